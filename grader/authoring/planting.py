@@ -7,6 +7,7 @@ from msgspec.structs import replace
 import grader
 from grader.model.course import Course
 from grader.model.submission import Submission
+from grader.sandbox.importer import REFERENCES
 from grader.storage.text import decode
 
 _DECORATOR = Path(grader.__file__).parent / "checks" / "mistakes.py"  # needs only the standard library
@@ -26,6 +27,7 @@ def planted(course: Course, reference: Submission, exercise: str, index: int) ->
     files = {path.stem: path for path in course.checks_folder.glob("*.py") if not path.name.startswith("test_")}
     files |= {"_decorator": _DECORATOR, "_known_mistakes": course.mistakes(exercise)}
     code = {name: decode(path.read_bytes()) for name, path in files.items()} | reference.code
+    code |= {f"{REFERENCES}.{name}": source for name, source in reference.code.items()}
     code["pytest"] = _INERT_PYTEST
     code[exercise] += _PLANT.format(index=index)
     return replace(reference, code=code)

@@ -1,5 +1,6 @@
 """A course's reference solutions and known mistakes, loaded in the trusted process."""
 
+import builtins
 import runpy
 import sys
 import traceback
@@ -16,7 +17,7 @@ from grader.checks import mistakes
 from grader.checks.mistakes import Mistake
 from grader.course.files import offered, reference_files
 from grader.model.course import Course
-from grader.sandbox.importer import Importer
+from grader.sandbox.importer import PACKAGE, REFERENCES, Importer
 
 
 def locate(error: BaseException, root: Path) -> str:
@@ -42,12 +43,34 @@ class References:
         self.mistake_errors: dict[str, BaseException] = {}
         self._public: dict[str, dict[str, Any]] = {}
         folder = f"{course.root / 'solutions'}/"
-        sys.meta_path.insert(0, Importer(self.files, lambda name: (self.source(name), {}), ("numpy",), folder))
+        self._importer = Importer(self.files, lambda name: (self.source(name), {}), ("numpy",), folder, REFERENCES)
+        sys.meta_path[:0] = [self, self._importer]
+        self._plain_import, builtins.__import__ = builtins.__import__, self._import
         for exercise in course.settings.exercises.keys() & self.files.keys():
             try:
-                self.modules[exercise] = import_module(exercise)
+                self.modules[exercise] = import_module(f"{REFERENCES}.{exercise}")
             except (Exception, SystemExit) as error:
                 self.errors[exercise] = error
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> None:
+        """A check that took the reference for the student's module would pass for everyone."""
+        if (exercise := name.removeprefix(f"{PACKAGE}.")) in self.course.settings.exercises or name == PACKAGE:
+            raise RuntimeError(
+                f"A check cannot import {exercise}. Use the `student` fixture for the student's code, "
+                f"or import it from `{REFERENCES}` for the reference."
+            )
+
+    def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        """To a reference or a known mistake, an exercise's name means its reference."""
+        if level or not globals or not str(globals.get("__name__")).startswith(f"{REFERENCES}."):
+            return self._plain_import(name, globals, locals, fromlist, level)
+        top = name.partition(".")[0]
+        if top == PACKAGE:
+            return self._plain_import(REFERENCES + name.removeprefix(PACKAGE), globals, locals, fromlist)
+        if top in self.course.settings.exercises:
+            module = self._plain_import(f"{REFERENCES}.{name}", globals, locals, fromlist)
+            return module if fromlist else sys.modules[f"{REFERENCES}.{top}"]
+        return self._plain_import(name, globals, locals, fromlist)
 
     def source(self, module: str) -> str:
         return decode_source(self.files[module].read_bytes())
@@ -60,7 +83,7 @@ class References:
             mistakes.declared.clear()
             try:
                 if (file := self.course.mistakes(exercise)).is_file():
-                    runpy.run_path(str(file))
+                    runpy.run_path(str(file), run_name=f"{REFERENCES}.mistakes.{exercise}")
                 for mistake in mistakes.declared:
                     mistake.altered(module)  # fails if the reference has no such function
                 found[exercise] = mistakes.declared.copy()

@@ -10,6 +10,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 PACKAGE = "exercises"
+REFERENCES = "solutions"  # the package that they have in the trusted process
 
 # A module's source, and the objects that stand in for some of its functions.
 Fetch = Callable[[str], tuple[str | None, dict[str, Any]]]
@@ -28,7 +29,10 @@ def _compile(source: str, file: str) -> CodeType:
 class Importer:
     """Makes `name`, `.name` and `exercises.name` one module. Python's own modules and `packages` always win."""
 
-    def __init__(self, names: Collection[str], fetch: Fetch, packages: Collection[str], folder: str = "") -> None:
+    def __init__(
+        self, names: Collection[str], fetch: Fetch, packages: Collection[str], folder: str = "", home: str = PACKAGE
+    ) -> None:
+        self.home = home
         self.names = names
         self.fetch = fetch
         self.packages = packages
@@ -47,7 +51,7 @@ class Importer:
         top = name.partition(".")[0]
         if self.is_foreign(top):
             return None
-        own = name.removeprefix(PACKAGE).removeprefix(".") if top == PACKAGE else name
+        own = name.removeprefix(self.home).removeprefix(".") if top == self.home else name
         is_package = not own or any(other.startswith(f"{own}.") for other in self.names)
         if own not in self.names and not is_package:
             return None
@@ -59,10 +63,10 @@ class Importer:
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__
-        if name.partition(".")[0] != PACKAGE:
-            sys.modules[name] = import_module(f"{PACKAGE}.{name}")
+        if name.partition(".")[0] != self.home:
+            sys.modules[name] = import_module(f"{self.home}.{name}")
             return
-        own = name.removeprefix(f"{PACKAGE}.")
+        own = name.removeprefix(f"{self.home}.")
         if own not in self.names:
             own += ".__init__"
             if own not in self.names:

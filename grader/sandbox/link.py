@@ -10,7 +10,7 @@ from grader.sandbox.calls import MOST_CALLBACKS_KEPT, Call, Callback, Fault, han
 from grader.sandbox.codec.tokens import CONTAINERS, MAPPINGS
 from grader.sandbox.exposure import Exposure
 from grader.sandbox.handles import Handle, Owner
-from grader.sandbox.importer import PACKAGE, Fetch
+from grader.sandbox.importer import REFERENCES, Fetch
 from grader.sandbox.peer import Peer
 from grader.sandbox.sharing import Shared
 from grader.sandbox.worker import ERROR_END, ERROR_START
@@ -91,7 +91,7 @@ class Link(Peer):
     def remember(self, description: Any, kind: type) -> None:
         """Not the reference's classes, which the student's would be taken for, nor orders to a test framework."""
         top = kind.__module__.partition(".")[0]
-        if top != PACKAGE and top not in sys.stdlib_module_names and issubclass(kind, Exception | tuple):
+        if top != REFERENCES and top not in sys.stdlib_module_names and issubclass(kind, Exception | tuple):
             super().remember(description, kind)
 
     def output(self) -> str:

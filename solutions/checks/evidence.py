@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from ex1_relative_distance import rope_apply, rope_freqs, score
-from ex4_attention import rope_attention
+
+from solutions.ex1_relative_distance import rope_apply, rope_freqs, score
+from solutions.ex4_attention import rope_attention
 
 
 class Flaw(NamedTuple):

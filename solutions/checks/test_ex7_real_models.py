@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from common import SIZES, agree, agree_untouched, any_freq, far, ladder, ladder_picture, loud, whole_numbers
-from ex4_attention import rope_attention
 
 from grader import expect
+from solutions.ex4_attention import rope_attention
 
 
 @pytest.mark.weight(2)

@@ -207,6 +207,28 @@ def test_a_course_that_cannot_run_gives_nobody_a_zero(open_course, file, text):
     assert course.grader.problems
 
 
+@pytest.mark.parametrize(
+    "checks",
+    [
+        "from work import one\ndef test_it(): assert one() == 1",
+        "import exercises.work\ndef test_it(): assert exercises.work.one() == 1",
+        "def test_it():\n    import work\n    assert work.one() == 1",
+        "import importlib\ndef test_it(): assert importlib.import_module('work').one() == 1",
+    ],
+)
+def test_a_check_that_imports_the_exercise_never_tests_the_reference(open_course, checks):
+    course = open_course(one_exercise("def one():\n    return 1", checks))
+    result = course.grade(work="def one():\n    return 2")
+    assert (result.score, result.ungraded) == (0, 10)
+    assert "`student` fixture" in "".join(course.grader.problems)
+
+
+def test_a_check_may_import_a_reference_by_its_own_name(open_course):
+    checks = "from solutions.work import one\ndef test_it(student): assert student.one() == one()"
+    course = open_course(one_exercise("def one():\n    return 1", checks))
+    assert [course.grade(work=f"def one():\n    return {n}").score for n in (1, 2)] == [10, 0]
+
+
 def test_a_check_that_is_unsound_for_some_seeds_never_costs_points(open_course):
     checks = "def test_flaky(student, rng):\n    assert student.one() > rng.uniform(0, 2)"
     course = open_course(one_exercise("def one():\n    return 1", checks))
