@@ -1,0 +1,3 @@
+def double(x):
+    """Return twice the array x."""
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def test_quadruple(student):
+    assert student.quadruple(3) == 12

@@ -1,0 +1,3 @@
+even: b
+half: 544
+why: You get more of it

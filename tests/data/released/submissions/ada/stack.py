@@ -1,0 +1,5 @@
+from scale import double
+
+
+def quadruple(x):
+    return double(double(x))

@@ -1,0 +1,3 @@
+even: a
+half: 544
+why: Because

@@ -1,0 +1,3 @@
+def quadruple(x):
+    """Return four times the array x."""
+    raise NotImplementedError
