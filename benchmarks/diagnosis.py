@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course.loading import bundled_root, load_course
+from grader.course.load import bundled_root, load_course
 from grader.grading.grader import Grader
 from grader.model.result import Item
 from grader.model.submission import Submission

@@ -1,7 +1,10 @@
 import pytest
 from hypothesis import settings
 
-from tests.support import tool
+from grader.course.load import load_course
+from grader.grading.grader import Grader
+from tests.support import tool, write_files
+from tests.toy import TOY, OpenCourse
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,3 +24,30 @@ def page(browser):
     context = browser.new_context()
     yield context.new_page()
     context.close()
+
+
+@pytest.fixture(scope="module")
+def open_course(tmp_path_factory):
+    """Writes a course and keeps one warm Grader for it until the module ends."""
+    graders = []
+
+    def open_(files):
+        root = write_files(tmp_path_factory.mktemp("course"), files)
+        graders.append(Grader(load_course(root), unconfined_ok=True))
+        return OpenCourse(graders[-1])
+
+    yield open_
+    for grader in graders:
+        grader.close()
+
+
+@pytest.fixture(scope="module")
+def toy(open_course):
+    return open_course(TOY)
+
+
+@pytest.fixture(scope="module")
+def confined_toy(toy):
+    if toy.grader.confinement() == "none":
+        pytest.skip("this host cannot confine student code")
+    return toy

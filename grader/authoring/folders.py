@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from grader.files import atomic
 from grader.model.errors import UserError
-from grader.storage import atomic
-from grader.storage.text import listed
+from grader.model.text import listed
 
 
 def write_folder(dest: Path, files: Mapping[str, bytes]) -> None:

@@ -7,16 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
-from grader.authoring.planting import planted
+from grader.authoring.inject_mistake import planted
 from grader.authoring.signatures import Interface
 from grader.course.quizzes import load_quiz, quiz_ids
 from grader.grading.grader import Grader
 from grader.grading.samples import reference_submission, stub_submission
 from grader.model.result import Check, Item, Result
+from grader.model.text import listed, shorten
 from grader.quiz import soundness
 from grader.report.terminal import progress_bar
 from grader.report.wording import count
-from grader.storage.text import listed, shorten
 
 SEEDS = 20
 _SLIP = re.compile(r" raised (NameError|UnboundLocalError|TypeError.* (positional|keyword) argument)")

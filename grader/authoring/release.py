@@ -9,17 +9,17 @@ import msgspec
 import yaml
 
 from grader.authoring.folders import write_folder
-from grader.authoring.workspace import FOLDERS, ORIGIN
 from grader.course.lesson import ASSETS, LESSON
-from grader.course.loading import MANIFEST
+from grader.course.load import MANIFEST
 from grader.course.quizzes import load_quizzes
 from grader.export.gradescope import build_autograder
 from grader.export.workflows import student_workflow_files
-from grader.grading.saves import walk
 from grader.model.course import Course
 from grader.model.errors import FileError, UserError
 from grader.quiz.handout import handout_quiz
 from grader.quiz.sheets import blank_sheet
+from grader.study.file_changes import walk
+from grader.study.workspace import FOLDERS, ORIGIN
 
 
 def release(course: Course, dest: Path, autograder: Path | None) -> int:

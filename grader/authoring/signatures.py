@@ -4,8 +4,8 @@ import ast
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from grader.files.text import decode
 from grader.model.errors import FileError
-from grader.storage.text import decode
 
 
 class Interface:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from grader.authoring.mutation import mutate
 from grader.authoring.proofs import Proof, Prover
-from grader.grading.engine import usable_cores
+from grader.checks.pool import usable_cores
 from grader.grading.grader import Grader
 from grader.model.course import Course
 from grader.model.errors import UserError

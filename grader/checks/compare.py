@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from grader.checks.describe import brief, kind_of
-from grader.sandbox.codec.tokens import VIEWS
-from grader.sandbox.handles import Handle
+from grader.remote.codec.tokens import VIEWS
+from grader.remote.handles import Handle
 
 _NUMBERS = (int, float, complex, np.number, np.bool_)
 

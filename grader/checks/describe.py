@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.sandbox.calls import Call
-from grader.sandbox.handles import Handle
-from grader.storage.text import shorten
+from grader.model.text import shorten
+from grader.remote.calls import Call
+from grader.remote.handles import Handle
 
 _SHOWN = 6
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.checks.compare import as_numbers
 from grader.model.result import Figure, Numbers
-from grader.sandbox.calls import snapshot
+from grader.remote.calls import snapshot
 
 _MAX_VALUES = 1024
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from grader.checks.compare import Comparison
-from grader.sandbox.calls import MOST_CALLBACKS_KEPT, Call, Callback, handles_in, snapshot
-from grader.sandbox.codec.tokens import is_data
-from grader.sandbox.handles import OPERATIONS, Handle
+from grader.remote.calls import MOST_CALLBACKS_KEPT, Call, Callback, handles_in, snapshot
+from grader.remote.codec.tokens import is_data
+from grader.remote.handles import OPERATIONS, Handle
 
 _DOUBLE = Comparison(rtol=1e-7, atol=1e-8)
 _SINGLE = Comparison(rtol=1e-4, atol=1e-4)
@@ -17,12 +17,12 @@ _EXACT = Comparison(rtol=0, atol=0)
 
 
 def replay(calls: Sequence[Call], module: ModuleType) -> Iterator[tuple[Call, Call]]:
-    """Each call beside its twin. Calls on an object that has no counterpart in `module` are left out."""
-    twins: dict[int | str, Any] = {}
+    """Each call beside its expected. Calls on an object that has no counterpart in `module` are left out."""
+    replayed: dict[int | str, Any] = {}
 
     def counterpart(handle: Handle) -> Any:
         name = handle.handle_id
-        return twins[name] if isinstance(name, int) else vars(module)[name] if name else module
+        return replayed[name] if isinstance(name, int) else vars(module)[name] if name else module
 
     playback = Playback(calls)
     kept = []
@@ -35,24 +35,24 @@ def replay(calls: Sequence[Call], module: ModuleType) -> Iterator[tuple[Call, Ca
             break
         if playback.tapes:
             args, kwargs = (*map(playback.wrap, args),), {name: playback.wrap(value) for name, value in kwargs.items()}
-        twin = Call(call.operation, call.label, *snapshot((args, kwargs)))
-        twin.callbacks = playback.heard = []
+        expected = Call(call.operation, call.label, *snapshot((args, kwargs)))
+        expected.callbacks = playback.heard = []
         try:
             value = OPERATIONS[call.operation](*args, **kwargs)
         except (Exception, SystemExit) as error:
-            twin.error = error
+            expected.error = error
         else:
-            twin.value = snapshot(value)
+            expected.value = snapshot(value)
             for theirs, ours in pairs(call.value, value):
                 if type(theirs) is Handle:
-                    twins.setdefault(theirs.handle_id, ours)
-        if not _unchanged((args, kwargs), (twin.args, twin.kwargs)):
-            twin.after = args, kwargs
+                    replayed.setdefault(theirs.handle_id, ours)
+        if not _unchanged((args, kwargs), (expected.args, expected.kwargs)):
+            expected.after = args, kwargs
         if call.changed_later:
-            kept.append((twin, (args, kwargs)))
-        yield call, twin
-    for twin, arguments in kept:
-        twin.changed_later = not _unchanged(arguments, (twin.args, twin.kwargs))
+            kept.append((expected, (args, kwargs)))
+        yield call, expected
+    for expected, arguments in kept:
+        expected.changed_later = not _unchanged(arguments, (expected.args, expected.kwargs))
 
 
 class Playback:
@@ -122,14 +122,14 @@ def same_value(got: Any, want: Any) -> bool:
     return True
 
 
-def same_outcome(call: Call, twin: Call) -> bool:
-    if call.error is not None or twin.error is not None:
-        return type(twin.error).__name__ in [kind.__name__ for kind in type(call.error).__mro__]
-    if call.value is None and twin.callbacks and not same_value(asked(call), asked(twin)):
+def same_outcome(call: Call, expected: Call) -> bool:
+    if call.error is not None or expected.error is not None:
+        return type(expected.error).__name__ in [kind.__name__ for kind in type(call.error).__mro__]
+    if call.value is None and expected.callbacks and not same_value(asked(call), asked(expected)):
         return False  # it exists only for the calls that it makes
-    if call.after and twin.after:
-        return same_value(call.value, twin.value) and same_value(call.after, twin.after)
-    return not call.after and not twin.after and same_value(call.value, twin.value)
+    if call.after and expected.after:
+        return same_value(call.value, expected.value) and same_value(call.after, expected.after)
+    return not call.after and not expected.after and same_value(call.value, expected.value)
 
 
 def asked(call: Call) -> list[Any]:

@@ -16,17 +16,17 @@ def command(name: str | None, watch: bool, page: Path | None, course_root: Path 
 
     ITEM is an exercise or quiz: its name, the start of its name, or its file. Exits 1 while checks fail.
     """
-    from grader.grading.helpers import start_early
+    from grader.checks.helpers import start_early
 
     start_early()
-    from grader.course.loading import find_course
-    from grader.grading.checking import check_once, find_item, learner_folder
+    from grader.course.load import find_course
+    from grader.study.check import check_once, find_item, learner_folder
 
     course = find_course(course_root)
     folder = learner_folder(course, course_was_named=course_root is not None)
     item = None if name is None else find_item(course, folder, name)
     if not watch:
         sys.exit(check_once(course, folder, item, page))
-    from grader.grading.watch import watch_in_terminal
+    from grader.study.watch import watch_in_terminal
 
     watch_in_terminal(course, folder, item, page)

@@ -41,15 +41,15 @@ def command(
     from grader.report.console import echo
 
     if format in QUIZ_FORMATS:
-        from grader.course.loading import find_course
+        from grader.course.load import find_course
 
         job = formats.export_course_quizzes(format, find_course(course_root), quizzes, out, output)
     elif out is None:
         raise click.UsageError(f"--to {format} needs OUT, the folder that `grader grade` wrote.")
     else:
-        from grader.grading.publish import refresh
-        from grader.storage.classroom import NAME, marks_path, read_classroom
-        from grader.storage.results import locked
+        from grader.classroom.publish import refresh
+        from grader.files.classroom import NAME, marks_path, read_classroom
+        from grader.files.results import locked
 
         with locked(out, wait=10):
             # The marks file may have been edited since. A copy of OUT that came without it keeps the marks it has.

@@ -44,11 +44,11 @@ def command(
     PATH is one submission, a folder of them, or an LMS download. Running it again redoes only what has changed.
     Exits 0 whatever the grades, 2 for a wrong call or a bad course, and 3 if the grader failed on someone.
     """
-    from grader.grading.helpers import start_early
+    from grader.checks.helpers import start_early
 
     if not rest["scheduler"] and not (rest["out"] / "students").exists():  # a regrade may need no checks at all
         start_early()
-    from grader.course.loading import find_course
-    from grader.grading.classroom import Options, grade_class
+    from grader.classroom.run import Options, grade_class
+    from grader.course.load import find_course
 
     sys.exit(grade_class(find_course(course_root), paths, Options(jobs=jobs, **rest)).conclude(fail_under))

@@ -11,15 +11,15 @@ from grader.cli import options
 @click.argument("root", type=options.FOLDER)
 def command(root: Path) -> None:
     """Grade ROOT/submission with ROOT/source/course, and write ROOT/results/results.json."""
-    from grader.course.loading import load_course
+    from grader.course.load import load_course
     from grader.export.gradescope import results_json
+    from grader.files import atomic
     from grader.grading.grader import Grader
-    from grader.grading.marks import settle
     from grader.intake.gradescope import gradescope_source
     from grader.intake.reading import read
+    from grader.marks.apply import settle
     from grader.model.marks import Marks
     from grader.report.console import echo
-    from grader.storage import atomic
 
     course = load_course(root / "source" / "course")
     with Grader(course, jobs=1, hidden=[root / "submission", root / "results"]) as grader:

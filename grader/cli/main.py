@@ -31,7 +31,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except (GraderError, OSError) as error:
-            from grader.storage.text import visible
+            from grader.model.text import visible
 
             click.echo(f"Error: {visible(str(error))}", err=True)
             ctx.exit(error.exit_code if isinstance(error, GraderError) else GraderError.exit_code)

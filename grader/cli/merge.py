@@ -16,6 +16,6 @@ def command(shards: tuple[Path, ...], out: Path, marks: Path | None, fail_under:
 
     Exits 3 if a shard is missing or unfinished, after merging the rest.
     """
-    from grader.grading.merging import merge
+    from grader.classroom.merge import merge
 
     sys.exit(merge(shards, out, marks).conclude(fail_under))

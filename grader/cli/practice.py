@@ -17,8 +17,8 @@ def command(quizzes: tuple[str, ...], topic: str, count: int, course_root: Path 
 
     Without QUIZ, the questions come from the quizzes that carry no points.
     """
-    from grader.course.loading import find_course
-    from grader.practice.deck import open_deck
-    from grader.practice.sitting import practise
+    from grader.course.load import find_course
+    from grader.study.practice.command import practise
+    from grader.study.practice.deck import open_deck
 
     practise(open_deck(find_course(course_root), quizzes, topic), count)

@@ -14,7 +14,7 @@ def command(name: str | None, no_save: bool, course_root: Path | None) -> None:
 
     NAME is a file in quizzes/, without .yaml. Default: the course's first quiz with an answer sheet.
     """
-    from grader.course.loading import find_course
-    from grader.quiz.sitting import sit_quiz
+    from grader.course.load import find_course
+    from grader.study.quiz_command import sit_quiz
 
     sit_quiz(find_course(course_root), name, save=not no_save)

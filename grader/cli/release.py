@@ -22,7 +22,7 @@ def command(folder: Path, gradescope: Path | None, course_root: Path | None) -> 
     It never overwrites a file. Run `grader verify` first.
     """
     from grader.authoring.release import release
-    from grader.course.loading import find_course
+    from grader.course.load import find_course
     from grader.report.console import echo
 
     course = find_course(course_root)

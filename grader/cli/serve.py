@@ -11,9 +11,9 @@ from grader.cli import options
 @options.course
 def command(port: int, no_browser: bool, course_root: Path | None) -> None:
     """Study in your browser: the lesson, a live report, quizzes and practice."""
-    from grader.course.loading import find_course
-    from grader.grading.checking import learner_folder
-    from grader.grading.watch import Live
+    from grader.course.load import find_course
+    from grader.study.check import learner_folder
+    from grader.study.watch import Live
     from grader.web.server import run
     from grader.web.study import study_app
 

@@ -13,6 +13,6 @@ def command(folder: Path, course_root: Path | None) -> None:
 
     It never overwrites a file. Run it again to restore those that are missing.
     """
-    from grader.authoring.workspace import start_workspace, welcome
+    from grader.study.workspace import start_workspace, welcome
 
     click.echo(welcome(folder, start_workspace(folder, course_root)))

@@ -19,6 +19,6 @@ def command(mutate: bool, course_root: Path | None) -> None:
     Exits 1 if there is something to correct.
     """
     from grader.authoring.verify import verify
-    from grader.course.loading import find_course
+    from grader.course.load import find_course
 
     sys.exit(0 if verify(find_course(course_root), mutate) else 1)

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from grader.course.drawing import sheet_questions
+from grader.course.variants import sheet_questions
+from grader.files import yaml_records, yaml_tree
+from grader.files.yaml_tree import Node
 from grader.model.course import Course
 from grader.model.errors import FileError, UserError
 from grader.model.quiz import ChoiceQuestion, MultiQuestion, Question, Quiz, QuizFile, WrittenQuestion
-from grader.storage import yaml_records, yaml_tree
-from grader.storage.yaml_tree import Node
 
 
 def quiz_ids(course: Course) -> list[str]:

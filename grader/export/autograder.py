@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
+from grader.files import atomic
 from grader.intake.nodes import is_clutter
 from grader.model.course import Course
 from grader.model.errors import UserError
-from grader.storage import atomic
 
 TEMPLATES = Path(__file__).with_name("templates")
 _PACKAGE = Path(__file__).resolve().parents[1]

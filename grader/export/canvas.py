@@ -5,10 +5,10 @@ from pathlib import Path
 
 from grader.export.gradebook import inert, mark, maximum_in, place
 from grader.export.job import Job, csv_text
-from grader.intake.roster import read_roster
-from grader.intake.tables import Table
 from grader.model.errors import FileError, UserError
 from grader.report.wording import number
+from grader.roster.csv_table import Table
+from grader.roster.read import read_roster
 
 _HEADER = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
 _MAXIMA = "Points Possible"

@@ -1,8 +1,8 @@
 """Results in plain words, for the formats that carry text."""
 
 from grader.model.result import Check, Item, Result
+from grader.model.text import shorten, visible
 from grader.report.wording import count, number, remarks
-from grader.storage.text import shorten, visible
 
 LONGEST_FEEDBACK = 4000
 

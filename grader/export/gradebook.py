@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from grader.export.feedback import left_out, why_no_mark
 from grader.export.job import Job
-from grader.intake.roster_matching import Entry, Roster, match
 from grader.model.result import Result
 from grader.report.spreadsheet import cell
 from grader.report.wording import number
+from grader.roster.match import Entry, Roster, match
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 

@@ -7,7 +7,7 @@ from grader.export.autograder import build_autograder
 from grader.export.feedback import is_settled, item_text, one_line, result_notes, why_no_mark
 from grader.export.job import Job
 from grader.model.result import Item, Result
-from grader.storage.text import visible
+from grader.model.text import visible
 
 __all__ = ["build_autograder", "export", "results_json"]
 

@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.export.feedback import left_out, one_line, why_no_mark
+from grader.files import atomic
+from grader.files.classroom import earlier_classroom
+from grader.files.results import read_results
 from grader.model.classroom import Classroom
 from grader.model.errors import UserError
 from grader.model.result import Result
-from grader.storage import atomic
-from grader.storage.classroom import earlier_classroom
-from grader.storage.results import read_results
 
 STALE = "the result is out of date, or its run did not finish. Run `grader grade` again"
 

@@ -5,10 +5,10 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from grader.export.feedback import check_text, item_text, one_line, out_of, why_no_mark
 from grader.export.job import Job
+from grader.files.results import stored_students
 from grader.model.result import Check, Item, Result
+from grader.model.text import visible
 from grader.report.wording import number
-from grader.storage.results import stored_students
-from grader.storage.text import visible
 
 MOST_CASES = 50_000  # past this a case is a whole item, since GitLab reads no file over 30 MB
 _GITLAB_BYTES = 30_000_000

@@ -8,10 +8,10 @@ import zipfile
 from grader.export.feedback import out_of, result_notes
 from grader.export.gradebook import Placed, inert, mark, maximum_in, place
 from grader.export.job import Job, csv_text
-from grader.intake.roster import read_roster
-from grader.intake.tables import Table
+from grader.files.results import student_folder
 from grader.model.errors import FileError, UserError
-from grader.storage.results import student_folder
+from grader.roster.csv_table import Table
+from grader.roster.read import read_roster
 
 _SIGNATURE = "Autograder:"  # a comment that starts otherwise is a marker's, and is kept
 _GRADE, _COMMENTS, _SCALE = re.compile("grade"), re.compile("feedbackcomments"), re.compile("scale")

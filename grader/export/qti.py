@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
-from grader.course.drawing import number_text
+from grader.course.variants import number_text
 from grader.export.quiz_parts import Item, Paper, add, html, identifier, marking_guide, xml
 from grader.model.quiz import (
     Choice,

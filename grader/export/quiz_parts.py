@@ -12,8 +12,8 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from grader.model.quiz import Question, WrittenQuestion
+from grader.model.text import visible
 from grader.quiz.keys import explain
-from grader.storage.text import visible
 
 
 class Item(NamedTuple):

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from grader.course.drawing import sheet_questions
+from grader.course.variants import sheet_questions
 from grader.export import anki, moodle_xml, qti
 from grader.export.quiz_parts import Item, Paper, identifier
+from grader.files import atomic
 from grader.model.course import Course
 from grader.model.errors import UserError
 from grader.model.quiz import Question, Quiz
-from grader.storage import atomic
 
 # For each format: why it cannot hold a question, if it cannot, and its writer.
 _FORMATS: dict[str, tuple[Callable[[Question], str], Callable[[str, Sequence[Paper]], bytes]]] = {

@@ -1,1 +1,1 @@
-"""Scoring one submission, and mapping that over a class."""
+"""From one submission to its result."""

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from grader import __version__
-from grader.checks.jobs import ExerciseSurvey, Job
-from grader.grading.engine import Engine
-from grader.grading.fingerprints import Code, Fingerprints, digest
+from grader.checks.messages import ExerciseSurvey, Job
+from grader.checks.pool import CheckPool
+from grader.grading.cache_keys import Code, Fingerprints, digest
 from grader.grading.scoring import score
 from grader.model.course import Course
 from grader.model.errors import GraderError, UserError
@@ -31,7 +31,7 @@ class Grader:
         self.called: dict[str, set[str]] = {}  # by exercise, the functions that checks have called so far
         self.jobs, self._unconfined_ok, self._hidden = jobs, unconfined_ok, hidden
         self._points = course.points
-        self._engines: dict[bool, Engine] = {}
+        self._pools: dict[bool, CheckPool] = {}
         self._quizzes: dict[str, Quiz] | None = None
         self._lock = threading.Lock()
         self._closed = False
@@ -45,13 +45,13 @@ class Grader:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            while self._engines:
-                self._engines.popitem()[1].close()
+            while self._pools:
+                self._pools.popitem()[1].close()
 
     def start(self) -> None:
         """Begin warming up now, instead of at the first submission that needs it."""
         if self.course.settings.exercises:
-            self._engine()
+            self._pool()
 
     @property
     def quizzes(self) -> "dict[str, Quiz]":
@@ -65,7 +65,7 @@ class Grader:
         """Refuses where nothing confines, unless that was allowed."""
         if not self.course.settings.exercises:
             return "none"
-        ready = self._engine(public).ready
+        ready = self._pool(public).ready
         if ready.confinement == "none" and not self._unconfined_ok:
             raise UserError(
                 f"Student code cannot be confined here: {ready.reason}. Grade on Linux 5.13 or later with Landlock "
@@ -121,26 +121,26 @@ class Grader:
 
     def survey(self) -> dict[str, ExerciseSurvey]:
         """Each exercise's checks and known mistakes, and what could not be loaded."""
-        findings = self._engine().run(Job())
-        if findings.problems:
-            raise GraderError(findings.problems[0])
-        return findings.survey
+        result = self._pool().run(Job())
+        if result.problems:
+            raise GraderError(result.problems[0])
+        return result.survey
 
-    def _engine(self, public: bool = False) -> Engine:
+    def _pool(self, public: bool = False) -> CheckPool:
         with self._lock:
             if self._closed:
                 raise GraderError("Grading was stopped.")
-            if public not in self._engines:
-                self._engines[public] = Engine(self.course, self.jobs, public, self._hidden)
-            return self._engines[public]
+            if public not in self._pools:
+                self._pools[public] = CheckPool(self.course, self.jobs, public, self._hidden)
+            return self._pools[public]
 
     def _run(self, job: Job, public: bool) -> tuple[Item, ...]:
-        findings = self._engine(public).run(job)
+        result = self._pool(public).run(job)
         with self._lock:
-            self.problems |= dict.fromkeys(findings.problems)
-            for exercise, functions in findings.called.items() if not public else ():
+            self.problems |= dict.fromkeys(result.problems)
+            for exercise, functions in result.called.items() if not public else ():
                 self.called.setdefault(exercise, set()).update(functions)
-        return findings.items or tuple(map(self._broken, job.wanted))
+        return result.items or tuple(map(self._broken, job.wanted))
 
     def _broken(self, exercise: str) -> Item:
         title = self.course.exercise_title(exercise)

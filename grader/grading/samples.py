@@ -5,12 +5,12 @@ from pathlib import Path
 
 from grader.course.files import reference_files
 from grader.course.quizzes import load_quizzes
+from grader.files import atomic
+from grader.files.text import decode
 from grader.model.course import Course
 from grader.model.submission import Submission
 from grader.quiz.sheets import blank_sheet, key_sheet
 from grader.sandbox.importer import file_name
-from grader.storage import atomic
-from grader.storage.text import decode
 
 
 def reference_submission(course: Course) -> Submission:

@@ -16,7 +16,7 @@ from grader.intake.nodes import Kind, Node, OnDisk, Rules, is_clutter
 from grader.intake.source import Found, Source
 from grader.model.course import Course
 from grader.model.errors import UserError
-from grader.storage.text import listed, visible
+from grader.model.text import listed, visible
 
 _MAX_ENCLOSING_FOLDERS = 4
 _SAMPLED_STUDENTS = 15

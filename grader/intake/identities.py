@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.intake.source import Source
-from grader.storage.text import listed
+from grader.model.text import listed
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*]|^[. ]|[. ]$')
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conout\$) *(?:\..*)?", re.I)

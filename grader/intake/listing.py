@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from grader.files.text import decode
 from grader.intake import limits, notebooks
 from grader.intake.limits import RefusedError, UnreadableError, megabytes
 from grader.intake.names import OTHER_ARCHIVES, is_notebook
 from grader.intake.nodes import NOT_READ, Node, spend
-from grader.storage.text import decode
 
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _ENVIRONMENT_FOLDERS = {"bin", "conda-meta", "etc", "include", "lib", "lib64", "library", "scripts", "share", "ssl"}

@@ -12,12 +12,12 @@ from copy import copy
 from datetime import datetime
 from typing import NamedTuple
 
+from grader.files.text import decode
 from grader.intake import limits
 from grader.intake.layout import could_be_student, stem_of
 from grader.intake.limits import UnreadableError
 from grader.intake.nodes import Node
 from grader.intake.source import Source
-from grader.storage.text import decode
 
 _CANVAS_END = r"_(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 _CANVAS = (

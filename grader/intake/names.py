@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from grader.files.text import decode
 from grader.intake.versions import essence, is_blank_sheet
 from grader.model.course import Course
-from grader.storage.text import decode
 
 OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 

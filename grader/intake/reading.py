@@ -5,17 +5,17 @@ from contextlib import suppress
 from math import inf
 from pathlib import Path
 
-from grader.intake.helpers import own_modules
 from grader.intake.limits import RefusedError, UnreadableError
 from grader.intake.listing import File, Listing
 from grader.intake.misnamed import Misnamed, imported_by
 from grader.intake.names import Catalogue, catalogue_of, code_stem
 from grader.intake.nodes import Node, OnDisk, Rules
+from grader.intake.own_modules import own_modules
 from grader.intake.source import Source
 from grader.intake.versions import essence
 from grader.model.course import Course
 from grader.model.submission import Submission
-from grader.storage.text import listed, shorten, visible
+from grader.model.text import listed, shorten, visible
 
 MAX_NOTES = 20
 _HAND_IN_AGAIN = "Hand in plain copies of the exercises and answer sheets, and nothing else."

@@ -1,7 +1,7 @@
 """Telling apart several files that could be the same thing."""
 
+from grader.files import yaml_tree
 from grader.model.errors import FileError
-from grader.storage import yaml_tree
 
 
 def essence(text: str, prose: bool = False) -> str:

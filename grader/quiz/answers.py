@@ -15,10 +15,10 @@ from grader.model.quiz import (
     WrittenQuestion,
 )
 from grader.model.result import Check, Criterion, Response, Status
+from grader.model.text import shorten
 from grader.quiz.letters import read_letters
 from grader.quiz.reading import AmbiguousError, UnreadableError, read_number, read_truth
 from grader.quiz.wording import comparable, one_line
-from grader.storage.text import shorten
 
 MAX_TYPED = 2_000  # characters in an answer that is not a written one
 MAX_WRITTEN = 50_000

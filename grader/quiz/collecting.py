@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from grader.course.quizzes import answers_in_markdown
+from grader.files.text import decode
+from grader.files.yaml_records import suggestion
 from grader.model.course import Course
 from grader.model.quiz import Question, Quiz
+from grader.model.text import shorten
 from grader.quiz.answers import is_blank, read_answer
 from grader.quiz.markdown_answer import HEADING, added_text, answer_sections
 from grader.quiz.reading import UnreadableError
 from grader.quiz.sheet_entries import Entry, require_small, split_sheet
 from grader.quiz.wording import comparable
-from grader.storage.text import decode, shorten
-from grader.storage.yaml_records import suggestion
 
 _MOST_UNKNOWN = 20
 

@@ -3,7 +3,7 @@
 import msgspec
 import yaml
 
-from grader.course.drawing import sheet_questions
+from grader.course.variants import sheet_questions
 from grader.model.course import Course
 from grader.model.quiz import Quiz, QuizFile, without_key
 

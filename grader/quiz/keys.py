@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from grader.course.drawing import number_text, sheet_questions
+from grader.course.variants import number_text, sheet_questions
 from grader.model.classroom import Option, QuestionKey
 from grader.model.course import Course
 from grader.model.quiz import (

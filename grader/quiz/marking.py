@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from grader.course.drawing import sheet_questions
+from grader.course.variants import sheet_questions
 from grader.model.course import Course
 from grader.model.errors import FileError
 from grader.model.quiz import Quiz

@@ -8,12 +8,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from grader.files import yaml_tree
+from grader.files.yaml_tree import Node
 from grader.model.errors import FileError
 from grader.model.quiz import Lettered, MatchQuestion, Question, ShortQuestion, WrittenQuestion
+from grader.model.text import shorten
 from grader.quiz.wording import comparable, one_line, plain
-from grader.storage import yaml_tree
-from grader.storage.text import shorten
-from grader.storage.yaml_tree import Node
 
 MAX_SHEET = 2_000_000  # characters
 MAX_LINES = 50_000

@@ -4,16 +4,16 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
-from grader.course.drawing import sheet_questions
 from grader.course.quizzes import answers_in_markdown
+from grader.course.variants import sheet_questions
 from grader.model.course import Course
 from grader.model.quiz import Question, Quiz, WrittenQuestion
+from grader.model.text import visible
 from grader.quiz.collecting import from_sheet, untouched_markdown
 from grader.quiz.keys import typed_key
 from grader.quiz.markdown_answer import DRAFT, HEADING, answer_sections
 from grader.quiz.sheet_entries import split_sheet
 from grader.quiz.showing import HOW_TO_ANSWER, question_lines, wrapped
-from grader.storage.text import visible
 
 _WIDTH = 98
 

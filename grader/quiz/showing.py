@@ -3,8 +3,8 @@
 from textwrap import wrap
 
 from grader.model.quiz import Lettered, MatchQuestion, Question
+from grader.model.text import visible
 from grader.quiz.wording import one_line, plain
-from grader.storage.text import visible
 
 HOW_TO_ANSWER = {
     "choice": "One letter",

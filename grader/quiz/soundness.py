@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.course.drawing import draw, sheet_questions, sheet_seed
+from grader.course.variants import draw, sheet_questions, sheet_seed
 from grader.model.course import Course
 from grader.model.errors import FileError
 from grader.model.quiz import (

@@ -7,7 +7,7 @@ import textwrap
 
 import click
 
-from grader.storage.text import visible
+from grader.model.text import visible
 
 # GitHub obeys "::" after any indentation and "##[" anywhere; Azure and TeamCity put a word before the bracket.
 # GitLab's commands need an escape character, which `visible` has spelled out already.

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup
 
 from grader.model.result import Result
+from grader.model.text import visible
 from grader.report import findings
 from grader.report.figures import Gallery
-from grader.storage.text import visible
 
 if TYPE_CHECKING:
     from jinja2 import Environment

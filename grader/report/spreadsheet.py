@@ -2,7 +2,7 @@
 
 import re
 
-from grader.storage.text import visible
+from grader.model.text import visible
 
 # A formula may start the cell, or follow a separator that another locale's spreadsheet would split the cell at.
 _FORMULA = re.compile(r"""(?:^(?=[\s"]*[-=+@＝＋－＠])|(?<=[;\t])(?="*[-=+@＝＋－＠]))""")

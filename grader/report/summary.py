@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
+from grader.files import atomic
 from grader.model.classroom import Classroom
 from grader.model.result import Result
 from grader.report import pages, wording
@@ -16,7 +17,6 @@ from grader.report.item_analysis import ItemStats, analyse
 from grader.report.overview import Overview, overview
 from grader.report.rows import Row, RowMaker, Work, missing_row
 from grader.report.spreadsheet import cell
-from grader.storage import atomic
 
 COLUMNS = ("student", "name", "score", "max_score", "pending", "status")
 

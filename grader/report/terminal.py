@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader.files.results import student_folder
 from grader.model.result import Check, Result
+from grader.model.text import listed, shorten
 from grader.report import findings, wording
 from grader.report.console import echo, say
 from grader.report.findings import Finding, Section
-from grader.storage.results import student_folder
-from grader.storage.text import listed, shorten
 
 if TYPE_CHECKING:
     from grader.report.summary import ClassSummary

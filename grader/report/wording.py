@@ -1,7 +1,7 @@
 """The words and signs that the pages and the terminal share."""
 
 from grader.model.result import Item, Result
-from grader.storage.text import listed
+from grader.model.text import listed
 
 SIGNS = {"passed": "✓", "partial": "◐", "failed": "✗", "not_attempted": "○", "pending": "?", "error": "!"}
 STATUS_WORDS = {

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from grader.sandbox.channel import Channel, ChannelClosedError
+from grader.remote.channel import Channel, ChannelClosedError
 
 CAN_FORK = sys.platform == "linux" and hasattr(os, "fork")
 
@@ -184,7 +184,7 @@ def exit_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def die_unless_called_again(cpu_seconds: float) -> None:
+def set_cpu_alarm(cpu_seconds: float) -> None:
     """Zero calls it off."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, cpu_seconds)

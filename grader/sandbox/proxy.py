@@ -4,14 +4,14 @@ import sys
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from grader.sandbox.calls import Call, Fault, handles_in, snapshot
-from grader.sandbox.channel import ChannelClosedError, GarbledError
-from grader.sandbox.codec.tokens import UnsendableError
-from grader.sandbox.exposure import Exposure
-from grader.sandbox.handles import Handle
+from grader.remote.calls import Call, Fault, handles_in, snapshot
+from grader.remote.channel import ChannelClosedError, GarbledError
+from grader.remote.codec.tokens import UnsendableError
+from grader.remote.handles import Handle
+from grader.remote.peer import Reply
+from grader.sandbox.access_policy import AccessPolicy
+from grader.sandbox.host_peer import HostPeer
 from grader.sandbox.importer import file_name
-from grader.sandbox.link import Link
-from grader.sandbox.peer import Reply
 from grader.sandbox.watchdog import Watch, Watchdog
 from grader.sandbox.worker_process import WorkerProcess, frames_in
 
@@ -32,7 +32,7 @@ class Proxy:
         seed: int,
         start_worker: Callable[[], WorkerProcess],
         watchdog: Watchdog,
-        exposure: Exposure,
+        access: AccessPolicy,
     ) -> None:
         self.code = code
         self.module = Handle(self, "", "module")
@@ -42,9 +42,9 @@ class Proxy:
         self.fault: Fault | None = None
         self.withheld: Collection[str] = ()  # functions whose changes to their arguments are not copied back
         self.has_run = False  # whether the present worker has run any of this student's code
-        self._seed, self._start_worker, self._watchdog, self.exposure = seed, start_worker, watchdog, exposure
+        self._seed, self._start_worker, self._watchdog, self.access = seed, start_worker, watchdog, access
         self._files = frozenset(map(file_name, code))
-        self._link: Link | None = None
+        self._peer: HostPeer | None = None
         self._watch: Watch | None = None
         self.exercise = ""
         self._stand_ins: StandIns = {}
@@ -55,23 +55,23 @@ class Proxy:
         """Make `module` stand for this exercise, imported afresh. The sources in `unread` are not run at all."""
         self.exercise, self._stand_ins, self._unread, self._members = exercise, stand_ins, unread, None
 
-    def retire(self) -> None:
-        if self._link:
-            self._link.close()
-        self._link, self._members, self.has_run = None, None, False
+    def close_worker(self) -> None:
+        if self._peer:
+            self._peer.close()
+        self._peer, self._members, self.has_run = None, None, False
 
     @property
     def is_loaded(self) -> bool:
-        return self._members is not None and self._link is not None and not self._link.spoiled
+        return self._members is not None and self._peer is not None and not self._peer.must_restart
 
     def load(self) -> Call | None:
         """Import the exercise unless that is done. Returns the attempt if it failed."""
-        if self._link and self._link.spoiled:
-            self.retire()
+        if self._peer and self._peer.must_restart:
+            self.close_worker()
         if self._members is not None:
             return None
-        self._link = link = self._link or Link(self._start_worker(), self, self._fetch, self.exposure)
-        link.reset(guarded=bool(self._stand_ins))
+        self._peer = peer = self._peer or HostPeer(self._start_worker(), self, self._fetch, self.access)
+        peer.reset(guarded=bool(self._stand_ins))
         self.has_run = True
         call = Call("load", "", (), {})
         self.begin()
@@ -87,23 +87,23 @@ class Proxy:
         return call if call.error is not None else None
 
     def begin(self) -> None:
-        assert self._link
+        assert self._peer
         self.calls, self.fault = [], None
-        self._link.process.clear_output()
-        self._watch = self._watchdog.start(self._link.process, self._files)
+        self._peer.process.clear_output()
+        self._watch = self._watchdog.start(self._peer.process, self._files)
 
     def end(self) -> None:
         self._watchdog.stop()
-        if self._link and self._watch and self._watch.fault:
-            self._link.spoiled = True
+        if self._peer and self._watch and self._watch.fault:
+            self._peer.must_restart = True
             self.fault = self.fault or self._watch.fault
         self._watch = None
-        if self._link:
-            self._link.sharing.forget()
-            self.changes, self._link.changes = self._link.changes, []
+        if self._peer:
+            self._peer.aliases.forget()
+            self.changes, self._peer.changes = self._peer.changes, []
 
     def output(self) -> str:
-        return self._link.output() if self._link else ""
+        return self._peer.output() if self._peer else ""
 
     def uses(self, names: Collection[str]) -> dict[str, Collection[str]]:
         """For each function, the others of its module that it may call. Only ever used for feedback."""
@@ -139,7 +139,7 @@ class Proxy:
             raise
 
     def _perform(self, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if self.fault or not self._link or not self._watch:
+        if self.fault or not self._peer or not self._watch:
             raise self.fault or Fault("misuse", "was used outside a check.")
         if call.operation in ("eq", "ne"):
             answer = self._request(call.operation, (args[0], _STRANGER), {}).value
@@ -147,26 +147,26 @@ class Proxy:
                 raise Fault("misuse", "says that the object is equal to anything at all.")
         if withheld := call.label in self.withheld:
             args, kwargs = snapshot((args, kwargs))
-        link = self._link
-        link.label = call.label
+        peer = self._peer
+        peer.label = call.label
         self._watch.calling = (file_name(self.exercise), call.label.rpartition(".")[2])
-        handles_seen = link.handles_seen
-        call.callbacks = link.callbacks = []
-        if captured := (sys.stdout, sys.stderr) != link.streams:
-            link.process.clear_output()
+        handles_seen = peer.handles_seen
+        call.callbacks = peer.callbacks = []
+        if captured := (sys.stdout, sys.stderr) != peer.streams:
+            peer.process.clear_output()
         reply = self._request(call.operation, args, kwargs, None if withheld else call)
-        call.has_objects = link.handles_seen > handles_seen
+        call.has_objects = peer.handles_seen > handles_seen
         self._watch.calling = ("", "")
-        if link.slipped_in:
-            call.slipped_in, link.slipped_in = link.slipped_in, []
+        if peer.injected_handles:
+            call.injected_handles, peer.injected_handles = peer.injected_handles, []
         if captured:
-            link.echo()
+            peer.echo()
         if reply.changed and not withheld:
             call.after = snapshot((args, kwargs))
         if reply.error is not None:
             call.error, call.frames = reply.error, reply.frames
-            link.spoiled |= isinstance(reply.error, MemoryError)
-            call.slipped_in = [*call.slipped_in, *handles_in((reply.error.args, vars(reply.error)))]
+            peer.must_restart |= isinstance(reply.error, MemoryError)
+            call.injected_handles = [*call.injected_handles, *handles_in((reply.error.args, vars(reply.error)))]
             raise reply.error
         call.value = snapshot(reply.value)
         return reply.value
@@ -174,21 +174,21 @@ class Proxy:
     def _request(
         self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any], call: Call | None = None
     ) -> Reply:
-        link = self._link
-        assert link
+        peer = self._peer
+        assert peer
         try:
-            return link.request(operation, args, kwargs, call)
+            return peer.request(operation, args, kwargs, call)
         except UnsendableError as error:
             raise Fault("misuse", f"gave a value that {error}.") from None
         except (ChannelClosedError, GarbledError) as error:
-            link.spoiled = True
-            raise self._watchdog.verdict() or self._crash(link, error) from None
+            peer.must_restart = True
+            raise self._watchdog.verdict() or self._crash(peer, error) from None
         except BaseException:
-            link.spoiled = True  # the worker is still waiting for an answer
+            peer.must_restart = True  # the worker is still waiting for an answer
             raise
 
-    def _crash(self, link: Link, error: Exception) -> Fault:
-        words = link.process.last_words()
+    def _crash(self, peer: HostPeer, error: Exception) -> Fault:
+        words = peer.process.last_words()
         if "Fatal Python error: " in words:
             cause = words.rpartition("Fatal Python error: ")[2].partition("\n")[0][:80]
             frames = tuple(frame for frame in frames_in(words) if frame[0] in self._files)

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from grader.model.course import Limits
-from grader.sandbox.calls import Fault
-from grader.sandbox.peer import Frame
-from grader.sandbox.processes import die_unless_called_again
+from grader.remote.calls import Fault
+from grader.remote.peer import Frame
+from grader.sandbox.processes import set_cpu_alarm
 from grader.sandbox.worker_process import WorkerProcess, seconds_queued
 
 MAX_THREADS = 64
@@ -21,7 +21,7 @@ MAX_THREADS = 64
 T = TypeVar("T")
 
 _TICK = 0.05
-_SHORTEST_LEASH = 0.1
+_SHORTEST_LIMIT = 0.1
 _LOOP = "Look for a loop that never ends, or work that grows too fast."
 
 
@@ -45,7 +45,7 @@ class Watchdog:
         self.limits = limits
         self.spent = 0.0  # on the present exercise
         self._hung: set[tuple[str, str]] = set()
-        self._leash = limits.cpu_seconds / 8
+        self._short_limit = limits.cpu_seconds / 8
         self._watch: Watch | None = None
         self._deciding = _thread.allocate_lock()
         signal.signal(signal.SIGINT, self._interrupted)
@@ -75,21 +75,21 @@ class Watchdog:
             self.stop()
 
     @contextmanager
-    def forgiving(self) -> Iterator[None]:
+    def fresh_limits(self) -> Iterator[None]:
         """For the reference, whose functions have the names of the student's but have not hung."""
-        record = self.spent, self._hung, self._leash
-        self.spent, self._hung, self._leash = 0.0, set(), self.limits.cpu_seconds / 8
+        record = self.spent, self._hung, self._short_limit
+        self.spent, self._hung, self._short_limit = 0.0, set(), self.limits.cpu_seconds / 8
         try:
             yield
         finally:
-            self.spent, self._hung, self._leash = record
+            self.spent, self._hung, self._short_limit = record
 
     def _interrupted(self, *_: Any) -> None:
         if self._watch and self._watch.fault:
             raise self._watch.fault
 
     def _show_life(self) -> None:
-        die_unless_called_again(max(60.0, 4 * self.limits.wall))  # compiled code can ignore an interrupt
+        set_cpu_alarm(max(60.0, 4 * self.limits.wall))  # compiled code can ignore an interrupt
 
     def _run(self, main_thread: int) -> None:
         while True:
@@ -126,7 +126,7 @@ class Watchdog:
             return self._hang(watch, f"did not finish within {limits.cpu_seconds:g} s of processor time. {_LOOP}")
         if wall > limits.wall:
             return self._hang(watch, f"did not finish within {limits.wall:g} s. Look for a sleep, a wait or a loop.")
-        if not worker or watch.used < max(self._leash, _SHORTEST_LEASH, watch.next_look):
+        if not worker or watch.used < max(self._short_limit, _SHORTEST_LIMIT, watch.next_look):
             return None
         if self.spent > limits.exercise_seconds:
             problem = f"was stopped early: this exercise has used up its {limits.exercise_seconds:g} s. {_LOOP}"
@@ -134,7 +134,7 @@ class Watchdog:
         watch.next_look = 2 * watch.used
         frames = self._stack(watch, 0.2) if self._hung else ()
         if self._hung & {watch.calling, *((file, function) for file, _, function in frames)}:
-            self._leash /= 2
+            self._short_limit /= 2
             problem = f"did not finish. It ran past the time limit once, so later checks stop it sooner. {_LOOP}"
             return Fault("hang", problem, frames)
         return None

@@ -18,10 +18,10 @@ from typing import Any
 
 import numpy as np
 
-from grader.sandbox.channel import Channel
-from grader.sandbox.handles import OPERATIONS, Handle
+from grader.remote.channel import Channel
+from grader.remote.handles import OPERATIONS, Handle
+from grader.remote.peer import Frame, Peer
 from grader.sandbox.importer import PACKAGE, Importer, file_name
-from grader.sandbox.peer import Frame, Peer
 
 # Each asks a worker to write down where it is. The first waits for Python's next step. The second works inside compiled
 # code too, but can crash a worker that is half way into a call.
@@ -97,7 +97,7 @@ class Worker(Peer):
         finally:
             if _thread._count() > self.threads:
                 self.threads = _thread._count()
-                self.forward(None, "retire", (), {})
+                self.forward(None, "close_worker", (), {})
 
     def load(self, exercise: str, modules: tuple[str, ...], seed: int) -> tuple[str, ...]:
         """Import an exercise afresh, and name its functions and classes."""

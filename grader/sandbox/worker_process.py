@@ -13,8 +13,8 @@ from pathlib import Path
 import msgspec
 
 from grader.model.errors import GraderError
-from grader.sandbox.channel import ChannelClosedError
-from grader.sandbox.peer import Frame
+from grader.remote.channel import ChannelClosedError
+from grader.remote.peer import Frame
 from grader.sandbox.processes import Forked, Spawned
 from grader.sandbox.startup import Start, WorkerSetup
 from grader.sandbox.worker import STACK_SIGNALS

@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 
 from grader.model.errors import UserError
+from grader.remote.channel import Channel, ChannelClosedError, take_standard_streams
 from grader.sandbox import packages, worker
-from grader.sandbox.channel import Channel, ChannelClosedError, take_standard_streams
 from grader.sandbox.processes import exit_with_parent, limit_memory, pin_to, serve_forks
 from grader.sandbox.startup import Ready, Start, WorkerSetup
 

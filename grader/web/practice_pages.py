@@ -5,9 +5,9 @@ import time
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from grader.grading.watch import Live
-from grader.practice.deck import Deck, Turn, open_deck
-from grader.practice.sitting import wait_text
+from grader.study.practice.command import wait_text
+from grader.study.practice.deck import Deck, Turn, open_deck
+from grader.study.watch import Live
 from grader.web import answering
 
 

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from flask import Blueprint, abort, render_template, request
 
-from grader.course.drawing import draw, sheet_seed
 from grader.course.quizzes import quiz_ids
-from grader.grading.watch import Live
+from grader.course.variants import draw, sheet_seed
+from grader.files.text import decode
 from grader.model.quiz import Quiz
-from grader.quiz import workbook
 from grader.quiz.marking import mark_quiz
-from grader.quiz.study_files import load_for_study
-from grader.storage.text import decode
+from grader.study import answer_files
+from grader.study.folder import load_for_study
+from grader.study.watch import Live
 from grader.web import answering
 
 
@@ -23,11 +23,11 @@ def blueprint(live: Live) -> Blueprint:
 
     def sheet_of(quiz: Quiz) -> Path | None:
         """Relative to the learner's folder. Nothing is saved outside it."""
-        path = workbook.sheet_path(live.course, quiz)
+        path = answer_files.sheet_path(live.course, quiz)
         return path.relative_to(live.folder) if path and path.is_relative_to(live.folder) else None
 
     def saved(quiz: Quiz) -> dict[str, str]:
-        return workbook.saved_answers(live.course, quiz) if sheet_of(quiz) else {}
+        return answer_files.saved_answers(live.course, quiz) if sheet_of(quiz) else {}
 
     @pages.get("/")
     def index() -> str:
@@ -52,7 +52,7 @@ def blueprint(live: Live) -> Blueprint:
         if request.method == "POST":
             attempt = answering.submitted(drawn, request.form, quiz.has_keys)
             if sheet and attempt.typed and attempt.met is None:
-                workbook.save_answer(live.course, quiz, question_id, attempt.typed)
+                answer_files.save_answer(live.course, quiz, question_id, attempt.typed)
         else:
             attempt = answering.opened(drawn, saved(quiz).get(question_id, ""))
         return render_template("study/quiz_question.html", quiz=quiz, index=index, attempt=attempt, sheet=sheet)

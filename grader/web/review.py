@@ -5,14 +5,14 @@ from pathlib import Path
 import msgspec
 from flask import Flask, request
 
-from grader.grading.republishing import Republisher
-from grader.grading.review import gather
+from grader.classroom.background_refresh import Republisher
+from grader.files.classroom import marks_path, read_classroom
+from grader.marks.editing import save_mark
+from grader.marks.review import gather
 from grader.model.errors import UserError
 from grader.model.marks import Mark
 from grader.report.console import echo
 from grader.report.summary import ClassSummary
-from grader.storage.classroom import marks_path, read_classroom
-from grader.storage.marks_editing import save_mark
 from grader.web.server import create_app, run
 
 

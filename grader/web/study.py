@@ -8,12 +8,12 @@ from werkzeug import Response
 from werkzeug.exceptions import NotFound
 
 from grader.course.lesson import ASSETS, LESSON
-from grader.grading.watch import Live
+from grader.files.text import decode
 from grader.model.errors import FileError, GraderError
 from grader.quiz.showing import HOW_TO_ANSWER
 from grader.quiz.wording import one_line
 from grader.report.pages import report_body
-from grader.storage.text import decode
+from grader.study.watch import Live
 from grader.web import practice_pages, quiz_pages
 from grader.web.lesson_page import lesson_page
 from grader.web.server import create_app, status_of

@@ -33,7 +33,7 @@ def test_a_change_keeps_its_grouping_and_its_place_after_wide_characters():
     ]
 
 
-@pytest.mark.parametrize("name", ["solutions/ex7_real_models.py", "grader/grading/late.py"])
+@pytest.mark.parametrize("name", ["solutions/ex7_real_models.py", "grader/marks/late.py"])
 def test_every_mutant_of_real_code_compiles_and_differs(name):
     source = (ROOT / name).read_text(encoding="utf-8")
     made = mutants(source)

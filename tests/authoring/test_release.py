@@ -7,10 +7,10 @@ import yaml
 from msgspec.structs import replace
 
 from grader.authoring.release import handout, release
-from grader.authoring.workspace import start_workspace
-from grader.course.loading import load_course
+from grader.course.load import load_course
 from grader.course.quizzes import load_quizzes
 from grader.model.errors import UserError
+from grader.study.workspace import start_workspace
 from tests.authoring.courses import STOCKROOM, files_in, stockroom
 from tests.support import ROOT, run_grader, write_files
 

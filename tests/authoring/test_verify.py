@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from grader.authoring import proofs
 from grader.authoring.verify import verify
-from grader.course.loading import load_course
+from grader.course.load import load_course
 from grader.grading.grader import Grader
 from grader.grading.samples import reference_submission
 from tests.authoring.courses import STOCKROOM, files_in, stockroom

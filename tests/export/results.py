@@ -6,8 +6,8 @@ import io
 from click.testing import CliRunner
 from msgspec.structs import replace
 
+from grader.classroom.publish import save
 from grader.cli.export import command
-from grader.grading.publish import save
 from grader.grading.scoring import score
 from grader.model.result import Check, Diagnosis, Response, Result, unscored_item
 

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from grader.course.loading import load_course
+from grader.course.load import load_course
 from grader.export.gradescope import build_autograder
 from grader.model.errors import UserError
 from tests.support import write_files

@@ -2,9 +2,9 @@ import zipfile
 
 import pytest
 
+from grader.files.classroom import write_classroom
 from grader.model.classroom import Classroom
 from grader.model.errors import UserError
-from grader.storage.classroom import write_classroom
 from tests.export.results import HOSTILE, export, mixed_class, result, rows
 from tests.support import run_grader, write_files
 

@@ -6,7 +6,7 @@ import zipfile
 
 from msgspec.structs import replace
 
-from grader.course.loading import load_course
+from grader.course.load import load_course
 from grader.intake.discovery import discover
 from grader.intake.reading import read
 from grader.model.submission import Submission

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from grader.course.loading import load_course
+from grader.course.load import load_course
 from grader.intake.reading import read_workspace
 from tests.intake.support import (
     CLEAN,

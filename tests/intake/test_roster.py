@@ -3,10 +3,10 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from grader.intake.nodes import Node
-from grader.intake.roster import apply_roster, read_roster
 from grader.intake.source import Found, Source
 from grader.model.classroom import Person
 from grader.model.errors import FileError
+from grader.roster.read import apply_roster, read_roster
 
 PLAIN = "id,name\n4101,Zoë Quill\n4102,Bo Reed\n"
 MOODLE = (

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from grader.grading.marks import settle
-from grader.grading.publish import save
+from grader.classroom.publish import save
+from grader.files.classroom import write_classroom
+from grader.marks.apply import settle
+from grader.marks.file import load_marks
 from grader.model.classroom import Classroom
 from grader.model.marks import Marks
 from grader.model.result import FORMAT, Check, Criterion, Response, Result, unscored_item
-from grader.storage.classroom import write_classroom
-from grader.storage.marks import load_marks
 from tests.support import command, environment, write_files
 
 RUBRIC = (Criterion(text="Names queries", points=2), Criterion(text="Names keys"), Criterion(text="Not values"))

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from grader.course.loading import load_course
-from grader.grading.marks import settle
-from grader.grading.unused import Unused
+from grader.course.load import load_course
+from grader.marks.apply import settle
+from grader.marks.validate import Unused
 from grader.model.classroom import Classroom
 from grader.model.course import LatePolicy
 from grader.model.errors import FileError

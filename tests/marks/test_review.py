@@ -5,13 +5,13 @@ from itertools import pairwise
 import pytest
 from msgspec.structs import replace
 
-from grader.grading import alike
-from grader.grading.publish import refresh
-from grader.grading.republishing import Republisher
-from grader.grading.review import gather
+from grader.classroom.background_refresh import Republisher
+from grader.classroom.publish import refresh
+from grader.files.results import locked
+from grader.marks import similarity_order as alike
+from grader.marks.file import load_marks
+from grader.marks.review import gather
 from grader.model.errors import FileError
-from grader.storage.marks import load_marks
-from grader.storage.results import locked
 from grader.web.review import review_app
 from tests.marks.results import check, item, publish, result, reviewing, written
 from tests.support import ROOT, result_of, run_grader, write_files

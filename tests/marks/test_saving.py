@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from grader.marks import editing as marks_editing
+from grader.marks.editing import save_mark
+from grader.marks.file import load_marks
 from grader.model.errors import FileError
 from grader.model.marks import Mark
-from grader.storage import marks_editing
-from grader.storage.marks import load_marks
-from grader.storage.marks_editing import save_mark
 from tests.support import environment
 
 OLD = Mark(quiz="essay", question="q1", answer="née #1", met=("One",))
@@ -115,7 +115,7 @@ def test_an_editor_that_saves_meanwhile_loses_nothing(tmp_path, monkeypatch):
 def test_two_writers_lose_nothing(tmp_path):
     path = tmp_path / "marks.yaml"
     script = (
-        "import pathlib, sys; from grader.storage.marks_editing import Mark, save_mark; print(flush=True); input()\n"
+        "import pathlib, sys; from grader.marks.editing import Mark, save_mark; print(flush=True); input()\n"
         "for n in range(40): save_mark(pathlib.Path(sys.argv[1]), Mark(quiz='a', question=sys.argv[2], answer=str(n)))"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": environment()}

@@ -1,12 +1,12 @@
 import pytest
 from msgspec.structs import replace
 
-from grader.grading.marks import RUBRIC_CHANGED, settle
-from grader.grading.unused import Unused
+from grader.marks.apply import RUBRIC_CHANGED, settle
+from grader.marks.file import load_marks
+from grader.marks.validate import Unused
 from grader.model.errors import FileError
 from grader.model.marks import Mark, Marks, answer_key
 from grader.model.result import Criterion, Response
-from grader.storage.marks import load_marks
 from tests.marks.results import RUBRIC, check, item, marks_of, result, written
 from tests.support import ROOT
 

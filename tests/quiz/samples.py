@@ -1,6 +1,6 @@
 """A small course with one question of each type."""
 
-from grader.course.loading import load_course
+from grader.course.load import load_course
 from grader.course.quizzes import load_quiz
 from grader.quiz.marking import mark_quiz
 from tests.support import write_files

@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.course.drawing import draw, sheet_questions
+from grader.course.variants import draw, sheet_questions
 from grader.model.quiz import LETTERS, Choice, MultiQuestion
 from grader.quiz.answers import mark_answer
 from grader.quiz.collecting import from_sheet

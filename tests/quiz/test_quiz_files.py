@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from grader.course.drawing import draw, sheet_questions
 from grader.course.formulas import evaluate
 from grader.course.quizzes import load_quiz, load_quizzes, quiz_ids
+from grader.course.variants import draw, sheet_questions
 from grader.model.errors import FileError, UserError
 from grader.quiz.handout import handout_quiz
 from grader.quiz.keys import question_keys

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from grader.course.drawing import draw
-from grader.course.loading import load_course
+from grader.course.load import load_course
 from grader.course.quizzes import load_quiz, quiz_ids
+from grader.course.variants import draw
 from grader.quiz.answers import mark_answer
 from grader.quiz.soundness import problems
 from grader.quiz.wording import one_line, plain

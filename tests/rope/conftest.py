@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from grader.course.loading import load_course
+from grader.course.load import load_course
 from grader.grading.grader import Grader
 from grader.grading.samples import reference_submission
 from tests.support import ROOT

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from grader.authoring.workspace import start_workspace
+from grader.study.workspace import start_workspace
 from tests.study.learner import TINY_COURSE
 from tests.support import ROOT, write_files
 

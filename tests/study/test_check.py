@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from grader.course.loading import load_course
-from grader.grading.checking import find_item
+from grader.course.load import load_course
 from grader.model.errors import UserError
+from grader.study.check import find_item
 from tests.study.learner import DOUBLE, HALVE, WRONG_DOUBLE
 from tests.support import ROOT, run_grader, write_files
 

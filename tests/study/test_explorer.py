@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from grader.authoring.workspace import start_workspace
+from grader.study.workspace import start_workspace
 from tests.study.learner import serving
 from tests.support import ROOT
 

@@ -8,15 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from werkzeug.datastructures import MultiDict
 
-from grader.course.drawing import sheet_questions
-from grader.course.loading import load_course
+from grader.course.load import load_course
 from grader.course.quizzes import load_quiz
-from grader.grading.watch import Live
+from grader.course.variants import sheet_questions
 from grader.model.quiz import Lettered
-from grader.practice.deck import open_deck
 from grader.quiz.handout import handout_quiz
 from grader.quiz.keys import typed_key
 from grader.quiz.marking import mark_quiz
+from grader.study.practice.deck import open_deck
+from grader.study.watch import Live
 from grader.web.answering import submitted
 from grader.web.lesson_page import lesson_page
 from grader.web.study import study_app

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from grader.grading import saves
+from grader.study import file_changes as saves
 from tests.support import write_files
 
 

@@ -9,9 +9,9 @@ import time
 
 import pytest
 
-from grader.course.drawing import sheet_questions
-from grader.course.loading import load_course
+from grader.course.load import load_course
 from grader.course.quizzes import load_quiz
+from grader.course.variants import sheet_questions
 from grader.model.quiz import Arranged, Lettered
 from grader.quiz.keys import typed_key
 from tests.study.learner import serving

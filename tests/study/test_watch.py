@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from grader.course.loading import load_course
-from grader.grading.watch import updates
+from grader.course.load import load_course
+from grader.study.watch import updates
 from tests.study.learner import DOUBLE, HALVE, TINY_COURSE, WRONG_DOUBLE
 from tests.support import write_files
 

@@ -5,13 +5,13 @@ import shutil
 
 import pytest
 
-from grader.authoring.workspace import ORIGIN, start_workspace
-from grader.course.loading import find_course, load_course
+from grader.course.load import find_course, load_course
 from grader.course.quizzes import load_quiz
 from grader.intake.reading import read_workspace
 from grader.model.errors import UserError
-from grader.practice.deck import open_deck
 from grader.quiz.marking import mark_quiz
+from grader.study.practice.deck import open_deck
+from grader.study.workspace import ORIGIN, start_workspace
 from tests.study.learner import DOUBLE
 from tests.support import ROOT, result_of, run_grader, write_files
 

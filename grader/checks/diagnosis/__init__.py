@@ -1,0 +1,1 @@
+"""Finding the causes of failed checks. Nothing here can change points."""

@@ -1,0 +1,181 @@
+"""`grader grade`: map grading over a class, keeping what an earlier run already found."""
+
+import queue
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grader.checks.pool import usable_cores
+from grader.classroom.output_folder import Ledger, marks_file_for
+from grader.files.classroom import earlier_classroom, recorded_name, recorded_path
+from grader.files.results import locked, stored_students
+from grader.grading.grader import Grader
+from grader.intake.discovery import discover
+from grader.intake.reading import read
+from grader.intake.source import Source
+from grader.model.classroom import FORMAT, Classroom, Person
+from grader.model.course import Course
+from grader.model.errors import UserError
+from grader.model.result import Result
+from grader.model.submission import Submission
+from grader.report import pages, terminal
+
+# Starts grading a submission, given its previous result. The future holds the result and the grader's problems.
+Submit = Callable[[Submission, Result | None], "Future[tuple[Result, list[str]]]"]
+
+
+@dataclass(frozen=True)
+class Options:
+    out: Path
+    jobs: int | None = None  # one for each core
+    unconfined: bool = False
+    roster: Path | None = None
+    marks: Path | None = None
+    shard: tuple[int, int] | None = None
+    scheduler: str | None = None
+
+
+def grade_class(course: Course, paths: Sequence[Path], options: Options) -> Ledger:
+    if not course.has_hidden_checks:
+        raise UserError(
+            f"{course.root} has no solutions/ folder, so it cannot give grades. "
+            "Name the full course with --course, or run `grader check` for the public checks."
+        )
+    out = options.out
+    if {path.resolve() for path in paths} == {out.resolve()}:
+        raise UserError(f"{out} is both the work to grade and the output folder. Choose another --out.")
+    with Grader(course, options.jobs or len(usable_cores()), options.unconfined, hidden=[*paths, out]) as grader:
+        is_first_run = not (out / "students").exists()
+        if is_first_run and not options.scheduler:
+            grader.start()
+        sources, classroom = _find_class(grader, paths, options)
+        with locked(out):
+            ledger = Ledger(out, classroom)
+            with terminal.progress_bar(len(sources)) as advance:
+                for result, previous in _grade_all(grader, sources, ledger, options):
+                    ledger.enter(result, previous)
+                    advance()
+            ledger.problems = list(grader.problems)
+            ledger.close()
+    return ledger
+
+
+def _find_class(grader: Grader, paths: Sequence[Path], options: Options) -> tuple[list[Source], Classroom]:
+    course, out = grader.course, options.out
+    marks_file, notes = marks_file_for(out, options.marks)
+    roster = options.roster or _last_roster(out, notes)
+    found = discover(paths, course, [out, recorded_path(out, marks_file), *filter(None, [roster])])
+    missing: tuple[Person, ...] = ()
+    if roster:
+        from grader.roster.read import apply_roster, read_roster
+
+        people = read_roster(roster, times=course.settings.late is not None)
+        found, missing = apply_roster(people, found, sorted(stored_students(out)))
+    if not found.sources:
+        raise UserError(f"No submissions were found in {', '.join(map(str, paths))}. {' '.join(found.notes)}".strip())
+    sources = found.sources
+    if options.shard:
+        # By id, not by place, so that a student stays in one shard as the class grows.
+        index, count = options.shard
+        sources = [source for source in sources if zlib.crc32(source.student.encode()) % count == index - 1]
+    keys = {}
+    if grader.quizzes:
+        from grader.quiz.keys import question_keys
+
+        keys = {name: question_keys(course, quiz) for name, quiz in grader.quizzes.items()}
+    return sources, Classroom(
+        format=FORMAT,
+        course=course.settings.title,
+        marks_file=marks_file,
+        roster_file=recorded_name(out, roster) if roster else "",
+        digest=grader.fingerprints.whole_course,
+        students=tuple(source.student for source in sources),
+        shard=options.shard,
+        late=course.settings.late,
+        keys=keys,
+        missing=missing,
+        notes=(*found.notes, *notes),
+    )
+
+
+def _last_roster(out: Path, notes: list[str]) -> Path | None:
+    """Without it, a regrade would drop the hand-in times, and every late penalty with them."""
+    earlier = earlier_classroom(out)
+    if not (earlier and earlier.roster_file):
+        return None
+    if (roster := recorded_path(out, earlier.roster_file)).is_file():
+        return roster
+    notes.append(f"The last run's roster, {roster}, is gone, and its names and hand-in times with it. Give --roster.")
+    return None
+
+
+def _grade_all(
+    grader: Grader, sources: list[Source], ledger: Ledger, options: Options
+) -> Iterator[tuple[Result, Result | None]]:
+    """Each result as it is ready, beside the previous one. Only a few submissions are in memory at a time."""
+    finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    running: dict[Any, tuple[Submission, Result | None]] = {}
+
+    def collect() -> tuple[Result, Result | None]:
+        future = None
+        while future is None:
+            with suppress(queue.Empty):
+                future = finished.get(timeout=1)  # Windows delivers Ctrl-C only between waits
+        submission, previous = running.pop(future)
+        try:
+            result, problems = future.result()
+        except UserError:
+            raise
+        except Exception as error:
+            return grader.failed(submission, f"{type(error).__name__}: {error}"), previous
+        grader.problems |= dict.fromkeys(problems)
+        return result, previous
+
+    with ExitStack() as stack:
+        submit, width = None, 0
+        for source in sources:
+            submission, previous = read(source, grader.course), ledger.previous(source.student)
+            if reused := grader.reuse(submission, previous):
+                yield reused, previous
+                continue
+            if submit is None:
+                submit, width = stack.enter_context(_workforce(grader, options))
+            future = submit(submission, previous)
+            running[future] = submission, previous
+            future.add_done_callback(finished.put)
+            if len(running) == 1:
+                pages.warm()
+            while running and (len(running) >= 4 * width or not finished.empty()):
+                yield collect()
+        while running:
+            yield collect()
+
+
+def _workforce(grader: Grader, options: Options) -> AbstractContextManager[tuple[Submit, int]]:
+    if options.scheduler:
+        try:
+            from grader.classroom.cluster import cluster
+        except ModuleNotFoundError:
+            raise UserError(
+                '--scheduler needs Dask. Install the grader with its extra: pip install ".[dask]"'
+            ) from None
+        return cluster(options.scheduler, grader.course, options.unconfined)
+    return _threads(grader, grader.jobs)
+
+
+@contextmanager
+def _threads(grader: Grader, jobs: int) -> Iterator[tuple[Submit, int]]:
+    """Each thread only waits for its examiner process."""
+
+    def grade(submission: Submission, previous: Result | None) -> tuple[Result, list[str]]:
+        return grader.grade(submission, previous=previous), []
+
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield lambda submission, previous: pool.submit(grade, submission, previous), jobs
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

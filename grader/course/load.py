@@ -1,0 +1,65 @@
+"""Find a course and read its course.yaml."""
+
+import re
+import sys
+from pathlib import Path
+
+from grader.files import yaml_records, yaml_tree
+from grader.model.course import Course, Settings
+from grader.model.errors import FileError, UserError
+
+MANIFEST = Path("exercises", "course.yaml")
+_REMEDY = "Add it, or correct the name here. In a workspace, `grader start .` restores it."
+
+
+def bundled_root() -> Path:
+    """Inside the package once installed, and beside it in a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "bundled" if (package / "bundled").is_dir() else package.parent
+
+
+def find_course(given: Path | None = None) -> Course:
+    """The given course, else the one around the working directory, else the bundled one."""
+    here = Path.cwd()
+    around = (folder for folder in (here, *here.parents) if (folder / MANIFEST).is_file())
+    return load_course(given or next(around, None) or bundled_root())
+
+
+def load_course(root: Path) -> Course:
+    manifest = root / MANIFEST
+    if not manifest.is_file():
+        raise UserError(f"{root} is not a course: it has no {MANIFEST.as_posix()}. `grader new DIR` makes one.")
+    tree = yaml_tree.read(manifest)
+    course = Course(root.resolve(), yaml_records.convert(tree, Settings, manifest))
+    if fault := _first_fault(course):
+        keys, cause = fault
+        raise FileError(manifest, yaml_records.find(tree, *keys).line, cause)
+    return course
+
+
+def _first_fault(course: Course) -> tuple[tuple[str, ...], str] | None:
+    settings = course.settings
+    if not course.points:
+        return (), "the course has nothing to grade. List its `exercises:` or `quizzes:`."
+    needed: list[tuple[tuple[str, ...], Path]] = []
+    for name in settings.exercises:
+        if not name.isidentifier() or name in sys.stdlib_module_names or name in ("numpy", "exercises", "grader"):
+            return ("exercises", name), f"'{name}' cannot be imported as a module of its own. Rename the exercise."
+        files = [course.stub(name)]
+        if course.has_hidden_checks:
+            files += [course.reference(name), course.checks(name)]
+        needed += [(("exercises", name), file) for file in files]
+    for name, quiz in settings.quizzes.items():
+        if not re.fullmatch(r"\w[\w-]*", name) or name in settings.exercises:
+            return ("quizzes", name), f"'{name}' must be letters, digits, - and _, and not an exercise's name too."
+        if Path(quiz.answer_file).name != quiz.answer_file:
+            return ("quizzes", name, "answer_file"), "'answer_file' must be the name of a file in exercises/."
+        needed.append((("quizzes", name), course.quiz(name)))
+    for name in settings.data:
+        if Path(name).is_absolute() or ".." in Path(name).parts:
+            return ("data",), f"'{name}' is outside exercises/. Move it there."
+        needed.append((("data",), course.root / "exercises" / name))
+    for keys, file in needed:
+        if not file.is_file():
+            return keys, f"{file.relative_to(course.root).as_posix()} is missing. {_REMEDY}"
+    return None

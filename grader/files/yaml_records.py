@@ -1,0 +1,140 @@
+"""A YAML tree as typed records, with the file and line of whatever does not fit."""
+
+import re
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+
+import msgspec
+
+from grader.files.yaml_tree import Node
+from grader.model.errors import FileError
+
+T = TypeVar("T")
+
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_TYPE_NAMES = {"`float`": "a number", "`int`": "a whole number", "`str`": "text"}
+
+
+def convert(node: Node, into: type[T], file: Path | str) -> T:
+    """Read `node` as a Struct, dict, tuple or scalar.
+
+    A union is told apart by the node's shape, and tagged Structs by their tag. A `ValueError` from a Struct's
+    `__post_init__` is reported at that record's line.
+    """
+    value: T = _Converter(file).value(node, into, "the file")
+    return value
+
+
+def find(node: Node, *keys: str) -> Node:
+    """The deepest key along `keys`, for pointing at its line."""
+    found = node
+    for key in keys:
+        found, node = next((pair for pair in node.pairs or () if pair[0].text == key), (found, Node(0)))
+    return found
+
+
+def suggestion(word: str, known: list[str]) -> str:
+    close = get_close_matches(word, known, n=1)
+    return f"Did you mean '{close[0]}'?" if close else f"Use one of: {', '.join(known)}."
+
+
+@cache
+def _fields(record: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.encode_name: field for field in msgspec.structs.fields(record)}
+
+
+def _is_record(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, msgspec.Struct)
+
+
+def _shape(kind: Any) -> str:
+    if _is_record(kind) or get_origin(kind) is dict:
+        return "a map of `key: value` lines"
+    return "a list" if get_origin(kind) is tuple else "a single value"
+
+
+def _shape_of(node: Node) -> str:
+    return _shape(dict[str, str] if node.pairs is not None else tuple[str] if node.items is not None else str)
+
+
+class _Converter:
+    def __init__(self, file: Path | str) -> None:
+        self.file = file
+
+    def value(self, node: Node, kind: Any, name: str) -> Any:
+        if kind is str and node.text is not None:
+            return node.text
+        options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+        if node.is_null and NoneType in options:
+            return None
+        if node.is_null and _shape(options[0]) != _shape(str):
+            node = Node(node.line, items=[]) if get_origin(options[0]) is tuple else Node(node.line, pairs=[])
+        fitting = [option for option in options if option is not NoneType and _shape(option) == _shape_of(node)]
+        if not fitting:
+            raise FileError(self.file, node.line, f"{name} must be {_shape(options[0])}, not {_shape_of(node)}.")
+        if node.items is not None:
+            return tuple(self.value(item, get_args(fitting[0])[0], f"each of {name}") for item in node.items)
+        if node.pairs is None:
+            return self.scalar(node, fitting[0], name)
+        if _is_record(fitting[0]):
+            return self.record(node, fitting, name)
+        entries = self.entries(node)
+        return {key: self.value(value, get_args(fitting[0])[1], f"'{key}'") for key, (_, value) in entries.items()}
+
+    def scalar(self, node: Node, kind: Any, name: str) -> Any:
+        text = node.text or ""
+        if kind is bool:
+            if text.lower() not in _TRUTH:
+                raise FileError(self.file, node.line, f"{name} must be true or false, not '{text}'.")
+            return _TRUTH[text.lower()]
+        if get_origin(kind) is Literal and text not in get_args(kind):
+            raise FileError(self.file, node.line, f"{name} cannot be '{text}'. {suggestion(text, [*get_args(kind)])}")
+        try:
+            return msgspec.convert(text, kind, strict=False)
+        except msgspec.ValidationError as error:
+            number = re.fullmatch(r"[-+]?(\d+\.?|\.\d)\d*([eE][-+]?\d+)?", text)
+            if number and repr(float(text)) != text:  # YAML also allows .5, 5. and +5
+                return self.scalar(Node(node.line, repr(float(text))), kind, name)
+            wanted = re.sub(r"`\w+`", lambda found: _TYPE_NAMES.get(found[0], found[0]), str(error).split(", got")[0])
+            raise FileError(self.file, node.line, f"{name} cannot be '{text}'. {wanted}.") from error
+
+    def entries(self, node: Node) -> dict[str, tuple[Node, Node]]:
+        entries: dict[str, tuple[Node, Node]] = {}
+        merged: dict[str, tuple[Node, Node]] = {}
+        for key, value in node.pairs or ():
+            if key.text is None:
+                raise FileError(self.file, key.line, "a key must be plain text. Quote text that starts with { or [.")
+            if key.text == "<<":
+                for other in reversed(value.items or [value]):
+                    merged |= self.entries(other)
+            elif key.text in entries:
+                first = entries[key.text][0].line
+                raise FileError(self.file, key.line, f"'{key.text}' is repeated from line {first}. Keep one of them.")
+            else:
+                entries[key.text] = (key, value)
+        return merged | entries
+
+    def record(self, node: Node, options: list[Any], name: str) -> Any:
+        entries = self.entries(node)
+        record = options[0]
+        if tag_field := record.__struct_config__.tag_field:
+            tagged = {option.__struct_config__.tag: option for option in options}
+            if tag_field not in entries:
+                raise FileError(self.file, node.line, f"'{tag_field}' is missing. {suggestion('', [*tagged])}")
+            record = tagged[self.value(entries.pop(tag_field)[1], Literal[tuple(tagged)], f"'{tag_field}'")]
+        fields = _fields(record)
+        values = {}
+        for key, (key_node, value) in entries.items():
+            if key not in fields:
+                raise FileError(self.file, key_node.line, f"unknown key '{key}'. {suggestion(key, [*fields])}")
+            values[fields[key].name] = self.value(value, fields[key].type, f"'{key}'")
+        for key, field in fields.items():
+            if field.required and key not in entries:
+                raise FileError(self.file, node.line, f"{name} has no '{key}'. Add it.")
+        try:
+            return record(**values)
+        except ValueError as error:
+            raise FileError(self.file, node.line, str(error)) from error

@@ -1,0 +1,1 @@
+"""What an instructor decides: the marks file, review and lateness."""

@@ -1,0 +1,1 @@
+"""Calling objects in another process. It knows nothing of confinement or of checks."""

@@ -1,0 +1,1 @@
+"""Class lists and gradebook sheets, and which row is which student."""

@@ -1,0 +1,93 @@
+"""Which row of a roster each submission belongs to."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from grader.roster.csv_table import Row, Table
+
+
+class Entry(NamedTuple):
+    row: Row
+    ids: tuple[str, ...]  # one for each way that the roster identifies people; some may be empty
+    name: str
+    group: str  # in Moodle's worksheet, where work is handed in by teams
+    submitted_at: datetime | None
+
+
+class Roster(NamedTuple):
+    table: Table
+    entries: list[Entry]
+    is_worksheet: bool  # Moodle's
+
+
+def _key(text: str) -> str:
+    """Spreadsheets drop an id's leading zeros, and may add a decimal point."""
+    text = unicodedata.normalize("NFC", text).casefold().lstrip("'@")
+    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
+    return number[1] if number else text
+
+
+def words_of(name: str) -> list[str]:
+    letters = "".join(char for char in unicodedata.normalize("NFKD", name) if not unicodedata.combining(char))
+    return re.findall(r"[^\W_]+", letters.casefold())
+
+
+def _name_keys(name: str) -> set[str]:
+    """The words in any order, and run together from any of them, as Canvas writes "Ada Quill" as quillada."""
+    words = words_of(name)
+    return {" ".join(sorted(words)), *("".join(words[at:] + words[:at]) for at in range(len(words)))} - {""}
+
+
+def match(roster: Roster, students: Sequence[tuple[str, str]]) -> tuple[list[list[Entry]], int]:
+    """The entries of each (id, name): one, none, or a whole team. Also which of their `ids` fits the class best.
+
+    A name is enough only where no id fits, and nobody else on the roster has it. The name that an LMS gave counts
+    only if the roster has none of that LMS's ids: otherwise it is a namesake's, who is not on the roster.
+    """
+    columns: list[dict[str, list[Entry]]] = [{} for _ in roster.entries[0].ids]
+    names: dict[str, list[Entry]] = {}
+    teams: dict[str, list[Entry]] = {}
+    for entry in roster.entries:
+        for column, text in zip(columns, entry.ids, strict=True):
+            column.setdefault(_key(text), []).append(entry)
+        for key in _name_keys(entry.name):
+            names.setdefault(key, []).append(entry)
+        teams.setdefault(" ".join(words_of(entry.group)), []).append(entry)
+    keys = [*_spellings([student for student, _ in students])]
+    hits = [[key for own in keys for key in own if key in column] for column in columns]
+    order = sorted(range(len(columns)), key=lambda at: -len(hits[at]))
+    # One person's number in one system can be another's in the next, so a class is taken to use one numbering.
+    numbering = max(order, key=lambda at: sum(map(str.isdecimal, hits[at])), default=0)
+    matches = []
+    for (student, name), own in zip(students, keys, strict=True):
+        fitting = ((at, key) for at in order for key in own if at == numbering or not key.isdecimal())
+        found = next((columns[at][key] for at, key in fitting if key in columns[at]), [])
+        if roster.is_worksheet and (words := words_of(name)):
+            if team := teams.get(" ".join(words)):
+                matches.append(team)
+                continue
+            # A team's number may be some other student's too.
+            found = [entry for entry in found if _could_be_called(entry, words)]
+        for called in (student,) if any(hits) else (student, name):
+            found = found or names.get(" ".join(sorted(words_of(called))), [])
+        matches.append(found if len(found) == 1 else [])
+    return matches, order[0] if order else 0
+
+
+def _could_be_called(entry: Entry, words: list[str]) -> bool:
+    """Under blind marking, everyone is called by the word that their identifier starts with."""
+    identifier = "".join(words_of(entry.row.get(0)))
+    return bool({*words} & {*words_of(entry.name)}) or identifier.startswith("".join(words))
+
+
+def _spellings(students: list[str]) -> Iterator[list[str]]:
+    """Each id, and then without the "lab2-" that cloned repositories share."""
+    prefixes = [[student[: cut.end()] for cut in re.finditer(r"[-_]", student)] for student in students]
+    uses = Counter(prefix for own in prefixes for prefix in own)
+    for student, own in zip(students, prefixes, strict=True):
+        shared = [prefix for prefix in own if uses[prefix] > max(1, len(students) / 2)]
+        yield [key for prefix in ("", *shared) if (key := _key(student.removeprefix(prefix)))]

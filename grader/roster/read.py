@@ -1,0 +1,110 @@
+"""The class list: who is missing, what people are called, and when their work came."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.intake.source import Found, Source
+from grader.model.classroom import Person
+from grader.model.errors import FileError
+from grader.model.text import listed, visible
+from grader.roster.csv_table import Row, Table, read_table
+from grader.roster.match import Entry, Roster, match, words_of
+from grader.roster.times import read_times
+
+# Titles are matched as `tables.plain_title` gives them.
+_ID = re.compile(
+    r"(?:student|user|sisuser|sislogin|login|canvas|net|github|orgdefined|roster|integration)?id(?:number|no)?|sid|uid"
+    r"|identifier|student(?:number|no)|(?:github)?(?:user(?:name)?|login)|github|(?:student)?repo(?:sitory)?(?:name)?"
+)
+_EMAIL = re.compile(r"(?:student)?e?mail(?:address)?")
+_NAME = re.compile(r"(?:full|student|display|sortable)?name|student")
+_FIRST, _LAST = re.compile(r"(?:first|given|fore)names?|first"), re.compile(r"(?:last|family|sur)name|last")
+_GROUP, _STATUS = re.compile("group"), re.compile("status")
+_TIME = re.compile(
+    r"(?:date|time)?submitted(?:at|on|date|time)?|submission(?:time|date)|handedin(?:at)?|timestamp"
+    r"|lastmodifiedsubmission"
+)
+_KNOWN = re.compile("|".join(title.pattern for title in (_ID, _EMAIL, _NAME, _FIRST, _LAST, _TIME)))
+_PARTICIPANT = re.compile(r"\D{3,}(\d+)")
+_WORKSHEET_COLUMNS = 7  # at least
+_NOT_PEOPLE = ("points possible", "student, test", "test student")  # rows of Canvas's gradebook
+
+
+def read_roster(path: Path, times: bool = True) -> Roster:
+    table = read_table(path, _KNOWN.fullmatch)
+    ids, emails = table.columns(_ID), table.columns(_EMAIL)
+    names = table.columns(_NAME)[:1] or table.columns(_FIRST)[:1] + table.columns(_LAST)[:1]
+    worksheet = _is_worksheet(table)
+    if worksheet:  # whose titles may be in another language
+        ids, names = sorted({0, *ids}), names or ([1] if table.column(_STATUS) != 1 and len(table.header) > 1 else [])
+    elif not (ids or emails or names):
+        if any(cell.strip() for cell in table.header[1:]):
+            raise FileError(path, None, "has no column titled id, username, email or name. Add a row of titles.")
+        table.rows.insert(0, Row(1, table.header))  # a bare list of ids
+        ids = [0]
+    rows = [row for row in table.rows if any(re.search(r"\w", row.get(at)) for at in ids + emails + names)]
+    rows = [row for row in rows if row.get(0).lower() not in _NOT_PEOPLE and not row.get(0).startswith("#")]
+    if not rows:
+        raise FileError(path, None, "lists nobody. Add a row for each student.")
+    time = table.column(_TIME) if times else None
+    group = table.column(_GROUP) if worksheet else None
+    stamps = [None] * len(rows) if time is None else read_times(table, rows, time)
+    entries: dict[tuple[str, ...], Entry] = {}
+    for row, stamp in zip(rows, stamps, strict=True):
+        own = [row.get(column) for column in ids]
+        if worksheet:
+            own.insert(0, _PARTICIPANT.sub(r"\1", own[0]))
+        own += [text for column in emails for text in (row.get(column), row.get(column).partition("@")[0])]
+        entry = Entry(row, tuple(own), " ".join(" ".join(map(row.get, names)).split()), row.get(group), stamp)
+        first = entries.setdefault(entry.ids if any(own) else (str(row.line),), entry)
+        if first[1:] != entry[1:]:
+            cause = f"'{next(filter(None, own))}' is on line {first.row.line} too, with other details. Keep one."
+            raise FileError(path, row.line, cause)
+    return Roster(table, [*entries.values()], worksheet)
+
+
+def _is_worksheet(table: Table) -> bool:
+    """Moodle translates every title, but its first column is always one word and a number, as "Participant 7"."""
+    prefixes = {row.get(0).rstrip("0123456789") for row in table.rows}
+    if len(prefixes) != 1 or not all(_PARTICIPANT.fullmatch(row.get(0)) for row in table.rows):
+        return False
+    translated = len(table.header) >= _WORKSHEET_COLUMNS and any(title.endswith(")") for title in table.header)
+    return translated or prefixes == {"Participant "}
+
+
+def apply_roster(roster: Roster, found: Found, earlier: Collection[str] = ()) -> tuple[Found, tuple[Person, ...]]:
+    """Sources with their names and hand-in times, and who handed nothing in, either now or to an `earlier` run."""
+    students = {source.student: source.name for source in found.sources}
+    matches, best = match(
+        roster, [*students.items(), *((student, "") for student in earlier if student not in students)]
+    )
+    present = {entry.row.line for entries in matches for entry in entries}
+    claimed: dict[int, list[str]] = {}
+    sources, strangers = [], []
+    for source, entries in zip(found.sources, matches, strict=False):
+        for entry in entries:
+            claimed.setdefault(entry.row.line, []).append(source.student)
+        if not entries:
+            strangers.append(source.student)
+        sources.append(_described(source, entries[0]) if entries else source)
+    file = roster.table.path.name
+    notes = [f"{listed(ids)} each match line {line} of {file}." for line, ids in claimed.items() if len(ids) > 1]
+    if strangers:
+        notes.append(f"Graded, but matching no one row of {file}: {listed(strangers)}.")
+    if roster.is_worksheet and roster.table.column(_TIME) is None:
+        notes.append(f"No hand-in times were read from {file}. For lateness, title their column 'submitted'.")
+    missing = tuple(
+        Person(id=next(filter(None, (*entry.ids[best:], *entry.ids, entry.name))), name=entry.name)
+        for entry in roster.entries
+        if entry.row.line not in present
+    )
+    return Found(sources=sources, notes=[*found.notes, *map(visible, notes)]), missing
+
+
+def _described(source: Source, entry: Entry) -> Source:
+    is_team = entry.group and words_of(entry.group) == words_of(source.name)
+    name = source.name if is_team else entry.name or source.name
+    return replace(source, name=name, submitted_at=entry.submitted_at or source.submitted_at)

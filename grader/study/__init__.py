@@ -1,0 +1,1 @@
+"""Studying alone: workspaces, live checking, quizzes and practice."""

@@ -1,0 +1,91 @@
+"""`grader check`: a learner's own work, checked where it lies."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.files import atomic
+from grader.files.yaml_records import suggestion
+from grader.grading.grader import Grader
+from grader.intake.names import catalogue_of
+from grader.model.course import Course
+from grader.model.errors import GraderError, UserError
+from grader.model.result import Result
+from grader.model.submission import Submission
+from grader.model.text import listed
+from grader.report.console import echo
+
+FAILING = ("failed", "partial", "not_attempted")
+
+
+def learner_folder(course: Course, course_was_named: bool) -> Path:
+    """The course's own folder if it was found around the working directory, or is a named workspace."""
+    here = Path.cwd().resolve()
+    if not course_was_named:
+        return course.root if here.is_relative_to(course.root) else here
+    from grader.quiz.collecting import is_learners_copy
+
+    names = [f"{name}.py" for name in course.settings.exercises]
+    work_is_here = any((folder / name).is_file() for folder in (here, here / "exercises") for name in names)
+    return course.root if is_learners_copy(course) and not work_is_here else here
+
+
+def find_item(course: Course, folder: Path, typed: str) -> str:
+    """The item that an id, the start of one, or the path of its file stands for."""
+    items = [*course.points]
+    if typed in items:
+        return typed
+    path = Path(typed)
+    if path.is_file():
+        place = path.parent.resolve()
+        if not place.is_relative_to(folder) or place.is_relative_to(course.root / "solutions"):
+            raise UserError(f"{typed} is not part of your work in {folder}. Run `grader check` where it belongs.")
+    if item := catalogue_of(course).item_of(path.name):
+        return item
+    start = path.name.partition(".")[0].casefold()
+    matches = [item for item in items if start and item.casefold().startswith(start)]
+    matches = [item for item in matches if item.casefold() == start] or matches
+    if len(matches) > 1:
+        raise UserError(f"'{typed}' could be {listed(matches, 10)}. Type more of the name.")
+    if not matches:
+        raise UserError(f"There is no exercise or graded quiz called '{typed}'. {suggestion(start, items)}")
+    return matches[0]
+
+
+def read_work(course: Course, folder: Path) -> Submission:
+    from grader.intake.reading import read_workspace
+
+    work = read_workspace(folder, course)
+    if work.code or work.answers or work.held:
+        return work
+    advice = f"None of this course's files is in {folder}. Go to your workspace, or make one with `grader start DIR`."
+    return replace(work, notes=(advice,))
+
+
+def check_once(course: Course, folder: Path, item: str | None, page: Path | None) -> int:
+    """Show how the work stands, and return the command's exit code."""
+    with Grader(course, jobs=1, unconfined_ok=True) as grader:
+        grader.start()
+        from grader.report import terminal  # while the engine warms up
+
+        result = grader.grade(read_work(course, folder), only={item} if item else None)
+        (terminal.show_result if item else terminal.show_progress)(result)
+    for problem in grader.problems:
+        echo(f"\nThe grader failed: {problem}", "red")
+    checks = [check for graded in result.items for check in graded.checks]
+    if page:
+        save_page(page, result)
+        echo(f"\nReport: {page}")
+    elif any(check.figures for check in checks):
+        echo("\nThere are pictures of this too: run `grader serve`, or add `--html report.html`.", dim=True)
+    if any(check.status == "error" for check in checks):
+        return GraderError.exit_code
+    return int(any(check.status in FAILING for check in checks))
+
+
+def save_page(page: Path, result: Result) -> None:
+    if page.suffix.lower() not in (".html", ".htm"):  # `--html exercises/ex1.py` must not cost anyone their work
+        raise UserError(f"The report was not saved as {page}. Give --html a name that ends in .html.")
+    from grader.report.pages import student_page
+
+    atomic.write(page, student_page(result))

@@ -1,0 +1,61 @@
+"""`grader quiz`: go through one quiz in the terminal."""
+
+from contextlib import suppress
+
+from grader.course.quizzes import answers_in_markdown, quiz_ids
+from grader.course.variants import draw, sheet_seed
+from grader.model.course import Course
+from grader.model.errors import UserError
+from grader.model.quiz import Quiz, without_key
+from grader.study.ask import give_verdict, say, show, take_answer
+from grader.study.folder import load_for_study
+
+
+def sit_quiz(course: Course, name: str | None, save: bool) -> None:
+    quiz = load_for_study(course, name) if name else _usual_quiz(course)
+    say(quiz.title, bold=True)
+    say("Enter skips a question, and Ctrl-C stops.")
+    seed = sheet_seed(course)
+    credits: dict[str, float] = {}
+    sheet = None
+    with suppress(EOFError, KeyboardInterrupt):
+        for number, source in enumerate(quiz.questions, 1):
+            # The keys' formulas and the sheet's reader are slow to import, so the question is shown before them.
+            shown = draw(quiz, without_key(source), seed)
+            show(shown, f"{number} of {len(quiz.questions)}")
+            from grader.study import answer_files
+
+            sheet = answer_files.sheet_path(course, quiz) if save else None
+            if earlier := sheet and answer_files.saved_answers(course, quiz).get(source.id):
+                say(earlier, "Enter keeps what is on your sheet: ", dim=True)
+            if not (typed := take_answer(shown)):
+                continue
+            if sheet:
+                answer_files.save_answer(course, quiz, source.id, typed)
+            credits[source.id] = 0.0  # answered, even if the learner stops while marking it
+            if quiz.has_keys:
+                credits[source.id] = give_verdict(draw(quiz, source, seed), typed)
+    say()
+    say(_summary(quiz, credits), bold=True)
+    if credits and sheet:
+        say(f"Your answers are saved in {sheet}")
+    elif credits and save:
+        say(answer_files.NOT_SAVED)
+
+
+def _usual_quiz(course: Course) -> Quiz:
+    if not (ids := quiz_ids(course)):
+        raise UserError("This course has no quizzes. Add one as quizzes/NAME.yaml.")
+    quiz = load_for_study(course, min(ids, key=lambda quiz_id: answers_in_markdown(course, quiz_id)))
+    if others := [quiz_id for quiz_id in ids if quiz_id != quiz.id]:
+        say(f"Other quizzes, for `grader quiz NAME`: {', '.join(others)}", dim=True)
+    return quiz
+
+
+def _summary(quiz: Quiz, credits: dict[str, float]) -> str:
+    answered = f"You answered {len(credits)} of {len(quiz.questions)} this time"
+    if not credits:
+        return f"{answered}."
+    if not quiz.has_keys:
+        return f"{answered}. This copy has no keys, so they are marked when you hand them in."
+    return f"{answered}, and had {sum(credit == 1 for credit in credits.values())} wholly right."

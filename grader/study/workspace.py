@@ -1,0 +1,114 @@
+"""A learner's workspace: a whole copy of a course, so that it can be moved anywhere and still be checked."""
+
+import os
+import shlex
+from pathlib import Path
+
+import msgspec
+
+from grader.course.files import files_in
+from grader.course.lesson import LESSON
+from grader.course.load import MANIFEST, bundled_root, find_course, load_course
+from grader.course.quizzes import load_quizzes
+from grader.files import atomic
+from grader.model.course import Course
+from grader.model.errors import FileError, UserError
+from grader.model.text import visible
+from grader.quiz.sheets import blank_sheet
+
+FORMAT = 1
+ORIGIN = Path(".grader", "workspace.json")  # marking looks for it too, to tell a learner's answer from a stub
+FOLDERS = ("exercises", "quizzes", "solutions")
+
+
+class Origin(msgspec.Struct, frozen=True):
+    format: int
+    title: str = ""
+    course: str = ""  # its folder; empty for the bundled course, which moves with each installation
+
+
+class Started(msgspec.Struct, frozen=True):
+    course: Course
+    written: tuple[str, ...]
+    is_new: bool
+
+
+def start_workspace(folder: Path, given: Path | None) -> Started:
+    """Write each file that `folder` lacks, and touch none that it has."""
+    origin = _read_origin(folder)
+    course = _source(given or (folder if origin else find_course().root))
+    _require_room(folder, course, origin)
+    files = _contents(course)
+    missing = [name for name in files if not os.path.lexists(folder / name)]
+    if not origin:  # first, so that a start which was cut short can be finished
+        place = "" if course.root == bundled_root() else str(course.root)
+        atomic.write(folder / ORIGIN, msgspec.json.encode(Origin(FORMAT, course.settings.title, place)))
+    for name in missing:
+        atomic.write(folder / name, files[name])
+    return Started(course, tuple(missing), is_new=not origin)
+
+
+def _read_origin(folder: Path) -> Origin | None:
+    path = folder / ORIGIN
+    if not path.is_file():
+        return None
+    try:
+        origin = msgspec.json.decode(path.read_bytes(), type=Origin)
+    except (OSError, msgspec.DecodeError) as error:
+        raise FileError(
+            path, None, f"cannot be read ({error}). Start a new workspace and copy your work in."
+        ) from error
+    if origin.format > FORMAT:
+        raise FileError(path, None, "was written by a newer rope-grader. Upgrade to carry on with it.")
+    return origin
+
+
+def _source(root: Path) -> Course:
+    """A workspace's stubs have been written over, so fresh ones come from the course that it was made from."""
+    if origin := _read_origin(root):
+        if origin.course and not Path(origin.course, MANIFEST).is_file():
+            raise UserError(f"{root} was made from {origin.course}, which is gone. Say where it is now with --course.")
+        root = Path(origin.course) if origin.course else bundled_root()
+    return load_course(root)
+
+
+def _require_room(folder: Path, course: Course, origin: Origin | None) -> None:
+    if any(folder.resolve().is_relative_to(course.root / name) for name in FOLDERS):
+        raise UserError(f"{folder} is inside the course's own files. Choose a folder outside them.")
+    if origin and origin.title != course.settings.title:
+        raise UserError(f"{folder} is a workspace for '{origin.title}', another course. Choose a new folder.")
+    if not origin and (folder / MANIFEST).exists():
+        raise UserError(f"{folder} already holds a course. Run `grader check` there, or choose a new folder.")
+
+
+def _contents(course: Course) -> dict[str, str | bytes]:
+    files: dict[str, str | bytes] = {}
+    for path in (path for name in FOLDERS for path in files_in(course.root / name)):
+        if path.parent != course.root / "quizzes" or not path.name.endswith(".answers.yaml"):
+            try:
+                files[path.relative_to(course.root).as_posix()] = path.read_bytes()
+            except OSError as error:
+                raise FileError(path, None, f"cannot be read ({error.strerror}). Fix that and try again.") from error
+    for quiz in load_quizzes(course).values():
+        files.setdefault(course.answer_file(quiz.id), blank_sheet(course, quiz))
+    return files
+
+
+def welcome(folder: Path, started: Started) -> str:
+    if not started.is_new:
+        restored = [f"Restored {folder / name}" for name in started.written]
+        return visible("\n".join(restored or [f"Nothing is missing from {folder}, and nothing was changed."]))
+    steps = [
+        ("grader serve", "study in your browser"),
+        ("grader check", "see your progress, and what to do next"),
+        ("grader check --watch", "check your work each time you save"),
+    ]
+    lines = [f"Your workspace for {started.course.settings.title} is ready.", ""]
+    if folder.resolve() != Path.cwd():
+        lines.append(f'  cd "{folder}"' if os.name == "nt" else f"  cd {shlex.quote(str(folder))}")
+    lines += [f"  {command:22} # {purpose}" for command, purpose in steps]
+    lesson = f"Begin with {LESSON.as_posix()}. " if (folder / LESSON).is_file() else ""
+    lines += ["", f"{lesson}The files to edit are in exercises/."]
+    if not started.course.has_hidden_checks:
+        lines.append("It was made from a handout, so it has only the public checks.")
+    return visible("\n".join(lines))
