@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import grader
-from grader.files.text import decode
+from grader.files.decoding import decode
 from grader.model.course import Course
 from grader.model.submission import Submission
 from grader.sandbox.importer import REFERENCES

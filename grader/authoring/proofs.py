@@ -14,7 +14,7 @@ from grader.grading.grader import Grader
 from grader.grading.samples import reference_submission, stub_submission
 from grader.model.result import Check, Item, Result
 from grader.model.text import listed, shorten
-from grader.quiz import soundness
+from grader.quiz import validate
 from grader.report.terminal import progress_bar
 from grader.report.wording import count
 
@@ -120,7 +120,7 @@ class Prover:
 
     def quizzes(self) -> Proof:
         quizzes = [load_quiz(self.course, name) for name in quiz_ids(self.course)]
-        problems = [problem for quiz in quizzes for problem in soundness.problems(self.course, quiz)]
+        problems = [problem for quiz in quizzes for problem in validate.problems(self.course, quiz)]
         questions = count(sum(len(quiz.questions) for quiz in quizzes), "question")
         return Proof(f"The quizzes are sound ({questions})", problems)
 

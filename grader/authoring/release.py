@@ -9,25 +9,23 @@ import msgspec
 import yaml
 
 from grader.authoring.folders import write_folder
-from grader.course.lesson import ASSETS, LESSON
+from grader.course.files import ASSETS, LESSON, is_learners_copy, require_outside
 from grader.course.load import MANIFEST
 from grader.course.quizzes import load_quizzes
 from grader.export.gradescope import build_autograder
 from grader.export.workflows import student_workflow_files
+from grader.files.walk import walk
 from grader.model.course import Course
 from grader.model.errors import FileError, UserError
 from grader.quiz.handout import handout_quiz
-from grader.quiz.sheets import blank_sheet
-from grader.study.file_changes import walk
-from grader.study.workspace import FOLDERS, ORIGIN
+from grader.quiz.sheets.write import blank_sheet
 
 
 def release(course: Course, dest: Path, autograder: Path | None) -> int:
     """Returns how many files the handout has."""
-    if not course.has_hidden_checks or (course.root / ORIGIN).exists():
+    if is_learners_copy(course):
         raise UserError(f"{course.root} is a handout or a learner's workspace. Name the course itself with --course.")
-    if any(dest.resolve().is_relative_to((course.root / name).resolve()) for name in FOLDERS):
-        raise UserError(f"{dest} is inside the course's own files. Choose a folder outside them.")
+    require_outside(course, dest)
     if (dest / "solutions").exists():
         raise UserError(f"{dest} holds a solutions/ folder, which students must not get. Choose a new folder.")
     if autograder:

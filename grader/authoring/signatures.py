@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from grader.files.text import decode
+from grader.files.decoding import decode
 from grader.model.errors import FileError
 
 

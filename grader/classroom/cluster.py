@@ -10,7 +10,7 @@ from typing import Any
 from distributed import Client, WorkerPlugin, get_worker
 
 from grader import __version__
-from grader.course.files import files_in
+from grader.course.files import FOLDERS, files_in
 from grader.course.load import load_course
 from grader.files import atomic
 from grader.grading.grader import Grader
@@ -20,7 +20,7 @@ from grader.model.result import Result
 from grader.model.submission import Submission
 
 
-class Node(WorkerPlugin):
+class DaskPlugin(WorkerPlugin):
     """Dask gives one to each worker, including any that joins or restarts during the run."""
 
     def __init__(self, files: dict[str, bytes], unconfined_ok: bool) -> None:
@@ -49,7 +49,7 @@ def _grade(plugin: str, submission: Submission, previous: Result | None) -> tupl
 def cluster(
     address: str, course: Course, unconfined_ok: bool
 ) -> Iterator[tuple[Callable[[Submission, Result | None], Any], int]]:
-    folders = (course.root / name for name in ("exercises", "solutions", "quizzes"))
+    folders = (course.root / name for name in FOLDERS)
     files = {file.relative_to(course.root).as_posix(): file.read_bytes() for f in folders for file in files_in(f)}
     name = f"rope-grader-{uuid.uuid4().hex}"
     try:
@@ -61,7 +61,7 @@ def cluster(
             client.wait_for_workers(1, timeout=120)
         except TimeoutError:
             raise UserError(f"The scheduler at {address} has no workers. Start some with `dask worker`.") from None
-        client.register_plugin(Node(files, unconfined_ok), name=name)
+        client.register_plugin(DaskPlugin(files, unconfined_ok), name=name)
 
         def submit(submission: Submission, previous: Result | None) -> Any:
             try:

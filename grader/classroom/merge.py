@@ -6,8 +6,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.classroom.output_folder import Ledger, marks_file_for
-from grader.files.classroom import marks_path, read_classroom, recorded_name, recorded_path
-from grader.files.results import locked, read_result, student_folder
+from grader.files.results import (
+    locked,
+    marks_path,
+    read_classroom,
+    read_result,
+    recorded_name,
+    recorded_path,
+    student_folder,
+)
 from grader.model.errors import UserError
 from grader.model.text import listed
 

@@ -6,8 +6,16 @@ from msgspec.structs import replace
 
 from grader.classroom.publish import save
 from grader.files.atomic import PARTIAL_SUFFIX
-from grader.files.classroom import earlier_classroom, marks_path, recorded_name, recorded_path, write_classroom
-from grader.files.results import read_result, stored_students, student_folder
+from grader.files.results import (
+    earlier_classroom,
+    marks_path,
+    read_result,
+    recorded_name,
+    recorded_path,
+    stored_students,
+    student_folder,
+    write_classroom,
+)
 from grader.files.versioned import NewerFormatError
 from grader.marks.apply import settle
 from grader.marks.file import load_marks

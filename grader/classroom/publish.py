@@ -6,8 +6,7 @@ import click
 from msgspec.structs import replace
 
 from grader.files import atomic
-from grader.files.classroom import marks_path, read_classroom, write_classroom
-from grader.files.results import read_results, student_folder, write_result
+from grader.files.results import marks_path, read_classroom, read_results, student_folder, write_classroom, write_result
 from grader.marks.apply import settle
 from grader.marks.file import load_marks
 from grader.marks.validate import Unused

@@ -11,13 +11,12 @@ from typing import Any
 
 from grader.checks.pool import usable_cores
 from grader.classroom.output_folder import Ledger, marks_file_for
-from grader.files.classroom import earlier_classroom, recorded_name, recorded_path
-from grader.files.results import locked, stored_students
+from grader.files.results import earlier_classroom, locked, recorded_name, recorded_path, stored_students
 from grader.grading.grader import Grader
 from grader.intake.discovery import discover
-from grader.intake.reading import read
+from grader.intake.select_files import read
 from grader.intake.source import Source
-from grader.model.classroom import FORMAT, Classroom, Person
+from grader.model.classroom import CLASS_FORMAT, Classroom, Person
 from grader.model.course import Course
 from grader.model.errors import UserError
 from grader.model.result import Result
@@ -88,7 +87,7 @@ def _find_class(grader: Grader, paths: Sequence[Path], options: Options) -> tupl
 
         keys = {name: question_keys(course, quiz) for name, quiz in grader.quizzes.items()}
     return sources, Classroom(
-        format=FORMAT,
+        format=CLASS_FORMAT,
         course=course.settings.title,
         marks_file=marks_file,
         roster_file=recorded_name(out, roster) if roster else "",

@@ -48,12 +48,11 @@ def command(
         raise click.UsageError(f"--to {format} needs OUT, the folder that `grader grade` wrote.")
     else:
         from grader.classroom.publish import refresh
-        from grader.files.classroom import NAME, marks_path, read_classroom
-        from grader.files.results import locked
+        from grader.files.results import CLASS_FILE, locked, marks_path, read_classroom
 
         with locked(out, wait=10):
             # The marks file may have been edited since. A copy of OUT that came without it keeps the marks it has.
-            if (out / NAME).is_file() and marks_path(out, read_classroom(out)).is_file():
+            if (out / CLASS_FILE).is_file() and marks_path(out, read_classroom(out)).is_file():
                 refresh(out)
             job = formats.export_results(format, out, output, sheet, assignment)
     for line in job.commands:

@@ -15,8 +15,8 @@ def command(root: Path) -> None:
     from grader.export.gradescope import results_json
     from grader.files import atomic
     from grader.grading.grader import Grader
-    from grader.intake.gradescope import gradescope_source
-    from grader.intake.reading import read
+    from grader.intake.lms import gradescope_source
+    from grader.intake.select_files import read
     from grader.marks.apply import settle
     from grader.model.marks import Marks
     from grader.report.console import echo

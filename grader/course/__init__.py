@@ -1,1 +1,1 @@
-"""Finding and loading a course."""
+"""A course on disk: finding and loading it, which file does what, its quizzes, and their varying numbers."""

@@ -5,6 +5,27 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.model.course import Course
+from grader.model.errors import UserError
+
+FOLDERS = ("exercises", "solutions", "quizzes")  # all that belongs to a course is in these
+LESSON = Path("exercises", "lesson.md")
+ASSETS = Path("exercises", "lesson")  # the lesson's pictures and scripts
+WORKSPACE_FILE = Path(".grader", "workspace.json")
+
+
+def is_workspace(course: Course) -> bool:
+    """Whether `grader start` made this copy of the course."""
+    return (course.root / WORKSPACE_FILE).is_file()
+
+
+def is_learners_copy(course: Course) -> bool:
+    """A handout or a workspace, where the stubs are written over."""
+    return not course.has_hidden_checks or is_workspace(course)
+
+
+def require_outside(course: Course, folder: Path) -> None:
+    if any(folder.resolve().is_relative_to((course.root / name).resolve()) for name in FOLDERS):
+        raise UserError(f"{folder} is inside the course's own files. Choose a folder outside them.")
 
 
 def files_in(folder: Path) -> Iterator[Path]:

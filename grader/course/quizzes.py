@@ -4,7 +4,7 @@ from pathlib import Path
 
 from grader.course.variants import sheet_questions
 from grader.files import yaml_records, yaml_tree
-from grader.files.yaml_tree import Node
+from grader.files.yaml_tree import YamlNode
 from grader.model.course import Course
 from grader.model.errors import FileError, UserError
 from grader.model.quiz import ChoiceQuestion, MultiQuestion, Question, Quiz, QuizFile, WrittenQuestion
@@ -31,7 +31,7 @@ def load_quiz(course: Course, quiz_id: str) -> Quiz:
         raise UserError(f"There is no quiz called '{quiz_id}'. {advice}")
     path = course.quiz(quiz_id)
     tree = yaml_tree.read(path)
-    nodes = _entries(tree).get("questions", Node(0)).items or []
+    nodes = _entries(tree).get("questions", YamlNode(0)).items or []
     for node in nodes:
         _expand_shorthand(node)
     content = yaml_records.convert(tree, QuizFile, path)
@@ -57,27 +57,27 @@ def answers_in_markdown(course: Course, quiz_id: str) -> bool:
     return bool(entry and entry.answer_file)
 
 
-def _entries(node: Node) -> dict[str | None, Node]:
+def _entries(node: YamlNode) -> dict[str | None, YamlNode]:
     return {key.text: value for key, value in node.pairs or ()}
 
 
-def _expand_shorthand(question: Node) -> None:
+def _expand_shorthand(question: YamlNode) -> None:
     """A choice or rubric line may be just its text, and a short question's one answer need not be in a list."""
     entries = _entries(question)
     for name in ("choices", "rubric"):
         if name in entries and (items := entries[name].items):
             items[:] = [
-                item if item.text is None else Node(item.line, pairs=[(Node(item.line, "text"), item)])
+                item if item.text is None else YamlNode(item.line, pairs=[(YamlNode(item.line, "text"), item)])
                 for item in items
             ]
-    if question.pairs and entries.get("type", Node(0)).text == "short":
+    if question.pairs and entries.get("type", YamlNode(0)).text == "short":
         question.pairs = [
-            (key, Node(value.line, items=[value]) if key.text == "answer" and value.text else value)
+            (key, YamlNode(value.line, items=[value]) if key.text == "answer" and value.text else value)
             for key, value in question.pairs
         ]
 
 
-def _lines(questions: tuple[Question, ...], nodes: list[Node], path: Path) -> dict[str, int]:
+def _lines(questions: tuple[Question, ...], nodes: list[YamlNode], path: Path) -> dict[str, int]:
     first_seen: dict[str, int] = {}
     for question, node in zip(questions, nodes, strict=True):
         if first := first_seen.get(question.id.casefold()):  # answer sheets ignore letter case

@@ -49,7 +49,7 @@ def number_text(number: float) -> str:
     return f"{number + 0.0:.12g}"
 
 
-def _lot(seed: str, name: str) -> int:
+def _random_number(seed: str, name: str) -> int:
     return int.from_bytes(sha256(f"{seed}\0{name}".encode(errors="replace")).digest(), "big")
 
 
@@ -60,9 +60,9 @@ def _values(question: Question, seed: str) -> dict[str, float]:
             values[name] = evaluate(_bare(source), values)
         elif isinstance(source, Span):
             count = (source.last - source.first) // source.step + 1
-            values[name] = source.first + source.step * (_lot(seed, name) % count)
+            values[name] = source.first + source.step * (_random_number(seed, name) % count)
         else:
-            values[name] = source[_lot(seed, name) % len(source)]
+            values[name] = source[_random_number(seed, name) % len(source)]
     return values
 
 
@@ -96,7 +96,7 @@ def _shuffled(question: Question, seed: str) -> Question:
     if not isinstance(question, Lettered) or not question.shuffle:
         return question
     choices = question.lettered
-    order = sorted(choices, key=lambda letter: _lot(seed, f"choice {letter}"))
+    order = sorted(choices, key=lambda letter: _random_number(seed, f"choice {letter}"))
     changes: dict[str, Any] = {"choices": tuple(choices[letter] for letter in order)}
     if isinstance(question, Arranged):
         changes["answer"] = tuple(LETTERS[order.index(letter)] for letter in question.answer)

@@ -8,7 +8,7 @@ from grader.export.quiz_parts import Paper, html, marking_guide
 from grader.model.quiz import Lettered, MatchQuestion, Question, WrittenQuestion
 from grader.model.text import visible
 from grader.quiz.keys import explain
-from grader.quiz.showing import HOW_TO_ANSWER
+from grader.quiz.text import HOW_TO_ANSWER
 
 _HEADER = "#separator:Tab\n#html:true\n#notetype:Basic\n#tags column:3\n#deck column:4\n#guid column:5\n"
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
+from grader.course.files import FOLDERS
 from grader.files import atomic
-from grader.intake.nodes import is_clutter
+from grader.files.walk import is_clutter
 from grader.model.course import Course
 from grader.model.errors import UserError
 
@@ -24,9 +25,7 @@ def build_autograder(course: Course, dest_zip: Path) -> None:
     files = {name: (TEMPLATES / name).read_bytes().replace(b"\r\n", b"\n") for name in ("setup.sh", "run_autograder")}
     scripts = {*files}
     files["requirements.txt"] = "".join(f"{line}\n" for line in [*_dependencies(), *_packages(course)]).encode()
-    folders = {"engine/grader": _PACKAGE} | {
-        f"course/{n}": course.root / n for n in ("exercises", "solutions", "quizzes")
-    }
+    folders = {"engine/grader": _PACKAGE} | {f"course/{name}": course.root / name for name in FOLDERS}
     for name, folder in folders.items():
         for path in _files_in(folder, skip={_PACKAGE / "bundled", dest_zip.resolve()}):
             files[f"{name}/{path.relative_to(folder).as_posix()}"] = path.read_bytes()

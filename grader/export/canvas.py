@@ -7,7 +7,7 @@ from grader.export.gradebook import inert, mark, maximum_in, place
 from grader.export.job import Job, csv_text
 from grader.model.errors import FileError, UserError
 from grader.report.wording import number
-from grader.roster.csv_table import Table
+from grader.roster.csv_table import CsvTable
 from grader.roster.read import read_roster
 
 _HEADER = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
@@ -51,7 +51,7 @@ def _from_gradebook(job: Job, path: Path, title: str) -> list[list[str]]:
     return [[*_HEADER, table.header[column]], *rows]
 
 
-def _assignment_column(table: Table, title: str) -> int:
+def _assignment_column(table: CsvTable, title: str) -> int:
     assignments = {at: found for at, text in enumerate(table.header) if (found := _WITH_ID.fullmatch(text))}
     fitting = [at for at, found in assignments.items() if title.casefold() in map(str.casefold, found.group(0, 1, 2))]
     if len(fitting) != 1:

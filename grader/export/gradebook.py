@@ -11,13 +11,13 @@ from grader.export.job import Job
 from grader.model.result import Result
 from grader.report.spreadsheet import cell
 from grader.report.wording import number
-from grader.roster.match import Entry, Roster, match
+from grader.roster.match import Roster, RosterEntry, match
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 
 
 class Placed(NamedTuple):
-    entry: Entry
+    entry: RosterEntry
     result: Result  # without its items
 
 

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from grader.export.feedback import left_out, one_line, why_no_mark
 from grader.files import atomic
-from grader.files.classroom import earlier_classroom
-from grader.files.results import read_results
+from grader.files.results import earlier_classroom, read_results
 from grader.model.classroom import Classroom
 from grader.model.errors import UserError
 from grader.model.result import Result

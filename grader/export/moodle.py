@@ -10,7 +10,7 @@ from grader.export.gradebook import Placed, inert, mark, maximum_in, place
 from grader.export.job import Job, csv_text
 from grader.files.results import student_folder
 from grader.model.errors import FileError, UserError
-from grader.roster.csv_table import Table
+from grader.roster.csv_table import CsvTable
 from grader.roster.read import read_roster
 
 _SIGNATURE = "Autograder:"  # a comment that starts otherwise is a marker's, and is kept
@@ -38,7 +38,7 @@ def export(job: Job) -> None:
     job.write(job.dest.with_name(f"{job.dest.stem}-feedback.zip"), _feedback_zip(job, placed))
 
 
-def _grade_column(table: Table) -> int:
+def _grade_column(table: CsvTable) -> int:
     """In any language it comes just before the maximum, which is one number all the way down."""
     if table.column(_SCALE) is not None:
         raise FileError(table.path, None, "grades on a scale. Set the assignment's grade type to Point.")

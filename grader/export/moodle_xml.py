@@ -16,7 +16,7 @@ from grader.model.quiz import (
     TrueFalseQuestion,
 )
 from grader.quiz.keys import explain
-from grader.quiz.wording import one_line
+from grader.quiz.text import one_line
 
 _TYPES = {
     "choice": "multichoice",

@@ -20,7 +20,7 @@ from grader.model.quiz import (
     WrittenQuestion,
 )
 from grader.quiz.keys import explain
-from grader.quiz.wording import one_line
+from grader.quiz.text import one_line
 
 _TYPES = {
     "choice": "multiple_choice_question",

@@ -1,1 +1,1 @@
-"""Reading and writing files: text, YAML with line numbers, atomic writes."""
+"""Reading and writing files: decoding, YAML with line numbers, versioned JSON, atomic writes, the output folder."""

@@ -1,16 +1,25 @@
-"""The output folder: where each result lives, and reading and writing it."""
+"""The files of an output folder: where class.json and each result live, and reading and writing them."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from grader.files import versioned
+from grader.files.versioned import NewerFormatError
+from grader.model.classroom import CLASS_FORMAT, Classroom
 from grader.model.errors import UserError
 from grader.model.result import FORMAT, Result
+
+CLASS_FILE = "class.json"
 
 
 def student_folder(out: Path, student: str) -> Path:
     return out.joinpath("students", student)
+
+
+def result_file(out: Path, student: str) -> Path:
+    return student_folder(out, student) / "result.json"
 
 
 def stored_students(out: Path) -> set[str]:
@@ -22,7 +31,7 @@ def read_result(path: Path) -> Result:
 
 
 def write_result(out: Path, result: Result) -> None:
-    versioned.write(student_folder(out, result.student) / "result.json", result)
+    versioned.write(result_file(out, result.student), result)
 
 
 def read_results(out: Path) -> Iterator[Result]:
@@ -49,3 +58,41 @@ def locked(out: Path, wait: float = 0) -> Iterator[None]:
         raise UserError(f"Cannot write to {out}: {error.strerror}. Choose another --out.") from error
     with lock:
         yield
+
+
+def read_classroom(out: Path) -> Classroom:
+    path = out / CLASS_FILE
+    if not path.is_file():
+        raise UserError(f"{out} holds no graded class. Run `grader grade PATH --out {out}` first.")
+    return versioned.read(path, Classroom, CLASS_FORMAT)
+
+
+def earlier_classroom(out: Path) -> Classroom | None:
+    """None if it is absent or damaged."""
+    try:
+        return read_classroom(out)
+    except NewerFormatError:
+        raise
+    except UserError:
+        return None
+
+
+def write_classroom(out: Path, classroom: Classroom) -> None:
+    earlier_classroom(out)  # refuses to replace a newer format
+    versioned.write(out / CLASS_FILE, classroom)
+
+
+def recorded_name(out: Path, file: Path) -> str:
+    """How class.json names a file, so that the two can be moved together."""
+    try:
+        return Path(os.path.relpath(file.resolve(), out.resolve())).as_posix()
+    except ValueError:  # another drive
+        return str(file.resolve())
+
+
+def recorded_path(out: Path, name: str) -> Path:
+    return Path(os.path.normpath(out.resolve() / name))
+
+
+def marks_path(out: Path, classroom: Classroom) -> Path:
+    return recorded_path(out, classroom.marks_file)

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 import msgspec
 
-from grader.files.yaml_tree import Node
+from grader.files.yaml_tree import YamlNode
 from grader.model.errors import FileError
 
 T = TypeVar("T")
@@ -18,7 +18,7 @@ _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 _TYPE_NAMES = {"`float`": "a number", "`int`": "a whole number", "`str`": "text"}
 
 
-def convert(node: Node, into: type[T], file: Path | str) -> T:
+def convert(node: YamlNode, into: type[T], file: Path | str) -> T:
     """Read `node` as a Struct, dict, tuple or scalar.
 
     A union is told apart by the node's shape, and tagged Structs by their tag. A `ValueError` from a Struct's
@@ -28,11 +28,11 @@ def convert(node: Node, into: type[T], file: Path | str) -> T:
     return value
 
 
-def find(node: Node, *keys: str) -> Node:
+def find(node: YamlNode, *keys: str) -> YamlNode:
     """The deepest key along `keys`, for pointing at its line."""
     found = node
     for key in keys:
-        found, node = next((pair for pair in node.pairs or () if pair[0].text == key), (found, Node(0)))
+        found, node = next((pair for pair in node.pairs or () if pair[0].text == key), (found, YamlNode(0)))
     return found
 
 
@@ -56,7 +56,7 @@ def _shape(kind: Any) -> str:
     return "a list" if get_origin(kind) is tuple else "a single value"
 
 
-def _shape_of(node: Node) -> str:
+def _shape_of(node: YamlNode) -> str:
     return _shape(dict[str, str] if node.pairs is not None else tuple[str] if node.items is not None else str)
 
 
@@ -64,14 +64,14 @@ class _Converter:
     def __init__(self, file: Path | str) -> None:
         self.file = file
 
-    def value(self, node: Node, kind: Any, name: str) -> Any:
+    def value(self, node: YamlNode, kind: Any, name: str) -> Any:
         if kind is str and node.text is not None:
             return node.text
         options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
         if node.is_null and NoneType in options:
             return None
         if node.is_null and _shape(options[0]) != _shape(str):
-            node = Node(node.line, items=[]) if get_origin(options[0]) is tuple else Node(node.line, pairs=[])
+            node = YamlNode(node.line, items=[]) if get_origin(options[0]) is tuple else YamlNode(node.line, pairs=[])
         fitting = [option for option in options if option is not NoneType and _shape(option) == _shape_of(node)]
         if not fitting:
             raise FileError(self.file, node.line, f"{name} must be {_shape(options[0])}, not {_shape_of(node)}.")
@@ -84,7 +84,7 @@ class _Converter:
         entries = self.entries(node)
         return {key: self.value(value, get_args(fitting[0])[1], f"'{key}'") for key, (_, value) in entries.items()}
 
-    def scalar(self, node: Node, kind: Any, name: str) -> Any:
+    def scalar(self, node: YamlNode, kind: Any, name: str) -> Any:
         text = node.text or ""
         if kind is bool:
             if text.lower() not in _TRUTH:
@@ -97,13 +97,13 @@ class _Converter:
         except msgspec.ValidationError as error:
             number = re.fullmatch(r"[-+]?(\d+\.?|\.\d)\d*([eE][-+]?\d+)?", text)
             if number and repr(float(text)) != text:  # YAML also allows .5, 5. and +5
-                return self.scalar(Node(node.line, repr(float(text))), kind, name)
+                return self.scalar(YamlNode(node.line, repr(float(text))), kind, name)
             wanted = re.sub(r"`\w+`", lambda found: _TYPE_NAMES.get(found[0], found[0]), str(error).split(", got")[0])
             raise FileError(self.file, node.line, f"{name} cannot be '{text}'. {wanted}.") from error
 
-    def entries(self, node: Node) -> dict[str, tuple[Node, Node]]:
-        entries: dict[str, tuple[Node, Node]] = {}
-        merged: dict[str, tuple[Node, Node]] = {}
+    def entries(self, node: YamlNode) -> dict[str, tuple[YamlNode, YamlNode]]:
+        entries: dict[str, tuple[YamlNode, YamlNode]] = {}
+        merged: dict[str, tuple[YamlNode, YamlNode]] = {}
         for key, value in node.pairs or ():
             if key.text is None:
                 raise FileError(self.file, key.line, "a key must be plain text. Quote text that starts with { or [.")
@@ -117,7 +117,7 @@ class _Converter:
                 entries[key.text] = (key, value)
         return merged | entries
 
-    def record(self, node: Node, options: list[Any], name: str) -> Any:
+    def record(self, node: YamlNode, options: list[Any], name: str) -> Any:
         entries = self.entries(node)
         record = options[0]
         if tag_field := record.__struct_config__.tag_field:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from grader.files.text import decode, read_capped
+from grader.files.decoding import decode, read_capped
 from grader.model.errors import FileError
 
 MAX_BYTES = 20_000_000
@@ -16,13 +16,13 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 @dataclass(slots=True)
-class Node:
+class YamlNode:
     """A map keeps its (key, value) pairs in order, repeats included."""
 
     line: int
     text: str | None = None
-    items: "list[Node] | None" = None
-    pairs: "list[tuple[Node, Node]] | None" = None
+    items: "list[YamlNode] | None" = None
+    pairs: "list[tuple[YamlNode, YamlNode]] | None" = None
     quoted: bool = False
     size: int = 1  # nodes, with aliases expanded
 
@@ -31,11 +31,11 @@ class Node:
         return not self.quoted and self.text in ("", "~", "null")
 
 
-def read(path: Path) -> Node:
+def read(path: Path) -> YamlNode:
     return parse(read_capped(path, MAX_BYTES), path)
 
 
-def parse(source: str | bytes, file: Path | str) -> Node:
+def parse(source: str | bytes, file: Path | str) -> YamlNode:
     if len(source) > MAX_BYTES:
         raise FileError(file, None, f"is larger than {MAX_BYTES // 1_000_000} MB. Split it.")
     try:
@@ -61,16 +61,16 @@ def _unseen_cause(source: str | bytes, line: int) -> str:
     return "Replace the no-break space here, or on the line above, with a plain one." * ("\xa0" in "".join(lines))
 
 
-def _build(source: str | bytes, file: Path | str) -> Node:
-    anchors: dict[str, Node] = {}
-    open_nodes: list[tuple[yaml.CollectionStartEvent, int, list[Node]]] = []
-    documents: list[Node] = []
+def _build(source: str | bytes, file: Path | str) -> YamlNode:
+    anchors: dict[str, YamlNode] = {}
+    open_nodes: list[tuple[yaml.CollectionStartEvent, int, list[YamlNode]]] = []
+    documents: list[YamlNode] = []
     aliased = 0
     for event in yaml.parse(source, _Loader):
         line = event.start_mark.line + 1 if event.start_mark else 1
         anchor = None
         if isinstance(event, yaml.ScalarEvent):
-            node, anchor = Node(line, event.value, quoted=bool(event.style)), event.anchor
+            node, anchor = YamlNode(line, event.value, quoted=bool(event.style)), event.anchor
         elif isinstance(event, yaml.CollectionStartEvent):
             if len(open_nodes) == MAX_DEPTH:
                 raise FileError(file, line, f"is nested more than {MAX_DEPTH} deep. Flatten it.")
@@ -78,7 +78,7 @@ def _build(source: str | bytes, file: Path | str) -> Node:
             continue
         elif isinstance(event, yaml.CollectionEndEvent):
             start, line, children = open_nodes.pop()
-            node, anchor = Node(line, size=1 + sum(child.size for child in children)), start.anchor
+            node, anchor = YamlNode(line, size=1 + sum(child.size for child in children)), start.anchor
             if isinstance(start, yaml.MappingStartEvent):
                 node.pairs = list(zip(children[::2], children[1::2], strict=True))
             else:
@@ -98,4 +98,4 @@ def _build(source: str | bytes, file: Path | str) -> Node:
     documents = [document for document in documents if not document.is_null]
     if len(documents) > 1:
         raise FileError(file, documents[1].line, "holds a second YAML document. Remove the '---' line above it.")
-    return documents[0] if documents else Node(1, "")
+    return documents[0] if documents else YamlNode(1, "")

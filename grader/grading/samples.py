@@ -6,10 +6,10 @@ from pathlib import Path
 from grader.course.files import reference_files
 from grader.course.quizzes import load_quizzes
 from grader.files import atomic
-from grader.files.text import decode
+from grader.files.decoding import decode
 from grader.model.course import Course
 from grader.model.submission import Submission
-from grader.quiz.sheets import blank_sheet, key_sheet
+from grader.quiz.sheets.write import blank_sheet, key_sheet
 from grader.sandbox.importer import file_name
 
 

@@ -1,1 +1,1 @@
-"""Folders, zips and LMS downloads, read as submissions."""
+"""Folders, zips and LMS downloads as submissions: `discovery` finds the students, `select_files` reads one."""

@@ -8,9 +8,10 @@ import zlib
 from contextlib import suppress
 from typing import IO, Any, BinaryIO, cast
 
+from grader.files.walk import is_clutter
 from grader.intake import limits
-from grader.intake.limits import UnreadableError
-from grader.intake.nodes import NOT_READ, Node, is_clutter, too_large
+from grader.intake.files import NOT_READ, FileNode, too_large
+from grader.intake.limits import UnreadableFileError
 
 # What zipfile lets out when the bytes are not what they claim to be.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, OSError, EOFError, ValueError, OverflowError, RuntimeError)
@@ -30,7 +31,7 @@ class _IndexGuard:
 
     def read(self, size: int = -1) -> bytes:
         if size > self.limit:
-            raise UnreadableError("lists too many files")
+            raise UnreadableFileError("lists too many files")
         self.largest_read = max(self.largest_read, size)
         return self.file.read(size)
 
@@ -44,21 +45,21 @@ class _IndexGuard:
 class Archive:
     """Stays open for as long as any of its members is kept, so that a class's index is read once."""
 
-    def __init__(self, node: Node, size_limit: int, index_limit: int) -> None:
+    def __init__(self, node: FileNode, size_limit: int, index_limit: int) -> None:
         file = node.open(size_limit)
         guard = _IndexGuard(file, index_limit)
         try:
             self.stored_size = file.seek(0, 2)
             self.zip = zipfile.ZipFile(cast(IO[bytes], guard))
         except _DAMAGE as error:
-            raise UnreadableError("is damaged, or is not a zip") from error
+            raise UnreadableFileError("is damaged, or is not a zip") from error
         self.index_size, guard.limit = guard.largest_read, self.stored_size
         self.lock = threading.Lock()
 
-    def tree(self, name: str) -> Node:
+    def tree(self, name: str) -> FileNode:
         """Call it once: zipfile's own index is given up on the way."""
-        root = Node(name, [])
-        folders: dict[tuple[int, str], Node] = {}
+        root = FileNode(name, [])
+        folders: dict[tuple[int, str], FileNode] = {}
         self.zip.NameToInfo.clear()
         while self.zip.filelist:
             info = self.zip.filelist.pop()
@@ -72,7 +73,7 @@ class Archive:
                     break
                 key = (id(folder), part)
                 if key not in folders:
-                    folders[key] = Node(part, [])
+                    folders[key] = FileNode(part, [])
                     folder.members.append(folders[key])
                 folder = folders[key]
             else:
@@ -88,7 +89,7 @@ def _name_of(info: zipfile.ZipInfo) -> str:
     return info.filename
 
 
-class _Member(Node):
+class _Member(FileNode):
     __slots__ = ("archive", "packed", "stored_name")
 
     def __init__(self, name: str, archive: Archive, info: zipfile.ZipInfo) -> None:
@@ -97,7 +98,7 @@ class _Member(Node):
         try:
             self.packed = _PACKED.pack(*(getattr(info, field) for field in _FIELDS))
         except struct.error as error:
-            raise UnreadableError("is damaged") from error
+            raise UnreadableFileError("is damaged") from error
 
     def unpacked_size(self) -> int:
         return int(_PACKED.unpack(self.packed)[_FIELDS.index("file_size")])
@@ -107,18 +108,18 @@ class _Member(Node):
         for field, value in zip(_FIELDS, _PACKED.unpack(self.packed), strict=True):
             setattr(info, field, value)
         if self.kind in NOT_READ:
-            raise UnreadableError(NOT_READ[self.kind])
+            raise UnreadableFileError(NOT_READ[self.kind])
         if info.flag_bits & _ENCRYPTED:
-            raise UnreadableError("is encrypted with a password")
+            raise UnreadableFileError("is encrypted with a password")
         # zipfile cannot bound the output of the other methods, and no system's own zip tool uses them.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise UnreadableError("is packed by a method other than the usual one, deflate")
+            raise UnreadableFileError("is packed by a method other than the usual one, deflate")
         if info.file_size > limit:
             raise too_large(limit)
         if info.compress_size > 2 * info.file_size + 1000:  # padding, which takes time and which no limit counts
-            raise UnreadableError("is damaged in its zip")
+            raise UnreadableFileError("is damaged in its zip")
         try:
             with self.archive.lock, self.archive.zip.open(info) as file:
                 return file.read(info.file_size + 1)
-        except (*_DAMAGE, UnreadableError) as error:
-            raise UnreadableError("is damaged in its zip") from error
+        except (*_DAMAGE, UnreadableFileError) as error:
+            raise UnreadableFileError("is damaged in its zip") from error

@@ -17,7 +17,7 @@ TEXT_BYTES = 10 * MB  # all code and answers
 CLASS_ZIP_INDEX_BYTES = 200 * MB  # a zip named on the command line may hold a whole class
 
 
-class UnreadableError(Exception):
+class UnreadableFileError(Exception):
     """One file or folder cannot be used. The message follows its name: "is a link"."""
 
 

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from grader.files.text import decode
+from grader.files.decoding import decode
 from grader.intake import limits, notebooks
-from grader.intake.limits import RefusedError, UnreadableError, megabytes
-from grader.intake.names import OTHER_ARCHIVES, is_notebook
-from grader.intake.nodes import NOT_READ, Node, spend
+from grader.intake.file_names import OTHER_ARCHIVES, is_notebook
+from grader.intake.files import NOT_READ, FileNode, spend
+from grader.intake.limits import RefusedError, UnreadableFileError, megabytes
 
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _ENVIRONMENT_FOLDERS = {"bin", "conda-meta", "etc", "include", "lib", "lib64", "library", "scripts", "share", "ssl"}
@@ -17,9 +17,9 @@ _PROJECT_FOLDERS = {"grader", "tests"}  # beside exercises/, in a copy of the co
 _FILES = f"{limits.FILES:,} files"
 
 
-class File(NamedTuple):
+class ListedFile(NamedTuple):
     folder: str  # "" or "a/b/"
-    node: Node
+    node: FileNode
 
     @property
     def path(self) -> str:
@@ -29,19 +29,19 @@ class File(NamedTuple):
 class Listing:
     """Raises RefusedError past a limit."""
 
-    def __init__(self, root: Node) -> None:
-        self.files: list[File] = []
+    def __init__(self, root: FileNode) -> None:
+        self.files: list[ListedFile] = []
         self.closed: list[str] = []  # why some folder or zip, which may hold work, could not be looked in
         self.skipped: list[str] = []  # links and devices
         self.course_copies: set[str] = set()  # folders that hold a course's checks
         self._files_left, self._zips_left, self._index_left = limits.FILES, limits.ZIPS, limits.ZIP_INDEX_BYTES
         self._stored_left, self._unpacked_left = limits.ZIP_BYTES, limits.UNPACKED_BYTES
         self._read_left, self._text_left = limits.READ_BYTES, limits.TEXT_BYTES
-        self._texts: dict[File, str] = {}
-        self._walk(root if root.kind == "folder" else Node("", [root]), "", 0)
+        self._texts: dict[ListedFile, str] = {}
+        self._walk(root if root.kind == "folder" else FileNode("", [root]), "", 0)
 
-    def text(self, file: File) -> str:
-        """Raises UnreadableError."""
+    def text(self, file: ListedFile) -> str:
+        """Raises UnreadableFileError."""
         if file not in self._texts:
             notebook = is_notebook(file.node.name)
             data = file.node.read(limits.NOTEBOOK_BYTES if notebook else limits.FILE_BYTES)
@@ -51,13 +51,13 @@ class Listing:
             self._texts[file] = text
         return self._texts[file]
 
-    def text_or_nothing(self, file: File) -> str:
+    def text_or_nothing(self, file: ListedFile) -> str:
         try:
             return self.text(file)
-        except UnreadableError:
+        except UnreadableFileError:
             return ""
 
-    def _walk(self, node: Node, folder: str, zip_depth: int) -> None:
+    def _walk(self, node: FileNode, folder: str, zip_depth: int) -> None:
         if folder.count("/") > limits.FOLDER_DEPTH:
             raise RefusedError(f"has folders nested more than {limits.FOLDER_DEPTH} deep")
         children = []
@@ -65,7 +65,7 @@ class Listing:
             for child in node.children():
                 self._files_left = spend(self._files_left, 1, _FILES)
                 children.append(child)
-        except UnreadableError as error:
+        except UnreadableFileError as error:
             self.closed.append(f"{folder or 'The folder'} {error}.")
         children.sort(key=lambda child: child.name)
         names = {child.name for child in children}
@@ -85,11 +85,11 @@ class Listing:
                 elif name.endswith(OTHER_ARCHIVES):
                     self.closed.append(f"{folder}{child.name} is not a zip, the only kind of archive that is read.")
                 else:
-                    self.files.append(File(folder, child))
+                    self.files.append(ListedFile(folder, child))
             elif name in unwanted:
                 continue
             elif child.kind != "folder":
-                self.files.append(File(folder, child))
+                self.files.append(ListedFile(folder, child))
                 may_hold_work = name.endswith(".zip") or (child.kind == "link" and "." not in name)
                 (self.closed if may_hold_work else self.skipped).append(f"{folder}{child.name} {NOT_READ[child.kind]}.")
             elif name in _COURSE_FOLDERS:
@@ -97,7 +97,7 @@ class Listing:
             else:
                 self._walk(child, f"{folder}{child.name}/", zip_depth)
 
-    def _enter_zip(self, node: Node, folder: str, zip_depth: int) -> None:
+    def _enter_zip(self, node: FileNode, folder: str, zip_depth: int) -> None:
         from grader.intake.archives import Archive  # zipfile is slow to import
 
         if zip_depth > limits.ZIP_DEPTH:
@@ -106,7 +106,7 @@ class Listing:
         try:
             archive = Archive(node, limits.ZIP_BYTES, limits.ZIP_INDEX_BYTES)
             tree = archive.tree(node.name)
-        except UnreadableError as error:
+        except UnreadableFileError as error:
             self.closed.append(f"{folder}{node.name} {error}.")
             return
         self._stored_left = spend(self._stored_left, archive.stored_size, f"{megabytes(limits.ZIP_BYTES)} of zips")

@@ -1,6 +1,7 @@
-"""Downloads from Canvas, Moodle and Blackboard, which put who handed a file in at the front of its name.
+"""Downloads from Canvas, Moodle and Blackboard, and the one submission in a Gradescope autograder's folder.
 
-The end of each name is the student's choice, so every pattern takes its earliest match.
+A download puts who handed a file in at the front of its name. The end of each name is the student's choice, so every
+pattern takes its earliest match.
 """
 
 import os
@@ -10,14 +11,19 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from copy import copy
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
-from grader.files.text import decode
+import msgspec
+
+from grader.files.decoding import decode
 from grader.intake import limits
-from grader.intake.layout import could_be_student, stem_of
-from grader.intake.limits import UnreadableError
-from grader.intake.nodes import Node
+from grader.intake.class_or_submission import could_be_student, stem_of
+from grader.intake.files import DiskRules, FileNode, OnDisk
+from grader.intake.limits import UnreadableFileError
 from grader.intake.source import Source
+from grader.intake.student_ids import safe_id
+from grader.model.errors import FileError
 
 _CANVAS_END = r"_(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 _CANVAS = (
@@ -34,11 +40,11 @@ _RECEIPT = re.compile(r"[^:\n]{1,40}: *(?P<name>.*) \((?P<username>[^()\n]+)\)")
 
 
 class Upload(NamedTuple):
-    node: Node
+    node: FileNode
     fields: re.Match[str]
 
     @property
-    def restored(self) -> Node:
+    def restored(self) -> FileNode:
         """Under the name that the student gave it."""
         node = copy(self.node)
         node.name = sys.intern(self.fields["file"] or self.node.name)
@@ -47,10 +53,10 @@ class Upload(NamedTuple):
 
 class Download(NamedTuple):
     sources: list[Source]
-    rest: list[Node]  # what the LMS did not name
+    rest: list[FileNode]  # what the LMS did not name
 
 
-def recognise(nodes: list[Node]) -> Download | None:
+def recognise(nodes: list[FileNode]) -> Download | None:
     """A student can make their own files fit a second system's pattern, but only the true one fits everybody's."""
     canvas = _uploads(nodes, *_CANVAS)
     # ada_2030_11_final and cs_101_2030_ada fit too, but Canvas gives each person and each file a number of their own.
@@ -78,7 +84,7 @@ def _fit(uploads: list[Upload]) -> tuple[int, int, int]:
     return len(uploads), len(distinct), -sum(upload.fields.end("id") for upload in uploads)
 
 
-def _uploads(nodes: list[Node], *patterns: re.Pattern[str]) -> list[Upload]:
+def _uploads(nodes: list[FileNode], *patterns: re.Pattern[str]) -> list[Upload]:
     uploads = []
     for node in nodes:
         if "_" in node.name and len(node.name) < 1000:
@@ -98,7 +104,7 @@ def _grouped(uploads: list[Upload], *fields: str) -> list[list[Upload]]:
 
 def _source(uploads: list[Upload], late: bool = False) -> Source:
     fields = uploads[0].fields
-    root = Node(fields["name"], [upload.restored for upload in uploads])
+    root = FileNode(fields["name"], [upload.restored for upload in uploads])
     return Source(student=fields["id"], name=fields["name"], root=root, flagged_late=late, from_lms=True)
 
 
@@ -127,7 +133,7 @@ def _blackboard(uploads: list[Upload]) -> list[Source]:
         source = Source(
             student=receipt["username"] if receipt else prefix.removeprefix(title),
             name=receipt["name"] if receipt else "",
-            root=Node(prefix, [file for time, file in files if time == attempts[-1]]),
+            root=FileNode(prefix, [file for time, file in files if time == attempts[-1]]),
             superseded=tuple(file for time, file in files if time != attempts[-1]),
             notes=(f"The latest of {len(attempts)} attempts was graded.",) if len(attempts) > 1 else (),
             submitted_at=submitted_at,
@@ -141,8 +147,33 @@ def _receipt(prefix: str, uploads: list[Upload]) -> re.Match[str] | None:
     """Only the first line, "Name: Ada Quill (aquill)", is read: the student's own comments come further down."""
     for upload in uploads:
         if not upload.fields["file"]:
-            with suppress(UnreadableError):
+            with suppress(UnreadableFileError):
                 receipt = _RECEIPT.match(decode(upload.node.read(limits.FILE_BYTES))[:500])
                 if receipt and prefix.endswith(f"_{receipt['username']}"):
                     return receipt
     return None
+
+
+class _User(msgspec.Struct):
+    name: str | None = None
+
+
+class _Metadata(msgspec.Struct):
+    id: int | str = "submission"
+    created_at: datetime | None = None  # not the time of the run, which a regrade repeats later
+    users: list[_User] = []
+
+
+def gradescope_source(root: Path) -> Source:
+    """Whatever its layout, the submission folder is one student's or one group's."""
+    path = root / "submission_metadata.json"
+    try:
+        metadata = msgspec.json.decode(path.read_bytes(), type=_Metadata) if path.exists() else _Metadata()
+    except (OSError, msgspec.DecodeError) as error:
+        raise FileError(path, None, f"is not Gradescope's metadata ({error}). Run the autograder again.") from error
+    return Source(
+        student=safe_id(str(metadata.id)),
+        name=", ".join(user.name for user in metadata.users if user.name),
+        root=OnDisk("submission", str(root / "submission"), "folder", DiskRules()),
+        submitted_at=metadata.created_at,
+    )

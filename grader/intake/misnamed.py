@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
-from grader.intake.listing import File, Listing
-from grader.intake.names import Catalogue, code_stem, module_of
+from grader.intake.file_names import Catalogue, code_stem, module_of
+from grader.intake.listing import ListedFile, Listing
 
 _DEFINED = re.compile(r"^(?:def|class) +([A-Za-z]\w*)", re.M)
 _IMPORT = re.compile(r"^[ \t]*(?:from|import) .*", re.M)
@@ -20,11 +20,13 @@ def imported_by(text: str) -> set[str]:
 
 
 class Misnamed:
-    def __init__(self, listing: Listing, catalogue: Catalogue, files: list[File], exercises: list[File]) -> None:
+    def __init__(
+        self, listing: Listing, catalogue: Catalogue, files: list[ListedFile], exercises: list[ListedFile]
+    ) -> None:
         """`files` are named like no item, and `exercises` are."""
         self.listing, self.catalogue, self.files, self.exercises = listing, catalogue, files, exercises
 
-    def readable(self, item: str) -> list[File]:
+    def readable(self, item: str) -> list[ListedFile]:
         """The files to read as `item`."""
         near = [file for file in self._named_like(item) if code_stem(file.node.name) or _TEXT.fullmatch(file.node.name)]
         if item in self.catalogue.exercises:
@@ -45,21 +47,21 @@ class Misnamed:
             *(f"{file.path} does not say which quiz it answers." for file in sheets),
         ]
 
-    def _named_like(self, item: str) -> list[File]:
+    def _named_like(self, item: str) -> list[ListedFile]:
         return [file for file in self.files if self.catalogue.resembles(file.node.name, item)]
 
-    def _defining(self, exercise: str, files: list[File]) -> list[File]:
+    def _defining(self, exercise: str, files: list[ListedFile]) -> list[ListedFile]:
         wanted = set(_DEFINED.findall(self.catalogue.starters[exercise])) if files else set()
         texts = ((file, self.listing.text_or_nothing(file)) for file in files)
         return [f for f, text in texts if wanted & {*_DEFINED.findall(text)} and self.catalogue.is_work(exercise, text)]
 
     @cached_property
-    def _nameless_sheets(self) -> list[File]:
+    def _nameless_sheets(self) -> list[ListedFile]:
         sheets = [file for file in self.files if _ANY_SHEET.fullmatch(file.node.name)]
         return [file for file in sheets if not self.catalogue.name_within(file.node.name)]
 
     @cached_property
-    def _scripts(self) -> list[File]:
+    def _scripts(self) -> list[ListedFile]:
         """Python files other than tests, and other than the helpers of work that is rightly named."""
         code = [file for file in self.files if code_stem(file.node.name) and not file.node.name.startswith("test_")]
         if len(code) > _MOST_SEARCHED:

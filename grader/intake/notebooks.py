@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from grader.intake.limits import UnreadableError
+from grader.intake.limits import UnreadableFileError
 
 _PYTHON_CELL_MAGIC = re.compile(r"%%(?:time|timeit|capture|prun|python3?|(?:writefile|file)\b.*\.py)\b")
 _TIMED = re.compile(r"(\s*)%time\s+(\S.*)")
@@ -27,7 +27,7 @@ def as_module(text: str) -> str:
     try:
         notebook = msgspec.json.decode(text, type=_Notebook)
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
-        raise UnreadableError("is not a notebook that Jupyter 4 or later saved") from error
+        raise UnreadableFileError("is not a notebook that Jupyter 4 or later saved") from error
     sources = ("".join(cell.source) for cell in notebook.cells if cell.cell_type == "code")
     cells = ["\n".join(_python_lines(source)).strip("\n") for source in sources]
     module = "\n\n\n".join(cell for cell in cells if cell.strip()) + "\n"

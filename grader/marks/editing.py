@@ -11,7 +11,7 @@ import yaml
 from filelock import FileLock, Timeout
 
 from grader.files import atomic, yaml_tree
-from grader.files.text import decode
+from grader.files.decoding import decode
 from grader.marks.file import marks_from
 from grader.model.errors import FileError, UserError
 from grader.model.marks import FORMAT, Mark, Marks

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from grader.files import yaml_records, yaml_tree
 from grader.files.versioned import NewerFormatError
-from grader.files.yaml_tree import Node
+from grader.files.yaml_tree import YamlNode
 from grader.model.errors import FileError
 from grader.model.marks import FORMAT, MarkKey, Marks
 from grader.model.times import parse_time
@@ -15,7 +15,7 @@ def load_marks(path: Path) -> Marks:
     return marks_from(yaml_tree.read(path), path) if path.exists() else Marks()
 
 
-def marks_from(tree: Node, path: Path) -> Marks:
+def marks_from(tree: YamlNode, path: Path) -> Marks:
     sections = {key.text: value for key, value in tree.pairs or ()}
     if "format" in sections and yaml_records.convert(sections["format"], int, path) > FORMAT:
         raise NewerFormatError(path, None, "was written by a newer rope-grader. Upgrade to read it.")
@@ -30,7 +30,7 @@ def marks_from(tree: Node, path: Path) -> Marks:
     return marks
 
 
-def _refuse_contradictions(marks: Marks, section: Node, path: Path) -> None:
+def _refuse_contradictions(marks: Marks, section: YamlNode, path: Path) -> None:
     """Merging two markers' files can leave two marks for one answer. That is harmless only if they agree."""
     lines = [entry.line for entry in section.items or [section] * len(marks.marks)]
     first: dict[MarkKey, int] = {}

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.files.classroom import marks_path, read_classroom
-from grader.files.results import read_results
+from grader.files.results import marks_path, read_classroom, read_results
 from grader.marks.apply import for_a_person, settle
 from grader.marks.file import load_marks
 from grader.marks.similarity_order import alike_order

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from grader.model.course import LatePolicy
 
-FORMAT = 1
+CLASS_FORMAT = 1
 
 
 class Person(Struct, frozen=True, kw_only=True):

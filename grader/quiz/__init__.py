@@ -1,1 +1,1 @@
-"""Drawing and marking questions."""
+"""Marking quizzes: one answer (`answers/`), answer files (`sheets/`), keys, handouts and validation."""

@@ -18,8 +18,8 @@ from grader.model.quiz import (
     WrittenQuestion,
 )
 from grader.model.result import Criterion
-from grader.quiz.letters import letters_text
-from grader.quiz.wording import plain
+from grader.quiz.answers.choices import letters_text
+from grader.quiz.text import plain
 
 _NO_RUBRIC = (Criterion(text="Says what the model answer says."),)
 

@@ -9,8 +9,8 @@ from grader.model.course import Course
 from grader.model.errors import FileError
 from grader.model.quiz import Quiz
 from grader.model.result import Item, unscored_item
-from grader.quiz.answers import mark_answer, mark_with_note, undecided
-from grader.quiz.collecting import Collected, answer_file, collect
+from grader.quiz.answers.mark import mark_answer, mark_with_note, undecided
+from grader.quiz.sheets.read import Collected, answer_file, collect
 
 MAX_NOTES = 20
 

@@ -8,17 +8,17 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.files.text import decode, read_capped
+from grader.files.decoding import decode, read_capped
 from grader.intake import limits
 from grader.model.errors import FileError
 
 MAX_BYTES = 50 * limits.MB
 _TITLE_ROWS = 30
 _SURE_TITLES = 3
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_EXCEL_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-class Row(NamedTuple):
+class CsvRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -26,10 +26,10 @@ class Row(NamedTuple):
         return "" if column is None else self.cells[column].strip()
 
 
-class Table(NamedTuple):
+class CsvTable(NamedTuple):
     path: Path
     header: list[str]
-    rows: list[Row]  # none is blank, and none is shorter than the header
+    rows: list[CsvRow]  # none is blank, and none is shorter than the header
 
     def columns(self, pattern: re.Pattern[str]) -> list[int]:
         return [index for index, title in enumerate(self.header) if pattern.fullmatch(plain_title(title))]
@@ -43,8 +43,8 @@ def plain_title(title: str) -> str:
     return re.sub(r"[\W_]+", "", title.lower())
 
 
-def read_table(path: Path, known: Callable[[str], object]) -> Table:
-    """The header is the row with the most `known` plain titles, which also settles the separator.
+def read_table(path: Path, known: Callable[[str], object]) -> CsvTable:
+    """The header is the row with the most `known` plain titles, which also decides the separator.
 
     With no known title anywhere, it is the first row.
     """
@@ -73,14 +73,14 @@ def read_table(path: Path, known: Callable[[str], object]) -> Table:
                 path, row.line, f"has more cells than titles. Put quotes round text that holds '{separator}'."
             )
         row.cells.extend([""] * (len(header.cells) - len(row.cells)))
-    return Table(path, header.cells, [row for row in rows if row.cells != header.cells])
+    return CsvTable(path, header.cells, [row for row in rows if row.cells != header.cells])
 
 
 def _text(path: Path) -> str:
     data = read_capped(path, MAX_BYTES)
     if len(data) > MAX_BYTES:
         raise FileError(path, None, f"is larger than {limits.megabytes(MAX_BYTES)}. Remove the columns not needed.")
-    if data.startswith(_WORKBOOKS):
+    if data.startswith(_EXCEL_SIGNATURES):
         raise FileError(path, None, "is a workbook or a zip. Save it as CSV.")
     text = decode(data).rstrip("\x1a")
     if "\0" in text:
@@ -88,14 +88,14 @@ def _text(path: Path) -> str:
     return text
 
 
-def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
+def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[CsvRow]:
     csv.field_size_limit(MAX_BYTES)  # Moodle's worksheet holds whatever a student typed as online text
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
-                yield Row(line, cells)
+                yield CsvRow(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from grader.roster.csv_table import Row, Table
+from grader.roster.csv_table import CsvRow, CsvTable
 
 
-class Entry(NamedTuple):
-    row: Row
+class RosterEntry(NamedTuple):
+    row: CsvRow
     ids: tuple[str, ...]  # one for each way that the roster identifies people; some may be empty
     name: str
     group: str  # in Moodle's worksheet, where work is handed in by teams
@@ -19,8 +19,8 @@ class Entry(NamedTuple):
 
 
 class Roster(NamedTuple):
-    table: Table
-    entries: list[Entry]
+    table: CsvTable
+    entries: list[RosterEntry]
     is_worksheet: bool  # Moodle's
 
 
@@ -42,15 +42,15 @@ def _name_keys(name: str) -> set[str]:
     return {" ".join(sorted(words)), *("".join(words[at:] + words[:at]) for at in range(len(words)))} - {""}
 
 
-def match(roster: Roster, students: Sequence[tuple[str, str]]) -> tuple[list[list[Entry]], int]:
+def match(roster: Roster, students: Sequence[tuple[str, str]]) -> tuple[list[list[RosterEntry]], int]:
     """The entries of each (id, name): one, none, or a whole team. Also which of their `ids` fits the class best.
 
     A name is enough only where no id fits, and nobody else on the roster has it. The name that an LMS gave counts
     only if the roster has none of that LMS's ids: otherwise it is a namesake's, who is not on the roster.
     """
-    columns: list[dict[str, list[Entry]]] = [{} for _ in roster.entries[0].ids]
-    names: dict[str, list[Entry]] = {}
-    teams: dict[str, list[Entry]] = {}
+    columns: list[dict[str, list[RosterEntry]]] = [{} for _ in roster.entries[0].ids]
+    names: dict[str, list[RosterEntry]] = {}
+    teams: dict[str, list[RosterEntry]] = {}
     for entry in roster.entries:
         for column, text in zip(columns, entry.ids, strict=True):
             column.setdefault(_key(text), []).append(entry)
@@ -78,7 +78,7 @@ def match(roster: Roster, students: Sequence[tuple[str, str]]) -> tuple[list[lis
     return matches, order[0] if order else 0
 
 
-def _could_be_called(entry: Entry, words: list[str]) -> bool:
+def _could_be_called(entry: RosterEntry, words: list[str]) -> bool:
     """Under blind marking, everyone is called by the word that their identifier starts with."""
     identifier = "".join(words_of(entry.row.get(0)))
     return bool({*words} & {*words_of(entry.name)}) or identifier.startswith("".join(words))

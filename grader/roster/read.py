@@ -6,15 +6,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.intake.source import Found, Source
+from grader.intake.source import Discovered, Source
 from grader.model.classroom import Person
 from grader.model.errors import FileError
 from grader.model.text import listed, visible
-from grader.roster.csv_table import Row, Table, read_table
-from grader.roster.match import Entry, Roster, match, words_of
+from grader.roster.csv_table import CsvRow, CsvTable, read_table
+from grader.roster.match import Roster, RosterEntry, match, words_of
 from grader.roster.times import read_times
 
-# Titles are matched as `tables.plain_title` gives them.
+# Titles are matched as `csv_table.plain_title` gives them.
 _ID = re.compile(
     r"(?:student|user|sisuser|sislogin|login|canvas|net|github|orgdefined|roster|integration)?id(?:number|no)?|sid|uid"
     r"|identifier|student(?:number|no)|(?:github)?(?:user(?:name)?|login)|github|(?:student)?repo(?:sitory)?(?:name)?"
@@ -43,7 +43,7 @@ def read_roster(path: Path, times: bool = True) -> Roster:
     elif not (ids or emails or names):
         if any(cell.strip() for cell in table.header[1:]):
             raise FileError(path, None, "has no column titled id, username, email or name. Add a row of titles.")
-        table.rows.insert(0, Row(1, table.header))  # a bare list of ids
+        table.rows.insert(0, CsvRow(1, table.header))  # a bare list of ids
         ids = [0]
     rows = [row for row in table.rows if any(re.search(r"\w", row.get(at)) for at in ids + emails + names)]
     rows = [row for row in rows if row.get(0).lower() not in _NOT_PEOPLE and not row.get(0).startswith("#")]
@@ -52,13 +52,13 @@ def read_roster(path: Path, times: bool = True) -> Roster:
     time = table.column(_TIME) if times else None
     group = table.column(_GROUP) if worksheet else None
     stamps = [None] * len(rows) if time is None else read_times(table, rows, time)
-    entries: dict[tuple[str, ...], Entry] = {}
+    entries: dict[tuple[str, ...], RosterEntry] = {}
     for row, stamp in zip(rows, stamps, strict=True):
         own = [row.get(column) for column in ids]
         if worksheet:
             own.insert(0, _PARTICIPANT.sub(r"\1", own[0]))
         own += [text for column in emails for text in (row.get(column), row.get(column).partition("@")[0])]
-        entry = Entry(row, tuple(own), " ".join(" ".join(map(row.get, names)).split()), row.get(group), stamp)
+        entry = RosterEntry(row, tuple(own), " ".join(" ".join(map(row.get, names)).split()), row.get(group), stamp)
         first = entries.setdefault(entry.ids if any(own) else (str(row.line),), entry)
         if first[1:] != entry[1:]:
             cause = f"'{next(filter(None, own))}' is on line {first.row.line} too, with other details. Keep one."
@@ -66,7 +66,7 @@ def read_roster(path: Path, times: bool = True) -> Roster:
     return Roster(table, [*entries.values()], worksheet)
 
 
-def _is_worksheet(table: Table) -> bool:
+def _is_worksheet(table: CsvTable) -> bool:
     """Moodle translates every title, but its first column is always one word and a number, as "Participant 7"."""
     prefixes = {row.get(0).rstrip("0123456789") for row in table.rows}
     if len(prefixes) != 1 or not all(_PARTICIPANT.fullmatch(row.get(0)) for row in table.rows):
@@ -75,7 +75,9 @@ def _is_worksheet(table: Table) -> bool:
     return translated or prefixes == {"Participant "}
 
 
-def apply_roster(roster: Roster, found: Found, earlier: Collection[str] = ()) -> tuple[Found, tuple[Person, ...]]:
+def apply_roster(
+    roster: Roster, found: Discovered, earlier: Collection[str] = ()
+) -> tuple[Discovered, tuple[Person, ...]]:
     """Sources with their names and hand-in times, and who handed nothing in, either now or to an `earlier` run."""
     students = {source.student: source.name for source in found.sources}
     matches, best = match(
@@ -83,17 +85,17 @@ def apply_roster(roster: Roster, found: Found, earlier: Collection[str] = ()) ->
     )
     present = {entry.row.line for entries in matches for entry in entries}
     claimed: dict[int, list[str]] = {}
-    sources, strangers = [], []
+    sources, unmatched = [], []
     for source, entries in zip(found.sources, matches, strict=False):
         for entry in entries:
             claimed.setdefault(entry.row.line, []).append(source.student)
         if not entries:
-            strangers.append(source.student)
+            unmatched.append(source.student)
         sources.append(_described(source, entries[0]) if entries else source)
     file = roster.table.path.name
     notes = [f"{listed(ids)} each match line {line} of {file}." for line, ids in claimed.items() if len(ids) > 1]
-    if strangers:
-        notes.append(f"Graded, but matching no one row of {file}: {listed(strangers)}.")
+    if unmatched:
+        notes.append(f"Graded, but matching no one row of {file}: {listed(unmatched)}.")
     if roster.is_worksheet and roster.table.column(_TIME) is None:
         notes.append(f"No hand-in times were read from {file}. For lateness, title their column 'submitted'.")
     missing = tuple(
@@ -101,10 +103,10 @@ def apply_roster(roster: Roster, found: Found, earlier: Collection[str] = ()) ->
         for entry in roster.entries
         if entry.row.line not in present
     )
-    return Found(sources=sources, notes=[*found.notes, *map(visible, notes)]), missing
+    return Discovered(sources=sources, notes=[*found.notes, *map(visible, notes)]), missing
 
 
-def _described(source: Source, entry: Entry) -> Source:
+def _described(source: Source, entry: RosterEntry) -> Source:
     is_team = entry.group and words_of(entry.group) == words_of(source.name)
     name = source.name if is_team else entry.name or source.name
     return replace(source, name=name, submitted_at=entry.submitted_at or source.submitted_at)

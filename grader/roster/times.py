@@ -5,7 +5,7 @@ from datetime import datetime
 
 from grader.model.errors import FileError
 from grader.model.times import parse_time
-from grader.roster.csv_table import Row, Table
+from grader.roster.csv_table import CsvRow, CsvTable
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NONE = ("", "-", "–", "—", "n/a", "na", "#n/a", "none", "null", "nan")
@@ -25,8 +25,8 @@ _MONTH_FIRST = re.compile(r"(?P<m>\d\d?)[-/](?P<d>\d\d?)[-/](?P<y>\d{4}|\d\d)")
 _ADVICE = "Write it like 2030-01-31 23:59."
 
 
-def read_times(table: Table, rows: list[Row], column: int) -> list[datetime | None]:
-    """Whether 01/02 starts with its day is settled by the rest of the column, or not at all."""
+def read_times(table: CsvTable, rows: list[CsvRow], column: int) -> list[datetime | None]:
+    """Whether 01/02 starts with its day is decided by the rest of the column, or not at all."""
     texts = [" ".join(row.get(column).lower().split()) for row in rows]
     readings = [[_parse(text, order) for text in texts] for order in (_DAY_FIRST, _MONTH_FIRST)]
     unread = [[at for at, time in enumerate(times) if time is None and texts[at] not in _NONE] for times in readings]

@@ -3,16 +3,17 @@
 import threading
 from pathlib import Path
 
+from grader.course.files import is_learners_copy
 from grader.course.load import bundled_root
 from grader.course.quizzes import answers_in_markdown
 from grader.course.variants import sheet_questions
 from grader.files import atomic
-from grader.files.text import decode
+from grader.files.decoding import decode
 from grader.model.course import Course
 from grader.model.errors import FileError, UserError
 from grader.model.quiz import Quiz
-from grader.quiz.collecting import answer_file, collect, is_learners_copy
-from grader.quiz.sheets import blank_sheet, with_answer
+from grader.quiz.sheets.read import answer_file, collect
+from grader.quiz.sheets.write import blank_sheet, with_answer
 
 NOT_SAVED = "Answers are not saved inside the course's own files. `grader start DIR` makes a workspace."
 

@@ -7,8 +7,7 @@ from contextlib import suppress
 import click
 
 from grader.model.quiz import Question, WrittenQuestion
-from grader.quiz.showing import HOW_TO_ANSWER, question_lines, wrapped
-from grader.quiz.wording import plain
+from grader.quiz.text import HOW_TO_ANSWER, plain, question_lines, wrapped
 
 _VERDICTS = {"passed": ("✓ ", "green"), "partial": ("~ ", "yellow")}
 
@@ -27,7 +26,7 @@ def show(question: Question, heading: str) -> None:
 
 def take_answer(question: Question) -> str:
     """Asks again until the answer can be read. Empty for just Enter. Raises EOFError when input ends."""
-    from grader.quiz.answers import reading_problem
+    from grader.quiz.answers.mark import reading_problem
 
     typed = _line("> ")
     if isinstance(question, WrittenQuestion):
@@ -43,7 +42,7 @@ def take_answer(question: Question) -> str:
 
 def give_verdict(question: Question, typed: str) -> float:
     """Explain the answer and return its credit. A written answer is marked by the learner."""
-    from grader.quiz.answers import mark_answer, self_mark
+    from grader.quiz.answers.mark import mark_answer, self_mark
     from grader.quiz.keys import explain
 
     check, explanation = mark_answer(question, typed), explain(question)
@@ -64,7 +63,7 @@ def give_verdict(question: Question, typed: str) -> float:
 
 
 def _agrees(criterion: str) -> bool:
-    from grader.quiz.reading import truth_of
+    from grader.quiz.answers.truth import truth_of
 
     say(criterion, "  - ")
     while (truth := truth_of(_line("    In your answer? [y/n] "))) is None:

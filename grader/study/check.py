@@ -4,10 +4,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.course.files import is_learners_copy
 from grader.files import atomic
 from grader.files.yaml_records import suggestion
 from grader.grading.grader import Grader
-from grader.intake.names import catalogue_of
+from grader.intake.file_names import catalogue_of
 from grader.model.course import Course
 from grader.model.errors import GraderError, UserError
 from grader.model.result import Result
@@ -23,8 +24,6 @@ def learner_folder(course: Course, course_was_named: bool) -> Path:
     here = Path.cwd().resolve()
     if not course_was_named:
         return course.root if here.is_relative_to(course.root) else here
-    from grader.quiz.collecting import is_learners_copy
-
     names = [f"{name}.py" for name in course.settings.exercises]
     work_is_here = any((folder / name).is_file() for folder in (here, here / "exercises") for name in names)
     return course.root if is_learners_copy(course) and not work_is_here else here
@@ -53,7 +52,7 @@ def find_item(course: Course, folder: Path, typed: str) -> str:
 
 
 def read_work(course: Course, folder: Path) -> Submission:
-    from grader.intake.reading import read_workspace
+    from grader.intake.select_files import read_workspace
 
     work = read_workspace(folder, course)
     if work.code or work.answers or work.held:

@@ -3,11 +3,9 @@
 import os
 import stat
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
-
-from grader.intake.nodes import is_clutter
 
 SETTLE_SECONDS = 0.004  # one tick of the clock that Linux stamps files with
 REPLACE_SECONDS = 0.25  # how long an editor may leave a file missing or empty while it saves
@@ -19,20 +17,6 @@ class Stamp(NamedTuple):
     changed: int
     inode: int
     is_folder: bool
-
-
-def walk(top: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
-    """Every folder and file from `top` down, without what tools leave behind."""
-    seen = set()
-    for name, folders, files in os.walk(top, followlinks=True):
-        folder = Path(name)
-        if folder in skip or folder.resolve() in seen or (folder != top and "pyvenv.cfg" in files):
-            folders.clear()
-            continue
-        seen.add(folder.resolve())
-        folders[:] = sorted(child for child in folders if not is_clutter(child))
-        yield folder
-        yield from (folder / file for file in sorted(files) if not is_clutter(file))
 
 
 class Files:

@@ -13,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.course.load import MANIFEST, load_course
+from grader.files.walk import walk
 from grader.grading.grader import Grader
 from grader.grading.scoring import score
 from grader.intake import limits
@@ -23,7 +24,7 @@ from grader.model.submission import Submission
 from grader.report import terminal
 from grader.report.console import echo
 from grader.study.check import FAILING, read_work, save_page
-from grader.study.file_changes import Files, walk
+from grader.study.file_changes import Files
 
 POLL_SECONDS = 0.008
 POLLS_PER_COURSE_POLL = 30  # the course's own files seldom change

@@ -6,19 +6,16 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course.files import files_in
-from grader.course.lesson import LESSON
+from grader.course.files import FOLDERS, LESSON, WORKSPACE_FILE, files_in, require_outside
 from grader.course.load import MANIFEST, bundled_root, find_course, load_course
 from grader.course.quizzes import load_quizzes
 from grader.files import atomic
 from grader.model.course import Course
 from grader.model.errors import FileError, UserError
 from grader.model.text import visible
-from grader.quiz.sheets import blank_sheet
+from grader.quiz.sheets.write import blank_sheet
 
 FORMAT = 1
-ORIGIN = Path(".grader", "workspace.json")  # marking looks for it too, to tell a learner's answer from a stub
-FOLDERS = ("exercises", "quizzes", "solutions")
 
 
 class Origin(msgspec.Struct, frozen=True):
@@ -42,14 +39,14 @@ def start_workspace(folder: Path, given: Path | None) -> Started:
     missing = [name for name in files if not os.path.lexists(folder / name)]
     if not origin:  # first, so that a start which was cut short can be finished
         place = "" if course.root == bundled_root() else str(course.root)
-        atomic.write(folder / ORIGIN, msgspec.json.encode(Origin(FORMAT, course.settings.title, place)))
+        atomic.write(folder / WORKSPACE_FILE, msgspec.json.encode(Origin(FORMAT, course.settings.title, place)))
     for name in missing:
         atomic.write(folder / name, files[name])
     return Started(course, tuple(missing), is_new=not origin)
 
 
 def _read_origin(folder: Path) -> Origin | None:
-    path = folder / ORIGIN
+    path = folder / WORKSPACE_FILE
     if not path.is_file():
         return None
     try:
@@ -73,8 +70,7 @@ def _source(root: Path) -> Course:
 
 
 def _require_room(folder: Path, course: Course, origin: Origin | None) -> None:
-    if any(folder.resolve().is_relative_to(course.root / name) for name in FOLDERS):
-        raise UserError(f"{folder} is inside the course's own files. Choose a folder outside them.")
+    require_outside(course, folder)
     if origin and origin.title != course.settings.title:
         raise UserError(f"{folder} is a workspace for '{origin.title}', another course. Choose a new folder.")
     if not origin and (folder / MANIFEST).exists():

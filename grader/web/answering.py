@@ -6,10 +6,10 @@ from werkzeug.datastructures import MultiDict
 
 from grader.model.quiz import Lettered, MatchQuestion, Question, TrueFalseQuestion
 from grader.model.result import Check
-from grader.quiz.answers import is_blank, mark_answer, read_answer, reading_problem, self_mark
+from grader.quiz.answers.choices import letters_text
+from grader.quiz.answers.errors import InvalidAnswerError
+from grader.quiz.answers.mark import is_blank, mark_answer, read_answer, reading_problem, self_mark
 from grader.quiz.keys import Explanation, explain
-from grader.quiz.letters import letters_text
-from grader.quiz.reading import UnreadableError
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def opened(question: Question, saved: str = "") -> Attempt:
         return Attempt(question, [saved])
     try:
         reading = read_answer(question, saved)
-    except UnreadableError:
+    except InvalidAnswerError:
         return Attempt(question, problem=f"On your answer sheet, {reading_problem(question, saved)}")
     return Attempt(question, [*reading] if isinstance(reading, tuple) else [str(reading).lower()])
 

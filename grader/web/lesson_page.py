@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from grader.course.lesson import ASSETS
+from grader.course.files import ASSETS
 from grader.report.markdown import render
 
 # Raw HTML in Markdown is escaped, so these tags can only be the renderer's own.

@@ -6,7 +6,7 @@ from flask import Blueprint, abort, render_template, request
 
 from grader.course.quizzes import quiz_ids
 from grader.course.variants import draw, sheet_seed
-from grader.files.text import decode
+from grader.files.decoding import decode
 from grader.model.quiz import Quiz
 from grader.quiz.marking import mark_quiz
 from grader.study import answer_files

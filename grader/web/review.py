@@ -6,7 +6,7 @@ import msgspec
 from flask import Flask, request
 
 from grader.classroom.background_refresh import Republisher
-from grader.files.classroom import marks_path, read_classroom
+from grader.files.results import marks_path, read_classroom
 from grader.marks.editing import save_mark
 from grader.marks.review import gather
 from grader.model.errors import UserError

@@ -7,11 +7,10 @@ from markupsafe import Markup
 from werkzeug import Response
 from werkzeug.exceptions import NotFound
 
-from grader.course.lesson import ASSETS, LESSON
-from grader.files.text import decode
+from grader.course.files import ASSETS, LESSON
+from grader.files.decoding import decode
 from grader.model.errors import FileError, GraderError
-from grader.quiz.showing import HOW_TO_ANSWER
-from grader.quiz.wording import one_line
+from grader.quiz.text import HOW_TO_ANSWER, one_line
 from grader.report.pages import report_body
 from grader.study.watch import Live
 from grader.web import practice_pages, quiz_pages

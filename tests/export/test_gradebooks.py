@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from grader.files.classroom import write_classroom
+from grader.files.results import write_classroom
 from grader.model.classroom import Classroom
 from grader.model.errors import UserError
 from tests.export.results import HOSTILE, export, mixed_class, result, rows

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.course.load import load_course
 from grader.intake.discovery import discover
-from grader.intake.reading import read
+from grader.intake.select_files import read
 from grader.model.submission import Submission
 from tests.support import write_files
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.intake.discovery import discover
-from grader.intake.identities import Claim, assign_ids
-from grader.intake.nodes import Node
+from grader.intake.files import FileNode
 from grader.intake.source import Source
+from grader.intake.student_ids import IdRequest, assign_ids
 from grader.model.errors import UserError
 from tests.intake.support import CLEAN, FLAT, SOLUTIONS, TURN, WORK, read_all, under, work_of, zipped
 from tests.support import write_files
@@ -153,9 +153,9 @@ AWKWARD = [
 
 @given(st.lists(st.sampled_from(AWKWARD) | st.text(max_size=5), max_size=12))
 def test_ids_are_safe_distinct_and_stable(names):
-    claims = [Claim(Source(student=name, root=Node(str(at), [])), f"{at}") for at, name in enumerate(names)]
-    sources = assign_ids(claims)[0]
-    assert sources == assign_ids(claims[::-1])[0]
+    requests = [IdRequest(Source(student=name, root=FileNode(str(at), [])), f"{at}") for at, name in enumerate(names)]
+    sources = assign_ids(requests)[0]
+    assert sources == assign_ids(requests[::-1])[0]
     assert len({unicodedata.normalize("NFD", source.student).casefold() for source in sources}) == len(names)
     for student in (source.student for source in sources):
         assert 0 < len(student.encode()) < 200

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.intake import limits
-from grader.intake.reading import read_workspace
+from grader.intake.select_files import read_workspace
 from tests.intake.support import CLEAN, FLAT, ITEMS, SCALE, WORK, read_all, under, zipped
 from tests.support import write_files
 

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from grader.intake.discovery import discover
-from grader.intake.reading import read
+from grader.intake.select_files import read
 from tests.intake.support import CLEAN, FLAT, ITEMS, TURN, WORK, read_all, under, work_of, zipped
 from tests.support import write_files
 

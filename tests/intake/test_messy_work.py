@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from grader.course.load import load_course
-from grader.intake.reading import read_workspace
+from grader.intake.select_files import read_workspace
 from tests.intake.support import (
     CLEAN,
     ESSAY,

@@ -2,8 +2,8 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from grader.intake.nodes import Node
-from grader.intake.source import Found, Source
+from grader.intake.files import FileNode
+from grader.intake.source import Discovered, Source
 from grader.model.classroom import Person
 from grader.model.errors import FileError
 from grader.roster.read import apply_roster, read_roster
@@ -22,8 +22,8 @@ def apply(tmp_path):
     def apply(content, *students, name=""):
         path = tmp_path / "roster.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        sources = [Source(student=student, name=name, root=Node(student, [])) for student in students]
-        return apply_roster(read_roster(path), Found(sources=sources, notes=[]))
+        sources = [Source(student=student, name=name, root=FileNode(student, [])) for student in students]
+        return apply_roster(read_roster(path), Discovered(sources=sources, notes=[]))
 
     return apply
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 
 from grader.classroom.publish import save
-from grader.files.classroom import write_classroom
+from grader.files.results import write_classroom
 from grader.marks.apply import settle
 from grader.marks.file import load_marks
 from grader.model.classroom import Classroom

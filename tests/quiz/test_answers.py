@@ -5,10 +5,11 @@ import math
 import pytest
 
 from grader.model.quiz import Choice, ChoiceQuestion, MultiQuestion, NumberQuestion
-from grader.quiz.answers import mark_answer, self_mark
+from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
+from grader.quiz.answers.mark import mark_answer, self_mark
+from grader.quiz.answers.numbers import read_number
 from grader.quiz.keys import explain, typed_key
-from grader.quiz.reading import AmbiguousError, UnreadableError, read_number
-from grader.quiz.wording import plain
+from grader.quiz.text import plain
 
 RIGHT = {
     "q1": [
@@ -152,7 +153,7 @@ def test_numbers(typed, number):
 
 @pytest.mark.parametrize("typed", ["1 2", "1,2,3", "1.2.3", "inf", "1e999", "9^9^9", "0x10", "1:30", "3 or 4", "--1"])
 def test_things_that_are_not_one_number(typed):
-    with pytest.raises(UnreadableError):
+    with pytest.raises(InvalidAnswerError):
         read_number(typed)
 
 

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from grader.course.variants import draw, sheet_questions
 from grader.model.quiz import LETTERS, Choice, MultiQuestion
-from grader.quiz.answers import mark_answer
-from grader.quiz.collecting import from_sheet
+from grader.quiz.answers.mark import mark_answer
+from grader.quiz.answers.numbers import read_number
 from grader.quiz.keys import explain, typed_key
-from grader.quiz.reading import read_number
-from grader.quiz.sheets import blank_sheet, with_answer
+from grader.quiz.sheets.read import from_sheet
+from grader.quiz.sheets.write import blank_sheet, with_answer
 
 PIECES = [
     *"abcd12 \n\t:#,-'\"[]{}|>&*!\\/.()=",

@@ -10,8 +10,8 @@ from grader.course.variants import draw, sheet_questions
 from grader.model.errors import FileError, UserError
 from grader.quiz.handout import handout_quiz
 from grader.quiz.keys import question_keys
-from grader.quiz.sheets import blank_sheet, key_sheet
-from grader.quiz.soundness import problems
+from grader.quiz.sheets.write import blank_sheet, key_sheet
+from grader.quiz.validate import problems
 from tests.quiz.samples import EVERY_TYPE, Sample, make_course
 from tests.support import ROOT, write_files
 

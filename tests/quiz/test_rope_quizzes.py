@@ -12,9 +12,9 @@ import pytest
 from grader.course.load import load_course
 from grader.course.quizzes import load_quiz, quiz_ids
 from grader.course.variants import draw
-from grader.quiz.answers import mark_answer
-from grader.quiz.soundness import problems
-from grader.quiz.wording import one_line, plain
+from grader.quiz.answers.mark import mark_answer
+from grader.quiz.text import one_line, plain
+from grader.quiz.validate import problems
 from tests.support import ROOT
 
 COURSE = load_course(ROOT)

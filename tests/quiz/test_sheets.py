@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from grader.quiz.sheets import blank_sheet, key_sheet, with_answer
+from grader.quiz.sheets.write import blank_sheet, key_sheet, with_answer
 from tests.quiz.samples import ESSAY_STUB, Sample
 from tests.support import write_files
 

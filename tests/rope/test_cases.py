@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from grader.files.text import decode
+from grader.files.decoding import decode
 from tests.support import ROOT
 
 CASES = sorted(path.parent for path in (ROOT / "tests/data/cases").glob("*/case.json"))

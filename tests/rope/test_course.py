@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from grader.grading.samples import reference_submission, stub_submission, write_sample_class
 from grader.intake.discovery import discover
-from grader.intake.reading import read
+from grader.intake.select_files import read
 from tests.support import ROOT
 
 EXERCISES = sorted(path.stem for path in (ROOT / "solutions").glob("*.py"))

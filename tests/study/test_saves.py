@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from grader.study import file_changes as saves
+from grader.files.walk import walk
+from grader.study import file_changes
 from tests.support import write_files
 
 
@@ -15,7 +16,7 @@ def file(tmp_path):
 
 @pytest.fixture
 def files(file, tmp_path):
-    return saves.Files(lambda: saves.walk(tmp_path))
+    return file_changes.Files(lambda: walk(tmp_path))
 
 
 def test_a_save_is_noticed_once(file, files):
@@ -35,8 +36,8 @@ def test_a_file_renamed_into_place_with_the_same_size_and_date(file, files):
 @pytest.mark.parametrize("begin", [lambda file: file.unlink(), lambda file: file.write_bytes(b"")])
 def test_it_waits_for_a_save_that_is_half_done(file, files, begin, monkeypatch):
     steps = [lambda: None, lambda: None, lambda: file.write_bytes(b"whole")]
-    monkeypatch.setattr(saves, "REPLACE_SECONDS", 60)
-    monkeypatch.setattr(saves.time, "sleep", lambda seconds: steps and steps.pop(0)())
+    monkeypatch.setattr(file_changes, "REPLACE_SECONDS", 60)
+    monkeypatch.setattr(file_changes.time, "sleep", lambda seconds: steps and steps.pop(0)())
     begin(file)
     assert files.changed()
     assert file.read_bytes() == b"whole"

@@ -5,13 +5,14 @@ import shutil
 
 import pytest
 
+from grader.course.files import WORKSPACE_FILE
 from grader.course.load import find_course, load_course
 from grader.course.quizzes import load_quiz
-from grader.intake.reading import read_workspace
+from grader.intake.select_files import read_workspace
 from grader.model.errors import UserError
 from grader.quiz.marking import mark_quiz
 from grader.study.practice.deck import open_deck
-from grader.study.workspace import ORIGIN, start_workspace
+from grader.study.workspace import start_workspace
 from tests.study.learner import DOUBLE
 from tests.support import ROOT, result_of, run_grader, write_files
 
@@ -36,7 +37,7 @@ def test_the_bundled_course_comes_with_its_lesson_and_blank_sheets(tmp_path):
     assert "exercises/lesson.md" in started.stdout and "grader serve" in started.stdout
     files = contents(tmp_path / "my rope")
     assert {"exercises/lesson/explorer.js", "quizzes/checkpoint.answers.yaml"} <= files.keys()
-    assert str(ROOT).encode() not in files[ORIGIN.as_posix()]
+    assert str(ROOT).encode() not in files[WORKSPACE_FILE.as_posix()]
 
 
 def test_starting_again_restores_only_what_is_missing_from_the_original_course(workspace, tiny_course):
@@ -83,7 +84,7 @@ def test_work_in_the_courses_own_files_is_not_taken_for_a_blank(workspace):
 
 
 def test_refusals_change_nothing(workspace, tiny_course):
-    newer = write_files(workspace.with_name("newer"), {ORIGIN: json.dumps({"format": 99})})
+    newer = write_files(workspace.with_name("newer"), {WORKSPACE_FILE: json.dumps({"format": 99})})
     before = contents(workspace.parent)
     for folder, given, cause in [
         (workspace, ROOT, "another course"),

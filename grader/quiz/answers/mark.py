@@ -16,9 +16,11 @@ from grader.model.quiz import (
 )
 from grader.model.result import Check, Criterion, Response, Status
 from grader.model.text import shorten
-from grader.quiz.letters import read_letters
-from grader.quiz.reading import AmbiguousError, UnreadableError, read_number, read_truth
-from grader.quiz.wording import comparable, one_line
+from grader.quiz.answers.choices import read_letters
+from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
+from grader.quiz.answers.numbers import read_number
+from grader.quiz.answers.truth import read_truth
+from grader.quiz.text import comparable, one_line
 
 MAX_TYPED = 2_000  # characters in an answer that is not a written one
 MAX_WRITTEN = 50_000
@@ -35,11 +37,11 @@ def is_blank(question: Question, typed: str) -> bool:
 
 
 def read_answer(question: Question, typed: str) -> Reading:
-    """What `typed` means. Needs no key. Raises UnreadableError, or its subclass AmbiguousError."""
+    """What `typed` means. Needs no key. Raises InvalidAnswerError, or its subclass AmbiguousError."""
     if isinstance(question, WrittenQuestion):
         return comparable(typed)
     if len(typed) > MAX_TYPED:
-        raise UnreadableError(f"is longer than {MAX_TYPED:,} characters")
+        raise InvalidAnswerError(f"is longer than {MAX_TYPED:,} characters")
     if isinstance(question, Lettered):
         return read_letters(question, typed)
     if isinstance(question, TrueFalseQuestion):
@@ -53,7 +55,7 @@ def reading_problem(question: Question, typed: str) -> str:
     """Why `typed` cannot be marked, for someone who can type it again. Empty if it can."""
     try:
         read_answer(question, typed)
-    except UnreadableError as error:
+    except InvalidAnswerError as error:
         return _complaint(typed, error)
     return ""
 
@@ -71,7 +73,7 @@ def mark_with_note(question: Question, typed: str) -> tuple[Check, str]:
         reading = read_answer(question, typed)
     except AmbiguousError as error:
         return undecided(question, typed, _complaint(typed, error)), _complaint(typed, error)
-    except UnreadableError as error:
+    except InvalidAnswerError as error:
         complaint = _complaint(typed, error)
         return _check(question, "failed", complaint, Response(text=shorten(typed, MAX_TYPED))), complaint
     if isinstance(question, WrittenQuestion):
@@ -111,7 +113,7 @@ def _check(question: Question, status: Status, message: str, response: Response 
     )
 
 
-def _complaint(typed: str, error: UnreadableError) -> str:
+def _complaint(typed: str, error: InvalidAnswerError) -> str:
     return f"'{shorten(' '.join(typed.split()), 60)}' {error}."
 
 

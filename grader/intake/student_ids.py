@@ -15,7 +15,7 @@ _RESERVED = re.compile(r"(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|
 _MAX_BYTES = 120
 
 
-class Claim(NamedTuple):
+class IdRequest(NamedTuple):
     source: Source
     origin: str  # where it was found, as "folder/name"
     named: bool = False  # its own path was given on the command line
@@ -26,7 +26,7 @@ def _tagged(name: str, origin: str) -> str:
 
 
 def safe_id(name: str) -> str:
-    """The name itself where it can be. Otherwise it is mended, with a tag that depends on that name alone."""
+    """The name itself where it can be. Otherwise it is made safe, with a tag that depends on that name alone."""
     name = unicodedata.normalize("NFC", name)
     safe = _UNSAFE.sub("_", "".join(char if char.isprintable() else "_" for char in name))
     safe = safe.encode()[:_MAX_BYTES].decode(errors="ignore")
@@ -39,33 +39,33 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).upper().casefold()
 
 
-def _strength(claim: Claim) -> tuple[bool, ...]:
-    source = claim.source
-    return source.from_lms, claim.named, source.root.kind == "folder"
+def _priority(request: IdRequest) -> tuple[bool, ...]:
+    source = request.source
+    return source.from_lms, request.named, source.root.kind == "folder"
 
 
-def assign_ids(claims: list[Claim]) -> tuple[list[Source], list[str]]:
-    """Of those who want one id, a clearly best claim keeps it. The others are tagged by where they were found."""
-    rivals: dict[str, list[Claim]] = {}
-    for claim in claims:
-        rivals.setdefault(_folded(safe_id(claim.source.student)), []).append(claim)
-    taken = set(rivals)
+def assign_ids(requests: list[IdRequest]) -> tuple[list[Source], list[str]]:
+    """Of those who want one id, a clearly best request keeps it. The others are tagged by where they were found."""
+    by_id: dict[str, list[IdRequest]] = {}
+    for request in requests:
+        by_id.setdefault(_folded(safe_id(request.source.student)), []).append(request)
+    taken = set(by_id)
     sources, notes = [], []
-    for group in rivals.values():
-        group.sort(key=lambda claim: claim.origin)
-        strengths = [*map(_strength, group)]
-        best = max(strengths)
-        keeper = group[strengths.index(best)] if strengths.count(best) == 1 else None
+    for group in by_id.values():
+        group.sort(key=lambda request: request.origin)
+        priorities = [*map(_priority, group)]
+        best = max(priorities)
+        first = group[priorities.index(best)] if priorities.count(best) == 1 else None
         given = []
-        for claim in group:
-            student = wanted = safe_id(claim.source.student)
-            if claim is not keeper:
-                student = _tagged(wanted, claim.origin)
+        for request in group:
+            student = wanted = safe_id(request.source.student)
+            if request is not first:
+                student = _tagged(wanted, request.origin)
                 while _folded(student) in taken:
                     student = _tagged(wanted, f"{student}{len(taken)}")
                 taken.add(_folded(student))
-            sources.append(replace(claim.source, student=student))
-            given.append(f"{claim.origin} as {student}")
+            sources.append(replace(request.source, student=student))
+            given.append(f"{request.origin} as {student}")
         if len(group) > 1:
             notes.append(f"{len(group)} submissions have one name, and were graded apart: {listed(given)}.")
     return sorted(sources, key=lambda source: source.student), notes

@@ -1,7 +1,23 @@
-"""A question's Markdown as plain text for terminals and answer sheets, and text as it is compared."""
+"""A question as plain text for terminals and answer sheets, and text as it is compared."""
 
 import re
 import unicodedata
+from textwrap import wrap
+
+from grader.model.quiz import Lettered, MatchQuestion, Question
+from grader.model.text import visible
+
+HOW_TO_ANSWER = {
+    "choice": "One letter",
+    "multi": "Every letter that applies, with commas between",
+    "truefalse": "True or false",
+    "number": "A number",
+    "short": "A word or short phrase",
+    "order": "All the letters, in order, with commas between",
+    "match": "A letter for each number, in turn, with commas between",
+    "written": "In your own words",
+}
+REASON = re.compile(r"[ ,;:(-]+(?:because|since)\b.*")  # what some people add after their answer
 
 _CODE_OR_MATHS = re.compile(
     r"^```[^\n]*\n(?P<block>.*?)\n```|`(?P<code>[^`\n]+)`"
@@ -105,3 +121,26 @@ def _symbol(command: re.Match[str]) -> str:
 
 def _group(text: str) -> str:
     return text if re.fullmatch(r"\w|[\d.]+|√\w", text) else f"({text})"
+
+
+def question_lines(question: Question, width: int) -> list[str]:
+    lines = wrapped(plain(question.ask), width)
+    if isinstance(question, MatchQuestion):
+        for number, prompt in enumerate(question.prompts, 1):
+            lines += wrapped(one_line(prompt), width, f"  {number}. ")
+        lines.append("")
+    if isinstance(question, Lettered):
+        for letter, choice in question.lettered.items():
+            lines += wrapped(one_line(choice.text), width, f"  {letter}) ")
+    return lines
+
+
+def wrapped(text: str, width: int, label: str = "") -> list[str]:
+    """`label` starts the first line, and the others hang under it."""
+    room = max(20, width - len(label))
+    rows = [
+        row
+        for line in visible(text).split("\n")
+        for row in wrap(line, room, break_on_hyphens=False, break_long_words=False) or [""]
+    ]
+    return [((" " * len(label) if index else label) + row).rstrip() for index, row in enumerate(rows)]

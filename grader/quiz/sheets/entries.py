@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from grader.files import yaml_tree
-from grader.files.yaml_tree import Node
+from grader.files.yaml_tree import YamlNode
 from grader.model.errors import FileError
 from grader.model.quiz import Lettered, MatchQuestion, Question, ShortQuestion, WrittenQuestion
 from grader.model.text import shorten
-from grader.quiz.wording import comparable, one_line, plain
+from grader.quiz.text import comparable, one_line, plain
 
 MAX_SHEET = 2_000_000  # characters
 MAX_LINES = 50_000
@@ -22,13 +22,13 @@ MAX_LIST = 5_000  # characters in a list or map, with its aliases expanded
 _KEY = re.compile(r"""(?:[-*] +)?[*"'“‘]{0,2}(\w[\w.-]{0,200}(?: \d+)?)[*"'”’]{0,2}\s{0,80}[:：=](.*)""")
 _KEY_IN_WORDS = re.compile(r"(?:\d+[.)] *)?(\w[\w -]{0,200}):(.*)")
 _KEY_WITHOUT_COLON = re.compile(r"(\w[\w-]{0,200})(?:[.);]|\s+-(?=\s))?(\s.*|)")
-_FURNITURE = re.compile(r"(---|\.\.\.|```\w*|%YAML.*)(\s+#.*)?|answers:", re.IGNORECASE)
+_NOT_AN_ENTRY = re.compile(r"(---|\.\.\.|```\w*|%YAML.*)(\s+#.*)?|answers:", re.IGNORECASE)
 _BLOCK = re.compile(r"[|>][-+\d]{0,2}(\s+#.*)?")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 
 
 @dataclass
-class Entry:
+class SheetEntry:
     key: str
     question: Question | None  # None for an unknown id
     line: int  # counted from 1
@@ -52,7 +52,7 @@ def require_small(text: str) -> None:
         raise FileError("", None, f"is over the limit of {MAX_SHEET:,} characters or {MAX_LINES:,} lines.")
 
 
-def split_sheet(questions: Sequence[Question], sheet: str) -> tuple[list[Entry], list[str]]:
+def split_sheet(questions: Sequence[Question], sheet: str) -> tuple[list[SheetEntry], list[str]]:
     """The entries in order, and notes on whatever else the sheet holds. Raises FileError if it is too large."""
     require_small(sheet)
     sheet = sheet.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
@@ -76,7 +76,7 @@ def split_sheet(questions: Sequence[Question], sheet: str) -> tuple[list[Entry],
 
 def _needs_whole_parse(lines: list[str]) -> bool:
     """A sheet written as JSON, or with anchors, makes no sense a line at a time."""
-    content = [line for line in map(str.strip, lines) if line and line[0] != "#" and not _FURNITURE.fullmatch(line)]
+    content = [line for line in map(str.strip, lines) if line and line[0] != "#" and not _NOT_AN_ENTRY.fullmatch(line)]
     return bool(content) and (content[0][0] == "{" or any(re.match(r"[\w.-]+: +&\w", line) for line in content))
 
 
@@ -90,16 +90,16 @@ class _Splitter:
         self.loose: dict[str, Question | None] = {}
         for question in questions:
             self.loose[_loose(question.id)] = None if _loose(question.id) in self.loose else question
-        self.entries: list[Entry] = []
+        self.entries: list[SheetEntry] = []
         self.notes: list[str] = []
-        self.open: Entry | None = None
+        self.open: SheetEntry | None = None
         self.last_blank = 0
 
     def question(self, key: str) -> Question | None:
         return self.exact.get(key.casefold()) or self.loose.get(_loose(key))
 
-    def from_nodes(self, key: Node, value: Node) -> Entry:
-        entry = Entry(key.text or "?", self.question(key.text or ""), key.line)
+    def from_nodes(self, key: YamlNode, value: YamlNode) -> SheetEntry:
+        entry = SheetEntry(key.text or "?", self.question(key.text or ""), key.line)
         if entry.question:
             _take(entry, value)
         return entry
@@ -114,14 +114,14 @@ class _Splitter:
             self.last_blank = number
             if entry and prose:
                 entry.parts.append("")
-        elif text[0] == "#" or _FURNITURE.fullmatch(text):
+        elif text[0] == "#" or _NOT_AN_ENTRY.fullmatch(text):
             if entry and inside and (entry.opening == "|" or (prose and re.match(r"#\d", text))):
                 entry.extend(number, text)
             elif entry and not inside and text[0] == "#" and self.last_blank == number - 1:
                 self.open = None  # the next question's comments begin, so what follows is not this one's answer
         elif found := self.new_key(number, text, inside):
             value = found[2].strip()
-            self.open = Entry(found[1], self.question(found[1]), number, number, indent, [value], _opening(value))
+            self.open = SheetEntry(found[1], self.question(found[1]), number, number, indent, [value], _opening(value))
             self.entries.append(self.open)
         elif entry and (inside or prose or entry.opening != "text" or _runs_on(entry, number, text)):
             entry.has_flush_lines |= not inside
@@ -131,7 +131,7 @@ class _Splitter:
 
     def new_key(self, number: int, text: str, inside: bool) -> re.Match[str] | None:
         """The id and the rest of the line, unless the line goes on with the open entry."""
-        entry = self.open or Entry("", None, 0)
+        entry = self.open or SheetEntry("", None, 0)
         prose = isinstance(entry.question, WrittenQuestion)
         prompts = entry.question.prompts if isinstance(entry.question, MatchQuestion) and not entry.opening else ()
         if inside and (prompts or entry.opening == "|" or (prose and entry.opening in ("'", '"'))):
@@ -153,7 +153,7 @@ class _Splitter:
         return found if not prose or (number > entry.last_line + 1 and re.search(r"\D[\d_]", found[1])) else None
 
 
-def _runs_on(entry: Entry, number: int, text: str) -> bool:
+def _runs_on(entry: SheetEntry, number: int, text: str) -> bool:
     """Whether a line that is not indented holds more of the letters on the line above."""
     is_letters = re.fullmatch(r"[a-z]\)?(?:[ ,]+[a-z]\)?)*[,.]?", text, re.IGNORECASE)
     return isinstance(entry.question, Lettered) and number == entry.last_line + 1 and bool(is_letters)
@@ -168,7 +168,7 @@ def _opening(value: str) -> str:
     return closer if closer and closer not in value[1:] else "text"
 
 
-def _read_value(entry: Entry, question: Question) -> None:
+def _read_value(entry: SheetEntry, question: Question) -> None:
     first, *rest = entry.parts
     if entry.opening == "|":
         entry.text = "\n".join(rest).strip()
@@ -204,7 +204,7 @@ def _is_own_wording(question: Question, raw: str) -> bool:
     return isinstance(question, ShortQuestion) and raw in question.answer
 
 
-def _take(entry: Entry, node: Node) -> None:
+def _take(entry: SheetEntry, node: YamlNode) -> None:
     """Flatten a YAML value to text: a line for each item of a list, and for each pair of a map."""
     if node.text is not None:
         entry.text = "" if node.is_null else node.text.strip()

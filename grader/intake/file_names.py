@@ -1,13 +1,14 @@
-"""Which exercise or answer sheet a file is, from its name as browsers, file managers and LMSs leave it."""
+"""Which exercise or answer sheet a file is, from its name as browsers and LMSs leave it, and whether it holds work."""
 
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from grader.files.text import decode
-from grader.intake.versions import essence, is_blank_sheet
+from grader.files import yaml_tree
+from grader.files.decoding import decode
 from grader.model.course import Course
+from grader.model.errors import FileError
 
 OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 
@@ -129,7 +130,7 @@ class Catalogue:
         if starter is None:
             return not is_blank_sheet(text)
         prose = item in self.documents
-        return essence(text, prose) not in ("", essence(starter, prose))
+        return normalised(text, prose) not in ("", normalised(starter, prose))
 
     @cached_property
     def starters(self) -> dict[str, str]:
@@ -155,3 +156,20 @@ def catalogue_of(course: Course) -> Catalogue:
             return catalogue
     _latest[:] = [catalogue := Catalogue(course)]
     return catalogue
+
+
+def normalised(text: str, prose: bool = False) -> str:
+    """Without blank lines, trailing spaces or whole-line comments, which editors and notebook exports change."""
+    lines = (line.rstrip() for line in text.split("\n"))
+    return "\n".join(line for line in lines if line and (prose or not line.lstrip().startswith("#")))
+
+
+def is_blank_sheet(text: str) -> bool:
+    try:
+        sheet = yaml_tree.parse(text, "")
+    except FileError:
+        return False
+    answers = [sheet] if sheet.pairs is None else [answer for _, answer in sheet.pairs]
+    return all(
+        answer.is_null or not (answer.items or answer.pairs or (answer.text or "").strip()) for answer in answers
+    )

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from grader.quiz.wording import comparable
+from grader.quiz.text import comparable
 
 HEADING = "## Answer"
 DRAFT = "<!-- was: "  # opens the comment in which a replaced answer is kept
@@ -20,13 +20,13 @@ _RULE = re.compile(r"\s*(-{3,}|={3,})\s*")
 
 
 @dataclass(frozen=True)
-class Section:
+class AnswerSection:
     heading: int  # indexes of lines
     end: int
     text: str
 
 
-def answer_sections(markdown: str) -> list[Section]:
+def answer_sections(markdown: str) -> list[AnswerSection]:
     lines = without_comments(markdown).split("\n")
     in_code = _code_lines(lines)
     prose = [(index, line) for index, line in enumerate(lines) if index not in in_code]
@@ -47,7 +47,7 @@ def answer_sections(markdown: str) -> list[Section]:
             end += 1
         body = lines[start + 1 : end]
         body = body[1:] if body and _RULE.fullmatch(body[0]) else body
-        sections.append(Section(start, end, "\n".join([heading["rest"] or "", *body]).strip()))
+        sections.append(AnswerSection(start, end, "\n".join([heading["rest"] or "", *body]).strip()))
     return sections
 
 

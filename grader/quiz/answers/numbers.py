@@ -1,16 +1,10 @@
-"""What can go wrong in reading an answer, and the answers that are one word or one number."""
+"""Read an answer that is one number."""
 
 import math
 import re
-from difflib import get_close_matches
 
-from grader.quiz.wording import comparable
-
-_TRUTH = {
-    **dict.fromkeys(("true", "t", "yes", "y", "yep", "yeah", "right", "correct", "1", *"✓✔✅"), True),
-    **dict.fromkeys(("false", "f", "no", "n", "nope", "wrong", "incorrect", "not true", "untrue", "0", *"✗✘❌"), False),
-}
-REASON = re.compile(r"[ ,;:(-]+(?:because|since)\b.*")
+from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
+from grader.quiz.text import REASON, comparable
 
 _DIGITS = r"(?:\d(?:[\d.,_']|(?<=\d) (?=\d{3}(?!\d|/)))*|[.,]\d+)"
 _POWER = r"(?:\^|\*\*) ?[({]?(?P<%s>[-+]?\d+(?:\.\d+)?)[)}]?"
@@ -21,30 +15,6 @@ _TERM = re.compile(
 )
 _MULTIPLIERS = re.compile(r"hundred|thousand|[mb]illion|half|halves|third|quarter|squared|cubed|percent|not|or")
 _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-
-
-class UnreadableError(Exception):
-    """What was typed is no answer to this question. The message says what would be."""
-
-
-class AmbiguousError(UnreadableError):
-    """What was typed can be read in more than one way, so a person must decide."""
-
-
-def truth_of(text: str) -> bool | None:
-    return _TRUTH.get(comparable(text).strip("!()[],; "))
-
-
-def read_truth(typed: str) -> bool:
-    text = REASON.sub("", comparable(typed))
-    if (truth := truth_of(text)) is not None:
-        return truth
-    words = re.findall(r"[a-z]+", text)
-    said = {_TRUTH[word] for word in words if word in _TRUTH}
-    is_both = len(said) == 2 and set(words) <= {*_TRUTH, "or", "and"}
-    if (said and not is_both) or (not said and get_close_matches(text, ["true", "false"], cutoff=0.7)):
-        raise AmbiguousError("is not just true or false")
-    raise UnreadableError("is not true or false")
 
 
 def read_number(typed: str, ask: str = "") -> float:
@@ -63,7 +33,7 @@ def read_number(typed: str, ask: str = "") -> float:
         if all(_is_unit(word, asked) for word in with_unit[2].split()):
             return number
         raise AmbiguousError("has words after the number that may change its meaning")
-    kind = AmbiguousError if re.search(r"\d", text) else UnreadableError  # such as sqrt(2), which may well be right
+    kind = AmbiguousError if re.search(r"\d", text) else InvalidAnswerError  # such as sqrt(2), which may well be right
     raise kind("is not one plain number such as 12, -0.5, 1/3 or 1e-4")
 
 

@@ -4,17 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from grader.course.files import is_learners_copy
 from grader.course.quizzes import answers_in_markdown
-from grader.files.text import decode
+from grader.files.decoding import decode
 from grader.files.yaml_records import suggestion
 from grader.model.course import Course
 from grader.model.quiz import Question, Quiz
 from grader.model.text import shorten
-from grader.quiz.answers import is_blank, read_answer
-from grader.quiz.markdown_answer import HEADING, added_text, answer_sections
-from grader.quiz.reading import UnreadableError
-from grader.quiz.sheet_entries import Entry, require_small, split_sheet
-from grader.quiz.wording import comparable
+from grader.quiz.answers.errors import InvalidAnswerError
+from grader.quiz.answers.mark import is_blank, read_answer
+from grader.quiz.sheets.entries import SheetEntry, require_small, split_sheet
+from grader.quiz.sheets.markdown import HEADING, added_text, answer_sections
+from grader.quiz.text import comparable
 
 _MOST_UNKNOWN = 20
 
@@ -49,7 +50,7 @@ def collect(course: Course, quiz: Quiz, questions: Sequence[Question], text: str
 def from_sheet(questions: Sequence[Question], text: str) -> Collected:
     entries, notes = split_sheet(questions, text)
     collected = Collected(notes=notes)
-    given: dict[str, list[Entry]] = {}
+    given: dict[str, list[SheetEntry]] = {}
     for entry in entries:
         if entry.question and (entry.problem or not is_blank(entry.question, entry.text)):
             given.setdefault(entry.question.id, []).append(entry)
@@ -74,7 +75,7 @@ def _commented_out(unanswered: dict[str, Question], text: str) -> list[str]:
     ]
 
 
-def _reconcile(collected: Collected, question: Question, entries: list[Entry]) -> None:
+def _reconcile(collected: Collected, question: Question, entries: list[SheetEntry]) -> None:
     texts = list(dict.fromkeys(entry.text for entry in entries))
     lines = shorten(", ".join(str(entry.line) for entry in entries), 40)
     collected.typed[question.id] = texts[0]
@@ -91,7 +92,7 @@ def _reconcile(collected: Collected, question: Question, entries: list[Entry]) -
 def _meaning(question: Question, text: str) -> object:
     try:
         return read_answer(question, text)
-    except UnreadableError:
+    except InvalidAnswerError:
         return comparable(text)
 
 
@@ -114,8 +115,3 @@ def _from_markdown(question: Question, text: str, untouched: str, in_place: bool
         note = f"nothing stands under '{HEADING}', so the text added elsewhere was taken as the answer."
         return Collected({question.id: elsewhere}, notes=[note])
     return Collected()
-
-
-def is_learners_copy(course: Course) -> bool:
-    """A handout, or a workspace made by `grader start`."""
-    return not course.has_hidden_checks or (course.root / ".grader" / "workspace.json").is_file()

@@ -1,18 +1,17 @@
-"""One student's files as a Submission. Bad input ends in `held` and `notes`, never in an exception."""
+"""Choose each item's file from one student's. Bad input ends in `held` and `notes`, never in an exception."""
 
 import re
 from contextlib import suppress
 from math import inf
 from pathlib import Path
 
-from grader.intake.limits import RefusedError, UnreadableError
-from grader.intake.listing import File, Listing
+from grader.intake.file_names import Catalogue, catalogue_of, code_stem, normalised
+from grader.intake.files import DiskRules, FileNode, OnDisk
+from grader.intake.limits import RefusedError, UnreadableFileError
+from grader.intake.listing import ListedFile, Listing
 from grader.intake.misnamed import Misnamed, imported_by
-from grader.intake.names import Catalogue, catalogue_of, code_stem
-from grader.intake.nodes import Node, OnDisk, Rules
 from grader.intake.own_modules import own_modules
 from grader.intake.source import Source
-from grader.intake.versions import essence
 from grader.model.course import Course
 from grader.model.submission import Submission
 from grader.model.text import listed, shorten, visible
@@ -30,7 +29,7 @@ def read(source: Source, course: Course) -> Submission:
 def read_workspace(folder: Path, course: Course) -> Submission:
     """A learner's own folder, which may be the course's folder too."""
     folder = folder.resolve()
-    source = Source(student=folder.name or "you", root=OnDisk(folder.name, str(folder), "folder", Rules(links=inf)))
+    source = Source(student=folder.name or "you", root=OnDisk(folder.name, str(folder), "folder", DiskRules(links=inf)))
     return _read(source, catalogue_of(course), in_place=folder == course.root)
 
 
@@ -38,7 +37,7 @@ def _read(source: Source, catalogue: Catalogue, in_place: bool) -> Submission:
     try:
         work = _Work(Listing(source.root), catalogue, in_place)
         if source.superseded:
-            work.hold_if_only_in(Node("", [*source.superseded]))
+            work.hold_if_only_in(FileNode("", [*source.superseded]))
         code, answers, held, notes = work.code, work.answers, work.held, [*dict.fromkeys(work.notes)]
     except RefusedError as error:
         reason = f"The submission {error}, so it was not read. {_HAND_IN_AGAIN}"
@@ -72,10 +71,10 @@ class _Work:
         self.held: dict[str, str] = {}
         self.notes = [*listing.closed, *listing.skipped]
         self.unreadable: list[str] = []
-        self.homes: set[str] = set()  # the folders that the exercises came from
-        self.others: list[File] = []  # named like no item
-        self.taken: set[File] = set()  # those of them that were read as one
-        candidates: dict[str, list[File]] = {}
+        self.exercise_folders: set[str] = set()  # the folders that the exercises came from
+        self.others: list[ListedFile] = []  # named like no item
+        self.taken: set[ListedFile] = set()  # those of them that were read as one
+        candidates: dict[str, list[ListedFile]] = {}
         for file in listing.files:
             item = catalogue.item_of(file.node.name)
             (candidates.setdefault(item, []) if item else self.others).append(file)
@@ -88,12 +87,12 @@ class _Work:
             # In place, the stub is the very file being edited, so nothing can be told from comparing with it.
             edited = [file for file in files if in_place and file.path == catalogue.path_of(item)]
             self._choose(item, edited or files, look_further=not edited)
-        if self.homes and any(code_stem(file.node.name) and file not in self.taken for file in self.others):
+        if self.exercise_folders and any(code_stem(file.node.name) and file not in self.taken for file in self.others):
             self._add_own_modules()
         if not (self.code or self.answers):
             self._explain_emptiness()
 
-    def hold_if_only_in(self, earlier_attempts: Node) -> None:
+    def hold_if_only_in(self, earlier_attempts: FileNode) -> None:
         """People hand in again with only the file that they corrected, or only a comment."""
         with suppress(RefusedError):
             for file in Listing(earlier_attempts).files:
@@ -101,7 +100,7 @@ class _Work:
                 if item and item not in self.code and item not in self.answers:
                     self.held.setdefault(item, f"{file.path} is in an earlier attempt, but not in the latest.")
 
-    def _choose(self, item: str, files: list[File], look_further: bool) -> None:
+    def _choose(self, item: str, files: list[ListedFile], look_further: bool) -> None:
         is_code = item in self.catalogue.exercises
         versions, faults = self._versions(item, files)
         doubtful = look_further and (self.listing.closed or self.others)
@@ -120,11 +119,11 @@ class _Work:
             self.held[item] = f"{paths} differ, and each could be {self.catalogue.path_of(item)}. Keep one of them."
         if versions and is_code:  # even when held, so that the exercises which import it can be graded
             self.code[item] = versions[0][1]
-            self.homes.add(versions[0][0].folder)
+            self.exercise_folders.add(versions[0][0].folder)
         elif versions and item not in self.held:
             self.answers[item] = versions[0][1]
 
-    def _versions(self, item: str, files: list[File]) -> tuple[list[tuple[File, str]], list[str]]:
+    def _versions(self, item: str, files: list[ListedFile]) -> tuple[list[tuple[ListedFile, str]], list[str]]:
         """The different texts that could be `item`, likeliest first, and why any others could not be read."""
         versions = []
         faults: list[str] = []
@@ -132,23 +131,23 @@ class _Work:
         for file in files:
             try:
                 versions.append((file, self.listing.text(file)))
-            except UnreadableError as error:
+            except UnreadableFileError as error:
                 (faults if file.node.kind == "file" else links).append(f"{file.path} {error}.")
         self.notes += faults
         self.unreadable += faults
         if len(versions) > 1:
             proper = self.catalogue.path_of(item)
             versions.sort(key=lambda pair: (not pair[0].path.endswith(proper), len(pair[0].path)))
-            distinct: dict[str, tuple[File, str]] = {}
+            distinct: dict[str, tuple[ListedFile, str]] = {}
             for file, text in versions:
                 if self.catalogue.is_work(item, text):
-                    distinct.setdefault(essence(text, item in self.catalogue.documents), (file, text))
+                    distinct.setdefault(normalised(text, item in self.catalogue.documents), (file, text))
             versions = [*distinct.values()] or versions[:1]
         if links and not any(self.catalogue.is_work(item, text) for _, text in versions):
             faults += links
         return versions, faults
 
-    def _set_solutions_aside(self, candidates: dict[str, list[File]], quietly: bool) -> None:
+    def _set_solutions_aside(self, candidates: dict[str, list[ListedFile]], quietly: bool) -> None:
         """A solutions/ folder beside other work is the course's, unless it plainly holds the student's own."""
         folders = {
             file: found[0]
@@ -181,7 +180,7 @@ class _Work:
             ]
 
     def _add_own_modules(self) -> None:
-        modules, faults = own_modules(self.listing, self.others, self.homes, self.code)
+        modules, faults = own_modules(self.listing, self.others, self.exercise_folders, self.code)
         self.notes += faults.values()
         for exercise, text in self.code.items() if faults else ():
             for name in sorted(imported_by(text) & faults.keys()):

@@ -1,4 +1,4 @@
-"""Files and folders, on disk or in memory, behind one face. Paths are plain strings, as pathlib is too slow here."""
+"""Files and folders, on disk or in memory, with one interface. Paths are plain strings, as pathlib is too slow here."""
 
 import os
 import stat
@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from io import BytesIO
 from typing import BinaryIO, Literal
 
+from grader.files.walk import is_clutter
 from grader.intake import limits
-from grader.intake.limits import RefusedError, UnreadableError
+from grader.intake.limits import RefusedError, UnreadableFileError
 
 Kind = Literal["file", "folder", "link", "special"]
 
@@ -17,21 +18,15 @@ NOT_READ: dict[Kind, str] = {
     "link": "is a symbolic link, and links are never followed",
     "special": "is a pipe, socket or device, which is never read",
 }
-_CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "desktop.ini", "thumbs.db"}
 _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_RDONLY", "O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
-def is_clutter(name: str) -> bool:
-    """Left by a tool, and never anyone's work."""
-    return (name[0] == "." and name != "..") or name.lower() in _CLUTTER
-
-
-class Node:
+class FileNode:
     """A folder held in memory, and the base of every other kind."""
 
     __slots__ = ("kind", "members", "name")
 
-    def __init__(self, name: str, members: "list[Node]") -> None:
+    def __init__(self, name: str, members: "list[FileNode]") -> None:
         self.name, self.members = name, members
         self.kind: Kind = "folder"
 
@@ -43,39 +38,39 @@ class Node:
         """What a zip's index says of a file in it."""
         return 0
 
-    def children(self) -> "Iterable[Node]":
+    def children(self) -> "Iterable[FileNode]":
         return self.members
 
     def read(self, limit: int) -> bytes:
-        raise UnreadableError("is a folder")
+        raise UnreadableFileError("is a folder")
 
     def open(self, limit: int) -> BinaryIO:
         return BytesIO(self.read(limit))
 
 
-def too_large(limit: int) -> UnreadableError:
-    return UnreadableError(f"is larger than the limit of {limits.megabytes(limit)}")
+def too_large(limit: int) -> UnreadableFileError:
+    return UnreadableFileError(f"is larger than the limit of {limits.megabytes(limit)}")
 
 
-def _failed(error: OSError) -> UnreadableError:
-    return UnreadableError(f"cannot be read ({error.strerror})")
+def _failed(error: OSError) -> UnreadableFileError:
+    return UnreadableFileError(f"cannot be read ({error.strerror})")
 
 
 @dataclass
-class Rules:
+class DiskRules:
     """Shared by all that lies under one path."""
 
     ignored: frozenset[str] = frozenset()  # real paths
     links: float = 1  # a file with more hard links than this may be someone else's
 
 
-class OnDisk(Node):
+class OnDisk(FileNode):
     __slots__ = ("path", "rules")
 
-    def __init__(self, name: str, path: str, kind: Kind, rules: Rules) -> None:
+    def __init__(self, name: str, path: str, kind: Kind, rules: DiskRules) -> None:
         self.name, self.path, self.kind, self.rules = name, path, kind, rules
 
-    def children(self) -> Iterable[Node]:
+    def children(self) -> Iterable[FileNode]:
         try:
             with os.scandir(self.path) as entries:
                 for entry in entries:
@@ -101,16 +96,16 @@ class OnDisk(Node):
 
     def _open(self, limit: int) -> tuple[int, int]:
         if self.kind in NOT_READ:
-            raise UnreadableError(NOT_READ[self.kind])
+            raise UnreadableFileError(NOT_READ[self.kind])
         try:
             descriptor = os.open(self.path, _OPEN_FLAGS)
         except OSError as error:
             raise _failed(error) from error
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
-            fault = UnreadableError(NOT_READ["special"])
+            fault = UnreadableFileError(NOT_READ["special"])
         elif status.st_nlink > self.rules.links:
-            fault = UnreadableError("is a hard link, so it may be someone else's file")
+            fault = UnreadableFileError("is a hard link, so it may be someone else's file")
         elif status.st_size > limit:
             fault = too_large(limit)
         else:

@@ -5,8 +5,10 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from grader.model.quiz import Arranged, ChoiceQuestion, Lettered, MatchQuestion, OrderQuestion
-from grader.quiz.reading import REASON, AmbiguousError, UnreadableError, read_number, truth_of
-from grader.quiz.wording import comparable, plain
+from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
+from grader.quiz.answers.numbers import read_number
+from grader.quiz.answers.truth import truth_of
+from grader.quiz.text import REASON, comparable, plain
 
 _LETTER = re.compile(r"(?:(?:option|choice|answer|letter):? )?[(\[]?([a-z])[)\].:!,;]*")
 _LETTER_AND_TEXT = re.compile(r"[(\[]?([a-z])(?:[)\].:]+ ?| [-=] | )(.+)")
@@ -23,11 +25,11 @@ def read_letters(question: Lettered, typed: str) -> tuple[str, ...]:
     letters = _several(question, typed)
     if isinstance(question, OrderQuestion):
         if sorted(letters) != list(question.lettered):
-            raise UnreadableError(f"does not have each of {', '.join(question.lettered)} once")
+            raise InvalidAnswerError(f"does not have each of {', '.join(question.lettered)} once")
         return letters
     letters = tuple(sorted(set(letters)))
     if isinstance(question, ChoiceQuestion) and len(letters) > 1:
-        raise UnreadableError("picks more than one choice, where the question takes one")
+        raise InvalidAnswerError("picks more than one choice, where the question takes one")
     if len(letters) > 1 and re.search(r"\b[a-z]\)?,? or \(?[a-z]\b", typed, re.IGNORECASE):
         raise AmbiguousError("could mean either choice or both")
     return letters
@@ -72,7 +74,7 @@ def _by_meaning(question: Lettered, typed: str) -> list[str]:
 def _meaning(text: str) -> str:
     try:
         return repr(float(read_number(text)))
-    except UnreadableError:
+    except InvalidAnswerError:
         truth = truth_of(text)
         return re.sub(r"(?<!\d) | (?!\d)", "", text) if truth is None else str(truth)
 
@@ -102,7 +104,7 @@ def _several(question: Lettered, typed: str) -> tuple[str, ...]:
         return tuple(row)
     if _resembles_a_choice(question, comparable(typed)):
         raise AmbiguousError("is close to a choice, but is not just its letter or its text")
-    raise UnreadableError(f"is not among the choices, {', '.join(question.lettered)}")
+    raise InvalidAnswerError(f"is not among the choices, {', '.join(question.lettered)}")
 
 
 def _by_place(text: str, count: int) -> list[str]:
@@ -178,7 +180,7 @@ def _matches(question: MatchQuestion, typed: str) -> tuple[str, ...]:
     if before.strip() or not parts:
         letters = _several(question, typed)
         if len(letters) != len(question.prompts):
-            raise UnreadableError(f"does not have one letter for each of the {len(question.prompts)} prompts")
+            raise InvalidAnswerError(f"does not have one letter for each of the {len(question.prompts)} prompts")
         return letters
     matched = [""] * len(question.prompts)
     for name, value in zip(parts[::2], parts[1::2], strict=True):

@@ -9,11 +9,11 @@ from grader.course.variants import sheet_questions
 from grader.model.course import Course
 from grader.model.quiz import Question, Quiz, WrittenQuestion
 from grader.model.text import visible
-from grader.quiz.collecting import from_sheet, untouched_markdown
 from grader.quiz.keys import typed_key
-from grader.quiz.markdown_answer import DRAFT, HEADING, answer_sections
-from grader.quiz.sheet_entries import split_sheet
-from grader.quiz.showing import HOW_TO_ANSWER, question_lines, wrapped
+from grader.quiz.sheets.entries import split_sheet
+from grader.quiz.sheets.markdown import DRAFT, HEADING, answer_sections
+from grader.quiz.sheets.read import from_sheet, untouched_markdown
+from grader.quiz.text import HOW_TO_ANSWER, question_lines, wrapped
 
 _WIDTH = 98
 

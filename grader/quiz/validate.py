@@ -17,11 +17,11 @@ from grader.model.quiz import (
     Quiz,
     WrittenQuestion,
 )
-from grader.quiz.answers import mark_answer
+from grader.quiz.answers.mark import mark_answer
 from grader.quiz.keys import typed_key
 from grader.quiz.marking import mark_quiz
-from grader.quiz.sheets import blank_sheet, key_sheet
-from grader.quiz.wording import one_line
+from grader.quiz.sheets.write import blank_sheet, key_sheet
+from grader.quiz.text import one_line
 
 DRAWS = 50
 ENOUGH_TO_JUDGE = 8  # choice questions

@@ -1,0 +1,1 @@
+"""One typed answer to one question: `mark` gives its credit, and the rest read each kind of answer."""

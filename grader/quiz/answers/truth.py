@@ -1,0 +1,28 @@
+"""Read an answer of true or false."""
+
+import re
+from difflib import get_close_matches
+
+from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
+from grader.quiz.text import REASON, comparable
+
+_TRUTH = {
+    **dict.fromkeys(("true", "t", "yes", "y", "yep", "yeah", "right", "correct", "1", *"✓✔✅"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "nope", "wrong", "incorrect", "not true", "untrue", "0", *"✗✘❌"), False),
+}
+
+
+def truth_of(text: str) -> bool | None:
+    return _TRUTH.get(comparable(text).strip("!()[],; "))
+
+
+def read_truth(typed: str) -> bool:
+    text = REASON.sub("", comparable(typed))
+    if (truth := truth_of(text)) is not None:
+        return truth
+    words = re.findall(r"[a-z]+", text)
+    said = {_TRUTH[word] for word in words if word in _TRUTH}
+    is_both = len(said) == 2 and set(words) <= {*_TRUTH, "or", "and"}
+    if (said and not is_both) or (not said and get_close_matches(text, ["true", "false"], cutoff=0.7)):
+        raise AmbiguousError("is not just true or false")
+    raise InvalidAnswerError("is not true or false")
