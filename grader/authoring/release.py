@@ -12,8 +12,8 @@ from grader.authoring.folders import write_folder
 from grader.course.files import ASSETS, LESSON, is_learners_copy, require_outside
 from grader.course.load import MANIFEST
 from grader.course.quizzes import load_quizzes
-from grader.export.gradescope import build_autograder
-from grader.export.workflows import student_workflow_files
+from grader.export.ci.gradescope_zip import build_autograder
+from grader.export.ci.workflows import student_workflow_files
 from grader.files.walk import walk
 from grader.model.course import Course
 from grader.model.errors import FileError, UserError

@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.classroom.publish import refresh
 from grader.files.results import locked
 from grader.model.errors import GraderError
-from grader.report.summary import ClassSummary
+from grader.report.class_page.summary import ClassSummary
 
 LEAST_REST = 1.0  # seconds
 LOCK_SECONDS = 30

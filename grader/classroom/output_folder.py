@@ -25,8 +25,8 @@ from grader.model.errors import FileError, GraderError, UserError
 from grader.model.result import Result
 from grader.model.text import listed
 from grader.report import wording
+from grader.report.class_page.summary import ClassSummary
 from grader.report.console import echo
-from grader.report.summary import ClassSummary
 from grader.report.terminal import show_class, show_result
 
 _MOST_LINES = 20

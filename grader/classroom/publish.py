@@ -11,9 +11,9 @@ from grader.marks.apply import settle
 from grader.marks.file import load_marks
 from grader.marks.validate import Unused
 from grader.model.result import Result
+from grader.report.class_page.summary import ClassSummary
 from grader.report.console import inert
-from grader.report.pages import student_page
-from grader.report.summary import ClassSummary
+from grader.report.html import student_page
 
 
 def save(out: Path, result: Result) -> None:

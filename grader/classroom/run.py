@@ -21,7 +21,7 @@ from grader.model.course import Course
 from grader.model.errors import UserError
 from grader.model.result import Result
 from grader.model.submission import Submission
-from grader.report import pages, terminal
+from grader.report import html, terminal
 
 # Starts grading a submission, given its previous result. The future holds the result and the grader's problems.
 Submit = Callable[[Submission, Result | None], "Future[tuple[Result, list[str]]]"]
@@ -147,7 +147,7 @@ def _grade_all(
             running[future] = submission, previous
             future.add_done_callback(finished.put)
             if len(running) == 1:
-                pages.warm()
+                html.load_templates()
             while running and (len(running) >= 4 * width or not finished.empty()):
                 yield collect()
         while running:

@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 
 from grader.cli import options
-
-RESULT_FORMATS = ("canvas", "moodle", "junit", "markdown", "github", "gradescope", "classroom50")
-QUIZ_FORMATS = ("qti", "moodle-xml", "anki")
+from grader.export.formats import QUIZ_FORMATS, RESULT_FORMATS
 
 
 @click.command("export", short_help="Write marks for a gradebook or CI, or quizzes for an LMS or Anki.")
 @click.argument("out", type=options.FOLDER, required=False)
-@click.option("--to", "format", type=click.Choice(RESULT_FORMATS + QUIZ_FORMATS, case_sensitive=False), required=True)
+@click.option(
+    "--to", "format", type=click.Choice([*RESULT_FORMATS, *QUIZ_FORMATS], case_sensitive=False), required=True
+)
 @click.option("--output", "-o", type=click.Path(path_type=Path), help="The file to write. Default: in OUT/exports.")
 @click.option(
     "--sheet",
@@ -37,13 +37,13 @@ def command(
     A result that is not final gets no mark in any format, and is listed. The quiz formats (qti, moodle-xml and anki)
     need no OUT.
     """
-    from grader.export import formats
+    from grader.export.run import export_course_quizzes, export_results
     from grader.report.console import echo
 
     if format in QUIZ_FORMATS:
         from grader.course.load import find_course
 
-        job = formats.export_course_quizzes(format, find_course(course_root), quizzes, out, output)
+        done = export_course_quizzes(format, find_course(course_root), quizzes, out, output)
     elif out is None:
         raise click.UsageError(f"--to {format} needs OUT, the folder that `grader grade` wrote.")
     else:
@@ -54,8 +54,8 @@ def command(
             # The marks file may have been edited since. A copy of OUT that came without it keeps the marks it has.
             if (out / CLASS_FILE).is_file() and marks_path(out, read_classroom(out)).is_file():
                 refresh(out)
-            job = formats.export_results(format, out, output, sheet, assignment)
-    for line in job.commands:
+            done = export_results(format, out, output, sheet, assignment)
+    for line in done.commands:
         click.echo(line.encode())  # the runner reads UTF-8, whatever the locale
-    for line in job.report():
+    for line in done.report():
         echo(line)

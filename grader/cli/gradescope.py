@@ -12,7 +12,7 @@ from grader.cli import options
 def command(root: Path) -> None:
     """Grade ROOT/submission with ROOT/source/course, and write ROOT/results/results.json."""
     from grader.course.load import load_course
-    from grader.export.gradescope import results_json
+    from grader.export.ci.gradescope import results_json
     from grader.files import atomic
     from grader.grading.grader import Grader
     from grader.intake.lms import gradescope_source

@@ -1,1 +1,1 @@
-"""Other systems' formats."""
+"""Other systems' formats. `formats` lists them all; `gradebooks/`, `ci/` and `quizzes/` write them."""

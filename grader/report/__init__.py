@@ -1,1 +1,1 @@
-"""Views of results: terminal, HTML and CSV."""
+"""Views of results: a student's findings, the class page, HTML and figures. Only `terminal` and `console` print."""

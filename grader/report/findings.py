@@ -30,7 +30,7 @@ class Finding(Struct):
 
     @property
     def consequence(self) -> str:
-        """The sentence that stands for every check but the example."""
+        """The sentence that replaces every check but the example."""
         others = len(self.checks) - 1
         if others < 1:
             return ""
@@ -43,7 +43,7 @@ class Finding(Struct):
         )
 
 
-class Section(Struct):
+class ItemFindings(Struct):
     """An item, with each of its checks in exactly one list."""
 
     item: Item
@@ -57,23 +57,30 @@ class Section(Struct):
     dropped: list[Check]
 
 
-def sections(result: Result) -> list[Section]:
+def sections(result: Result) -> list[ItemFindings]:
     return [_section(item, result.public_only) for item in result.items]
 
 
-def first_to_fix(parts: Iterable[Section]) -> Finding | None:
+def first_to_fix(parts: Iterable[ItemFindings]) -> Finding | None:
     """The earliest mistake, or failing that the earliest work not yet done."""
     findings = (finding for section in parts for finding in section.findings)
     return min(findings, key=lambda finding: finding.unattempted, default=None)
 
 
-def fold(checks: Iterable[Check]) -> list[Repeats]:
-    """Checks with one message go together, but an answered question always stands alone."""
+def fold(checks: Iterable[Check], answers_apart: bool = True) -> list[Repeats]:
+    """Checks with one message go together. With `answers_apart`, each answered question is a group of its own."""
     groups: dict[tuple[str, str], Repeats] = {}
     for check in checks:
-        answered = check.response and check.status != "not_attempted"
+        answered = answers_apart and check.response and check.status != "not_attempted"
         groups.setdefault((check.message, check.id if answered else ""), []).append(check)
     return list(groups.values())
+
+
+def distinct_failures(item: Item) -> list[Check]:
+    """The first check with each cause, or with each message where no cause is known. For where space is short."""
+    by_cause = _by_cause(item, (check for check in item.checks if check.status != "passed" and not check.dropped))
+    unexplained = fold(by_cause.pop(None, ()), answers_apart=False)
+    return [checks[0] for checks in (*by_cause.values(), *unexplained)]
 
 
 def evidence(repeats: Repeats) -> list[tuple[str, str]]:
@@ -86,7 +93,7 @@ def evidence(repeats: Repeats) -> list[tuple[str, str]]:
     return [(label, text.strip("\n")) for text, label in labels.items()]
 
 
-def _section(item: Item, public_only: bool) -> Section:
+def _section(item: Item, public_only: bool) -> ItemFindings:
     failing: list[Check] = []
     lists: dict[str, list[Check]] = {name: [] for name in ("error", "pending", "marked", "passed", "dropped")}
     for check in item.checks:
@@ -98,7 +105,7 @@ def _section(item: Item, public_only: bool) -> Section:
         else:
             lists.get(check.status, failing).append(check)
     statuses = [check.status for check in item.checks if not check.dropped]
-    return Section(
+    return ItemFindings(
         item=item,
         status=_status(statuses),
         tally=_tally(item, statuses, public_only) + (", with follow-through" if item.followed else ""),
@@ -140,11 +147,16 @@ def _tally(item: Item, statuses: list[Status], public_only: bool) -> str:
     return said + (f", {pending} awaiting review" if pending else "") + (f", {errors} not graded" if errors else "")
 
 
-def _findings(item: Item, failing: list[Check]) -> list[Finding]:
-    by_cause: dict[int | None, list[Check]] = {}
-    for check in failing:
+def _by_cause(item: Item, checks: Iterable[Check]) -> dict[int | None, list[Check]]:
+    groups: dict[int | None, list[Check]] = {}
+    for check in checks:
         known = check.cause is not None and 0 <= check.cause < len(item.diagnoses)
-        by_cause.setdefault(check.cause if known else None, []).append(check)
+        groups.setdefault(check.cause if known else None, []).append(check)
+    return groups
+
+
+def _findings(item: Item, failing: list[Check]) -> list[Finding]:
+    by_cause = _by_cause(item, failing)
     claimed = {check.cause for check in item.checks}
     found = [
         _finding(item, diagnosis, by_cause.get(index, []))

@@ -11,10 +11,10 @@ from grader.model.result import Check, Result
 from grader.model.text import listed, shorten
 from grader.report import findings, wording
 from grader.report.console import echo, say
-from grader.report.findings import Finding, Section
+from grader.report.findings import Finding, ItemFindings
 
 if TYPE_CHECKING:
-    from grader.report.summary import ClassSummary
+    from grader.report.class_page.summary import ClassSummary
 
 COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "pending": "cyan", "error": "magenta"}
 MOST_FINDINGS = 3  # for an item among others; one checked alone shows them all
@@ -125,7 +125,7 @@ def _heading(result: Result, title: str) -> None:
     echo()
 
 
-def _item_lines(result: Result, sections: list[Section]) -> list[str]:
+def _item_lines(result: Result, sections: list[ItemFindings]) -> list[str]:
     scores = ["" if result.public_only else wording.score(item) + "  " for item in result.items]
     earned_width = max((score.find("/") for score in scores), default=0)
     scores = [" " * (earned_width - score.find("/")) + score for score in scores]
@@ -136,7 +136,7 @@ def _item_lines(result: Result, sections: list[Section]) -> list[str]:
     ]
 
 
-def _remarks(result: Result, section: Section) -> None:
+def _remarks(result: Result, section: ItemFindings) -> None:
     for remark in wording.remarks(section.item, result.public_only):
         say(remark, 4)
     if section.errors:
@@ -154,7 +154,7 @@ def _follow_through(result: Result) -> None:
         say(sentence)
 
 
-def _nothing_to_fix(result: Result, sections: list[Section]) -> str:
+def _nothing_to_fix(result: Result, sections: list[ItemFindings]) -> str:
     if any(section.errors for section in sections):
         return "Nothing failed, but the grader could not run every check."
     if result.public_only:

@@ -12,7 +12,7 @@ STATUS_WORDS = {
     "pending": "Awaiting review",
     "error": "Not graded",
 }
-STANDINGS = {
+ROW_STATUS_WORDS = {
     "final": "final",
     "pending": "awaiting review",
     "ungraded": "grader failed",
@@ -67,7 +67,7 @@ def lateness(result: Result) -> str:
 
 
 def follow_through(result: Result) -> list[str]:
-    """One sentence for each set of earlier exercises that the reference stood in for."""
+    """One sentence for each set of earlier exercises whose reference was used."""
     helped: dict[tuple[str, ...], list[str]] = {}
     for item in result.items:
         if item.followed:

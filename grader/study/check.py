@@ -85,6 +85,6 @@ def check_once(course: Course, folder: Path, item: str | None, page: Path | None
 def save_page(page: Path, result: Result) -> None:
     if page.suffix.lower() not in (".html", ".htm"):  # `--html exercises/ex1.py` must not cost anyone their work
         raise UserError(f"The report was not saved as {page}. Give --html a name that ends in .html.")
-    from grader.report.pages import student_page
+    from grader.report.html import student_page
 
     atomic.write(page, student_page(result))

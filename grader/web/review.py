@@ -11,8 +11,8 @@ from grader.marks.editing import save_mark
 from grader.marks.review import gather
 from grader.model.errors import UserError
 from grader.model.marks import Mark
+from grader.report.class_page.summary import ClassSummary
 from grader.report.console import echo
-from grader.report.summary import ClassSummary
 from grader.web.server import create_app, run
 
 

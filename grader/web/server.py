@@ -26,7 +26,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from grader.model.errors import GraderError, UserError
 from grader.model.text import visible
-from grader.report.pages import environment
+from grader.report.html import environment
 
 ADDRESS = "127.0.0.1"
 MAX_REQUEST_BYTES = 2_000_000

@@ -11,7 +11,7 @@ from grader.course.files import ASSETS, LESSON
 from grader.files.decoding import decode
 from grader.model.errors import FileError, GraderError
 from grader.quiz.text import HOW_TO_ANSWER, one_line
-from grader.report.pages import report_body
+from grader.report.html import report_body
 from grader.study.watch import Live
 from grader.web import practice_pages, quiz_pages
 from grader.web.lesson_page import lesson_page

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from grader.course.load import load_course
-from grader.export.gradescope import build_autograder
+from grader.export.ci.gradescope_zip import build_autograder
 from grader.model.errors import UserError
 from tests.support import write_files
 

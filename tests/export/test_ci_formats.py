@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from grader.export import classroom50, github, junit
-from grader.export.feedback import first_fault, one_line
-from grader.export.gradescope import results_json
-from grader.export.markdown import text
+from grader.export.ci import classroom50, github, junit
+from grader.export.ci.gradescope import results_json
+from grader.export.ci.markdown import text
+from grader.export.text import first_fault, one_line
 from grader.model.errors import UserError
 from grader.model.result import Criterion, Late, Response
 from tests.export.results import HOSTILE, export, mixed_class, result, written

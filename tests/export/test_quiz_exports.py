@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from grader.export.quizzes import export_quizzes
+from grader.export.quizzes.write import export_quizzes
 from grader.model.errors import UserError
 from grader.quiz.handout import handout_quiz
 from tests.quiz.samples import Sample

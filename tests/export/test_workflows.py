@@ -5,7 +5,7 @@ import sys
 import pytest
 import yaml
 
-from grader.export.workflows import student_workflow_files
+from grader.export.ci.workflows import student_workflow_files
 from tests.support import ROOT, environment, result_of, tool, write_files
 
 CI = ROOT / "docs" / "ci"

@@ -3,8 +3,8 @@
 import pytest
 
 from grader.model.classroom import Person
-from grader.report.pages import student_page
-from grader.report.summary import ClassSummary
+from grader.report.class_page.summary import ClassSummary
+from grader.report.html import student_page
 from tests.report.samples import arrows, classroom, curves, diagnosed, essay, grid, hostile, mixed_class, quiz, result
 
 LEAST_CONTRAST = """() => {

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from grader.model.classroom import Person
 from grader.model.result import Late
-from grader.report.item_analysis import analyse
-from grader.report.summary import ClassSummary
+from grader.report.class_page.item_analysis import analyse
+from grader.report.class_page.summary import ClassSummary
 from tests.report.samples import (
     HINT,
     check,

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from grader.model.result import Figure
 from grader.report.figures import draw
-from grader.report.pages import student_page
+from grader.report.html import student_page
 from tests.report.samples import check, grid, item, result
 
 VALUES = (

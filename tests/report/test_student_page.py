@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.model.result import Diagnosis, Late, Override
 from grader.report import wording
-from grader.report.pages import student_page
+from grader.report.html import student_page
 from tests.report.samples import HINT, check, diagnosed, essay, grid, hostile, item, quiz, result, untouched
 from tests.support import ROOT, environment
 
@@ -163,11 +163,12 @@ def test_students_text_adds_no_markup(noise):
 
 PROBE = """
 import sys
-from grader.report import pages, summary, terminal
+from grader.report import html, terminal
+from grader.report.class_page import summary
 from tests.report.samples import diagnosed, result
 assert "jinja2" not in sys.modules
-pages.warm()
-assert "follow from it" in pages.student_page(result(diagnosed()))
+html.load_templates()
+assert "follow from it" in html.student_page(result(diagnosed()))
 assert not {"markdown_it", "latex2mathml", "rich", "numpy"} & set(sys.modules)
 """
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import pytest
 
-from grader.report.summary import ClassSummary
+from grader.report.class_page.summary import ClassSummary
 from grader.report.terminal import progress_bar, show_class, show_progress, show_result
 from tests.report.samples import (
     HINT,

@@ -5,9 +5,9 @@ import os
 from datetime import datetime, timezone
 from itertools import islice
 
-from grader.export.feedback import out_of
-from grader.export.job import Job
-from grader.export.markdown import item_lines
+from grader.export.ci.markdown import item_lines
+from grader.export.run import Export
+from grader.export.text import out_of
 from grader.model.errors import UserError
 from grader.model.result import Result
 
@@ -20,18 +20,18 @@ _REQUIRED = {
 }
 
 
-def export(job: Job) -> None:
+def write(export: Export) -> None:
     if unset := [variable for variable in _REQUIRED.values() if not os.environ.get(variable)]:
         raise UserError(f"{', '.join(unset)} must be set. Classroom 50's runner does that: export from its autograder.")
-    result, *others = islice(job.results(), 2)
+    result, *others = islice(export.results(), 2)
     if others:
-        raise UserError(f"{job.out} holds a class, and Classroom 50 takes one repository at a time. Grade just one.")
-    if job.left_out:
-        job.dest.unlink(missing_ok=True)  # the student may have committed one of their own
+        raise UserError(f"{export.out} holds a class, and Classroom 50 takes one repository at a time. Grade just one.")
+    if export.left_out:
+        export.dest.unlink(missing_ok=True)  # the student may have committed one of their own
         return
-    job.write(job.dest, json.dumps(_document(result), indent=1) + "\n")
+    export.write(export.dest, json.dumps(_document(result), indent=1) + "\n")
     page = [f"# {out_of(result)}", "", *item_lines(result), ""]
-    job.write(job.dest.with_name("release-body.md"), "\n".join(page))
+    export.write(export.dest.with_name("release-body.md"), "\n".join(page))
 
 
 def _document(result: Result) -> dict[str, object]:
@@ -48,7 +48,7 @@ def _document(result: Result) -> dict[str, object]:
         "schema": "classroom50/result/v1",
         **{key: os.environ[variable] for key, variable in _REQUIRED.items()},
         "review": os.environ.get("REVIEW_URL") or os.environ["COMMIT_URL"],
-        # The runner stamps the last word on these three.
+        # The runner overwrites these three.
         "owner": os.environ.get("OWNER") or result.student,
         "assignment_type": os.environ.get("ASSIGNMENT_TYPE") or "individual",
         "datetime": f"{datetime.now(timezone.utc):%Y-%m-%dT%H:%M:%SZ}",

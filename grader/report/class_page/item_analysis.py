@@ -7,7 +7,7 @@ from statistics import correlation, fmean
 from msgspec import Struct
 
 from grader.model.classroom import Option, QuestionKey
-from grader.report.rows import Layout, Row, Work
+from grader.report.class_page.rows import ItemOutcome, ItemOutline, StudentRow
 
 FEWEST_FOR_DISCRIMINATION = 5
 UNDECIDED = ("pending", "error")
@@ -32,52 +32,52 @@ class CheckStats(Struct):
 
 
 class ItemStats(Struct):
-    layout: Layout
+    outline: ItemOutline
     mean: float | None
     checks: list[CheckStats]
-    sat: int  # students who attempted any of it
+    attempted: int  # students who attempted any of it
 
 
-def analyse(rows: Iterable[Row], keys: Mapping[str, Mapping[str, QuestionKey]]) -> list[ItemStats]:
-    by_item: dict[str, list[Work]] = {}
+def analyse(rows: Iterable[StudentRow], keys: Mapping[str, Mapping[str, QuestionKey]]) -> list[ItemStats]:
+    by_item: dict[str, list[ItemOutcome]] = {}
     for row in rows:
-        for work in row.work:
-            by_item.setdefault(work.layout.id, []).append(work)
-    return [_item(works, keys.get(item, {})) for item, works in by_item.items()]
+        for outcome in row.outcomes:
+            by_item.setdefault(outcome.outline.id, []).append(outcome)
+    return [_item(outcomes, keys.get(item, {})) for item, outcomes in by_item.items()]
 
 
-def _item(works: list[Work], keys: Mapping[str, QuestionKey]) -> ItemStats:
+def _item(outcomes: list[ItemOutcome], keys: Mapping[str, QuestionKey]) -> ItemStats:
     checks: dict[str, CheckStats] = {}
-    for layout, alike in _by_layout(works).items():
-        columns = zip(*(work.statuses for work in alike), strict=True)
-        for (check, title, _, dropped), statuses in zip(layout.checks, columns, strict=True):
+    for outline, alike in _by_outline(outcomes).items():
+        columns = zip(*(outcome.statuses for outcome in alike), strict=True)
+        for (check, title, _, dropped), statuses in zip(outline.checks, columns, strict=True):
             if check not in checks:
                 checks[check] = CheckStats(title, dropped, Counter())
             checks[check].statuses.update(statuses)
-    sat = [work for work in works if work.statuses.count("not_attempted") < len(work.statuses)]
-    if works[0].layout.quiz:
-        _questions(sat, checks, keys)
-    else:  # an exercise that could not be run has one stand-in check, which says nothing about the class
+    attempted = [outcome for outcome in outcomes if outcome.statuses.count("not_attempted") < len(outcome.statuses)]
+    if outcomes[0].outline.quiz:
+        _questions(attempted, checks, keys)
+    else:  # an exercise that could not be run has one placeholder check, which says nothing about the class
         checks = {check: stats for check, stats in checks.items() if stats.decided} or checks
-    scores = [work.score for work in works if work.score is not None and not work.pending]
-    return ItemStats(works[0].layout, fmean(scores) if scores else None, list(checks.values()), len(sat))
+    scores = [outcome.score for outcome in outcomes if outcome.score is not None and not outcome.pending]
+    return ItemStats(outcomes[0].outline, fmean(scores) if scores else None, list(checks.values()), len(attempted))
 
 
-def _by_layout(works: list[Work]) -> dict[Layout, list[Work]]:
-    groups: dict[Layout, list[Work]] = {}
-    for work in works:
-        groups.setdefault(work.layout, []).append(work)
+def _by_outline(outcomes: list[ItemOutcome]) -> dict[ItemOutline, list[ItemOutcome]]:
+    groups: dict[ItemOutline, list[ItemOutcome]] = {}
+    for outcome in outcomes:
+        groups.setdefault(outcome.outline, []).append(outcome)
     return groups
 
 
-def _questions(works: list[Work], checks: dict[str, CheckStats], keys: Mapping[str, QuestionKey]) -> None:
+def _questions(outcomes: list[ItemOutcome], checks: dict[str, CheckStats], keys: Mapping[str, QuestionKey]) -> None:
     # For each question: every student's credit, their mean credit on the other questions, and their choices.
     answers: dict[str, list[tuple[float, float | None, tuple[str, ...]]]] = {question: [] for question in checks}
-    for work in works:
+    for outcome in outcomes:
         decided = [
             (question, 0.0 if dropped else weight, credit, chosen)
             for (question, _, weight, dropped), status, (credit, chosen) in zip(
-                work.layout.checks, work.statuses, work.answers, strict=True
+                outcome.outline.checks, outcome.statuses, outcome.answers, strict=True
             )
             if status not in UNDECIDED
         ]

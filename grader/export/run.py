@@ -1,4 +1,4 @@
-"""What every results format is given, and gives back."""
+"""One run of `grader export`: what a format is given, and what it gives back."""
 
 import csv
 import io
@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from grader.export.feedback import left_out, one_line, why_no_mark
+from grader.export.formats import QUIZ_FORMATS, RESULT_FORMATS
+from grader.export.text import left_out, one_line, why_no_mark
 from grader.files import atomic
 from grader.files.results import earlier_classroom, read_results
 from grader.model.classroom import Classroom
+from grader.model.course import Course
 from grader.model.errors import UserError
 from grader.model.result import Result
 
@@ -18,7 +20,7 @@ STALE = "the result is out of date, or its run did not finish. Run `grader grade
 
 
 @dataclass
-class Job:
+class Export:
     out: Path  # the graded class
     dest: Path
     sheet: Path | None = None  # the gradebook or worksheet that the LMS exported
@@ -69,6 +71,35 @@ class Job:
         lines = [f"Wrote {path}" for path in self.written] or ["Nothing was written."]
         heading = [f"Left out ({len(self.left_out):,}):"] if self.left_out else []
         return [*lines, *self.notes, *heading, *(f"- {one_line(line)}" for line in self.left_out)]
+
+
+def export_results(format: str, out: Path, output: Path | None, sheet: Path | None, assignment: str | None) -> Export:
+    chosen = RESULT_FORMATS[format]
+    export = Export(out, _destination(output, out / "exports" / chosen.file), sheet, assignment)
+    chosen.load().write(export)
+    return export
+
+
+def export_course_quizzes(
+    format: str, course: Course, names: tuple[str, ...], out: Path | None, output: Path | None
+) -> Export:
+    from grader.course.quizzes import load_quiz, quiz_ids
+    from grader.export.quizzes.write import export_quizzes
+
+    known = quiz_ids(course)
+    if not known:
+        raise UserError(f"{course.root} has no quizzes. Name another course with --course.")
+    if unknown := [name for name in names if name not in known]:
+        raise UserError(f"The course has no quiz '{unknown[0]}'. It has: {', '.join(known)}.")
+    folder = out / "exports" if out else Path()
+    export = Export(folder, _destination(output, folder / QUIZ_FORMATS[format].file))
+    export.notes = export_quizzes(course, [load_quiz(course, name) for name in names or known], format, export.dest)
+    export.written.append(export.dest)
+    return export
+
+
+def _destination(output: Path | None, default: Path) -> Path:
+    return default if output is None else output / default.name if output.is_dir() else output
 
 
 def csv_text(rows: Iterable[list[str]]) -> str:

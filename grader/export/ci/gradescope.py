@@ -3,24 +3,21 @@
 import json
 from itertools import chain, islice
 
-from grader.export.autograder import build_autograder
-from grader.export.feedback import is_settled, item_text, one_line, result_notes, why_no_mark
-from grader.export.job import Job
+from grader.export.run import Export
+from grader.export.text import is_final, item_text, one_line, result_notes, why_no_mark
 from grader.model.result import Item, Result
 from grader.model.text import visible
 
-__all__ = ["build_autograder", "export", "results_json"]
 
-
-def export(job: Job) -> None:
+def write(export: Export) -> None:
     """One result goes to the file itself, and each of a class to a folder of its own beside it."""
-    results = job.results()
+    results = export.results()
     first = [*islice(results, 2)]
     for result in chain(first, results):
-        path = job.dest if len(first) == 1 else job.dest.parent / result.student / job.dest.name
-        job.write(path, results_json(result))
+        path = export.dest if len(first) == 1 else export.dest.parent / result.student / export.dest.name
+        export.write(path, results_json(result))
     if len(first) > 1:
-        job.written = [job.dest.parent]
+        export.written = [export.dest.parent]
 
 
 def results_json(result: Result) -> str:
@@ -31,8 +28,8 @@ def results_json(result: Result) -> str:
     notes = result_notes(result)
     document: dict[str, object] = {}
     if result.public_only or result.ungraded or _awaits_more_than_writing(result):
-        unsettled = [f"{item.title}\n{item_text(item)}" for item in result.items if not is_settled(item)]
-        notes = [f"There is no mark yet: {why_no_mark(result)}.", *notes, *unsettled]
+        undecided = [f"{item.title}\n{item_text(item)}" for item in result.items if not is_final(item)]
+        notes = [f"There is no mark yet: {why_no_mark(result)}.", *notes, *undecided]
     else:
         tests = [_test(item) for item in result.items if not item.pending or item.pending < item.max_score]
         if result.late and result.late.penalty:

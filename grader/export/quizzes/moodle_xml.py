@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from grader.course.variants import number_text
-from grader.export.quiz_parts import Item, Paper, add, html, marking_guide, xml
+from grader.export.quizzes.parts import ExportedQuestion, ExportedQuiz, add, html, marking_guide, xml
 from grader.model.quiz import (
     Lettered,
     MatchQuestion,
@@ -31,7 +31,7 @@ _TYPES = {
 _SHARES = {*range(1, 11), 20}  # Moodle takes a grade of 1/n only for these n
 
 
-def obstacle(question: Question) -> str:
+def why_unsupported(question: Question) -> str:
     if isinstance(question, MultiQuestion):
         for count in (len(question.key), len(question.choices) - len(question.key)):
             if count not in _SHARES:
@@ -39,13 +39,13 @@ def obstacle(question: Question) -> str:
     return ""
 
 
-def document(course_title: str, papers: Sequence[Paper]) -> bytes:
+def render(course_title: str, quizzes: Sequence[ExportedQuiz]) -> bytes:
     root = Element("quiz")
-    for paper in papers:
+    for quiz in quizzes:
         # A slash divides the levels of a category's path unless it is doubled.
-        path = "/".join(name.strip("/").replace("/", "//") for name in (course_title, paper.title))
+        path = "/".join(name.strip("/").replace("/", "//") for name in (course_title, quiz.title))
         add(add(root, "question", type="category"), "category/text", f"$course$/{path}")
-        for item in paper.items:
+        for item in quiz.questions:
             _question(add(root, "question", type=_TYPES[item.question.type]), item)
     return xml(root)
 
@@ -62,7 +62,7 @@ def _answer(parent: Element, text: str, percent: float) -> Element:
     return node
 
 
-def _question(node: Element, item: Item) -> None:
+def _question(node: Element, item: ExportedQuestion) -> None:
     question = item.question
     add(node, "name/text", question.id)
     _rich(node, "questiontext", html(question.ask))

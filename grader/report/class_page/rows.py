@@ -11,10 +11,10 @@ from grader.report import wording
 
 T = TypeVar("T", bound=Hashable)
 
-Standing = Literal["final", "pending", "ungraded", "public_only", "outdated", "missing"]
+RowStatus = Literal["final", "pending", "ungraded", "public_only", "outdated", "missing"]
 
 
-class Layout(Struct, frozen=True, cache_hash=True):
+class ItemOutline(Struct, frozen=True, cache_hash=True):
     """What an item asks, which is nearly always the same for the whole class."""
 
     id: str
@@ -24,10 +24,10 @@ class Layout(Struct, frozen=True, cache_hash=True):
     checks: tuple[tuple[str, str, float, bool], ...]  # id, title, weight, dropped
 
 
-class Work(Struct, frozen=True):
+class ItemOutcome(Struct, frozen=True):
     """How one student did on one item."""
 
-    layout: Layout
+    outline: ItemOutline
     score: float | None  # None where a number would pass for a mark that nobody gave
     pending: bool
     statuses: tuple[Status, ...]
@@ -35,14 +35,14 @@ class Work(Struct, frozen=True):
     mistakes: tuple[tuple[str, str, str], ...]  # function, the mistake's name, hint
 
 
-class Row(Struct, frozen=True, kw_only=True):
+class StudentRow(Struct, frozen=True, kw_only=True):
     student: str
     name: str
-    standing: Standing
+    status: RowStatus
     score: float | None = None
     max_score: float | None = None
     pending: float | None = None
-    work: tuple[Work, ...] = ()
+    outcomes: tuple[ItemOutcome, ...] = ()
     digest: str = ""  # empty where no code was written
     notes: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
@@ -55,8 +55,8 @@ class Row(Struct, frozen=True, kw_only=True):
         return f"{name} ({self.student})" if name and name != self.student else self.student
 
 
-def missing_row(person: Person) -> Row:
-    return Row(student=person.id, name=person.name, standing="missing")
+def missing_row(person: Person) -> StudentRow:
+    return StudentRow(student=person.id, name=person.name, status="missing")
 
 
 class RowMaker:
@@ -65,26 +65,26 @@ class RowMaker:
     def __init__(self) -> None:
         self._shared: dict[Any, Any] = {}
 
-    def row(self, result: Result) -> Row:
-        work = tuple([self._work(item, result.public_only) for item in result.items])
-        wrote_code = any(set(done.statuses) - {"not_attempted"} for done in work if not done.layout.quiz)
-        ran_code = any({*done.statuses} - {"error", "pending"} for done in work if not done.layout.quiz)
+    def row(self, result: Result) -> StudentRow:
+        outcomes = tuple([self._outcome(item, result.public_only) for item in result.items])
+        wrote_code = any(set(done.statuses) - {"not_attempted"} for done in outcomes if not done.outline.quiz)
+        ran_code = any({*done.statuses} - {"error", "pending"} for done in outcomes if not done.outline.quiz)
         errors = [
             f"{item.id}: {check.message}"
-            for item, done in zip(result.items, work, strict=True)
+            for item, done in zip(result.items, outcomes, strict=True)
             if "error" in done.statuses and not item.override
             for check in item.checks
             if check.status == "error" and not check.dropped
         ]
         notes = [*result.notes, *[f"{item.id}: {note}" for item in result.items for note in item.notes]]
-        return Row(
+        return StudentRow(
             student=result.student,
             name=result.name,
-            standing=_standing(result),
+            status=_status(result),
             score=_score(result, result.public_only),
             max_score=None if result.public_only else result.max_score,
             pending=None if result.public_only else result.pending,
-            work=work,
+            outcomes=outcomes,
             digest=result.digest if wrote_code else "",
             notes=self._share(tuple(notes)),
             errors=self._share(tuple(dict.fromkeys(errors))),
@@ -92,7 +92,7 @@ class RowMaker:
             unconfined=result.confinement == "none" and ran_code,
         )
 
-    def _work(self, item: Item, public_only: bool) -> Work:
+    def _outcome(self, item: Item, public_only: bool) -> ItemOutcome:
         quiz = item.kind == "quiz"
         asked = tuple([(check.id, check.title, check.weight, check.dropped) for check in item.checks])
         answers = [
@@ -104,8 +104,8 @@ class RowMaker:
             for diagnosis in item.diagnoses
             if diagnosis.fault != "not_attempted"
         ]
-        return Work(
-            self._share(Layout(item.id, item.title, quiz, item.max_score, asked)),
+        return ItemOutcome(
+            self._share(ItemOutline(item.id, item.title, quiz, item.max_score, asked)),
             _score(item, public_only),
             bool(item.pending) and not public_only,
             self._share(tuple([check.status for check in item.checks])),
@@ -118,7 +118,7 @@ class RowMaker:
         return shared
 
 
-def _standing(result: Result) -> Standing:
+def _status(result: Result) -> RowStatus:
     if result.public_only:
         return "public_only"
     return "ungraded" if result.ungraded else "pending" if result.pending else "final"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from grader.course.variants import number_text
-from grader.export.quiz_parts import Item, Paper, add, html, identifier, marking_guide, xml
+from grader.export.quizzes.parts import ExportedQuestion, ExportedQuiz, add, html, identifier, marking_guide, xml
 from grader.model.quiz import (
     Choice,
     Lettered,
@@ -35,7 +35,7 @@ _RESPONSE = "response1"
 _META_RESOURCE = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
 
 
-def obstacle(question: Question) -> str:
+def why_unsupported(question: Question) -> str:
     if isinstance(question, OrderQuestion):
         return "Canvas's QTI has no ordering question"
     if isinstance(question, NumberQuestion) and 0 < abs(float(question.answer)) < 1e-4:
@@ -43,7 +43,7 @@ def obstacle(question: Question) -> str:
     return ""
 
 
-def package(course_title: str, papers: Sequence[Paper]) -> bytes:
+def render(course_title: str, quizzes: Sequence[ExportedQuiz]) -> bytes:
     namespace = "http://www.imsglobal.org/xsd/imsccv1p1/imscp_v1p1"
     manifest = Element("manifest", identifier=identifier(course_title), xmlns=namespace)
     metadata = add(manifest, "metadata")
@@ -52,13 +52,13 @@ def package(course_title: str, papers: Sequence[Paper]) -> bytes:
     add(manifest, "organizations")
     resources = add(manifest, "resources")
     files = {"imsmanifest.xml": manifest}
-    for paper in papers:
-        questions, meta = f"{paper.ident}/{paper.ident}.xml", f"{paper.ident}/assessment_meta.xml"
-        files |= {questions: _assessment(paper), meta: _meta(paper)}
-        resource = add(resources, "resource", identifier=paper.ident, type="imsqti_xmlv1p2")
+    for quiz in quizzes:
+        questions, meta = f"{quiz.ident}/{quiz.ident}.xml", f"{quiz.ident}/assessment_meta.xml"
+        files |= {questions: _assessment(quiz), meta: _meta(quiz)}
+        resource = add(resources, "resource", identifier=quiz.ident, type="imsqti_xmlv1p2")
         add(resource, "file", href=questions)
-        add(resource, "dependency", identifierref=f"{paper.ident}_meta")
-        resource = add(resources, "resource", identifier=f"{paper.ident}_meta", type=_META_RESOURCE, href=meta)
+        add(resource, "dependency", identifierref=f"{quiz.ident}_meta")
+        resource = add(resources, "resource", identifier=f"{quiz.ident}_meta", type=_META_RESOURCE, href=meta)
         add(resource, "file", href=meta)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -68,27 +68,27 @@ def package(course_title: str, papers: Sequence[Paper]) -> bytes:
     return buffer.getvalue()
 
 
-def _meta(paper: Paper) -> Element:
-    quiz = Element("quiz", identifier=paper.ident, xmlns="http://canvas.instructure.com/xsd/cccv1p0")
-    add(quiz, "title", paper.title)
-    add(quiz, "description", "")
-    add(quiz, "shuffle_answers", "false")
-    add(quiz, "quiz_type", "assignment")
-    add(quiz, "points_possible", number_text(sum(item.points for item in paper.items)))
-    add(quiz, "show_correct_answers", "false")
-    add(quiz, "allowed_attempts", 1)
-    return quiz
+def _meta(quiz: ExportedQuiz) -> Element:
+    root = Element("quiz", identifier=quiz.ident, xmlns="http://canvas.instructure.com/xsd/cccv1p0")
+    add(root, "title", quiz.title)
+    add(root, "description", "")
+    add(root, "shuffle_answers", "false")
+    add(root, "quiz_type", "assignment")
+    add(root, "points_possible", number_text(sum(item.points for item in quiz.questions)))
+    add(root, "show_correct_answers", "false")
+    add(root, "allowed_attempts", 1)
+    return root
 
 
-def _assessment(paper: Paper) -> Element:
+def _assessment(quiz: ExportedQuiz) -> Element:
     root = Element("questestinterop", xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2")
-    section = add(add(root, "assessment", ident=paper.ident, title=paper.title), "section", ident="root_section")
-    for item in paper.items:
+    section = add(add(root, "assessment", ident=quiz.ident, title=quiz.title), "section", ident="root_section")
+    for item in quiz.questions:
         _item(add(section, "item", ident=item.ident, title=item.question.id), item)
     return root
 
 
-def _item(node: Element, item: Item) -> None:
+def _item(node: Element, item: ExportedQuestion) -> None:
     question = item.question
     metadata = add(node, "itemmetadata/qtimetadata")
     for label, entry in ("question_type", _TYPES[question.type]), ("points_possible", number_text(item.points)):

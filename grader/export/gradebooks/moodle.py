@@ -5,9 +5,9 @@ import io
 import re
 import zipfile
 
-from grader.export.feedback import out_of, result_notes
-from grader.export.gradebook import Placed, inert, mark, maximum_in, place
-from grader.export.job import Job, csv_text
+from grader.export.gradebooks.sheet import Placed, inert, mark, maximum_in, place
+from grader.export.run import Export, csv_text
+from grader.export.text import out_of, result_notes
 from grader.files.results import student_folder
 from grader.model.errors import FileError, UserError
 from grader.roster.csv_table import CsvTable
@@ -17,25 +17,27 @@ _SIGNATURE = "Autograder:"  # a comment that starts otherwise is a marker's, and
 _GRADE, _COMMENTS, _SCALE = re.compile("grade"), re.compile("feedbackcomments"), re.compile("scale")
 
 
-def export(job: Job) -> None:
+def write(export: Export) -> None:
     """Moodle finds columns by their translated titles, so its own sheet is filled in and the rest left as it is."""
-    if job.sheet is None:
+    if export.sheet is None:
         raise UserError("Moodle needs its own worksheet back. Choose 'Download grading worksheet', and give --sheet.")
-    sheet = read_roster(job.sheet, times=False)
+    sheet = read_roster(export.sheet, times=False)
     table = sheet.table
     if not sheet.is_worksheet:
-        raise FileError(job.sheet, None, "is not a grading worksheet. In Moodle, choose 'Download grading worksheet'.")
+        raise FileError(
+            export.sheet, None, "is not a grading worksheet. In Moodle, choose 'Download grading worksheet'."
+        )
     grade, comments = _grade_column(table), table.column(_COMMENTS)
-    placed = place(job, sheet)
+    placed = place(export, sheet)
     for entry, result in placed:
-        entry.row.cells[grade] = mark(job, result, maximum_in(entry.row.get(grade + 1)))
+        entry.row.cells[grade] = mark(export, result, maximum_in(entry.row.get(grade + 1)))
         if comments is not None and entry.row.get(comments)[: len(_SIGNATURE)] in ("", _SIGNATURE):
             entry.row.cells[comments] = html.escape(
                 " ".join([f"{_SIGNATURE} {out_of(result)}.", *result_notes(result)])
             )
     rows = [table.header, *([inert(text) for text in row.cells] for row in table.rows)]
-    job.write(job.dest, "\ufeff" + csv_text(rows))
-    job.write(job.dest.with_name(f"{job.dest.stem}-feedback.zip"), _feedback_zip(job, placed))
+    export.write(export.dest, "\ufeff" + csv_text(rows))
+    export.write(export.dest.with_name(f"{export.dest.stem}-feedback.zip"), _feedback_zip(export, placed))
 
 
 def _grade_column(table: CsvTable) -> int:
@@ -52,11 +54,11 @@ def _grade_column(table: CsvTable) -> int:
     raise FileError(table.path, None, "has no grade and maximum grade columns. Download the worksheet again.")
 
 
-def _feedback_zip(job: Job, placed: list[Placed]) -> bytes:
+def _feedback_zip(export: Export, placed: list[Placed]) -> bytes:
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for entry, result in placed:
-            report = student_folder(job.out, result.student) / "report.html"
+            report = student_folder(export.out, result.student) / "report.html"
             # Moodle splits the name at underscores, and takes the second part as the participant.
             name = " ".join(re.findall(r"[^\W_]+", entry.name))[:80] or "Participant"
             try:

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterable
 from statistics import fmean, median
 
-from grader.export.feedback import first_fault, is_settled, one_line, out_of, result_notes, who, why_no_mark
-from grader.export.job import STALE, Job
+from grader.export.run import STALE, Export
+from grader.export.text import first_fault, is_final, one_line, out_of, result_notes, who, why_no_mark
 from grader.model.result import Result
 from grader.report.wording import number
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~#!$:@]|(?<=www)\.", re.I)
 
 
-def export(job: Job) -> None:
-    job.write(job.dest, "\n".join(summary_lines(job, job.results())) + "\n")
+def write(export: Export) -> None:
+    export.write(export.dest, "\n".join(summary_lines(export, export.results())) + "\n")
 
 
 def text(words: str) -> str:
@@ -22,9 +22,9 @@ def text(words: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", html.escape(one_line(words), quote=False))
 
 
-def summary_lines(job: Job, results: Iterable[Result]) -> list[str]:
+def summary_lines(export: Export, results: Iterable[Result]) -> list[str]:
     """The table of marks comes last, so that a summary cut short keeps what needs attention."""
-    rows, scores, waiting = [], [], [f"- {_label(student)}: {STALE}" for student in job.stale]
+    rows, scores, waiting = [], [], [f"- {_label(student)}: {STALE}" for student in export.stale]
     for result in results:
         if reason := why_no_mark(result):
             waiting.append(f"- {_label(who(result))}: {reason}")
@@ -38,7 +38,7 @@ def summary_lines(job: Job, results: Iterable[Result]) -> list[str]:
         overview += f" Mean {number(fmean(scores))} and median {number(median(scores))}, of {number(result.max_score)}."
     lines = [f"# {text(result.course)}", "", overview]
     lines += _section("No mark yet", waiting)
-    if classroom := job.classroom:
+    if classroom := export.classroom:
         missing = [f"{person.id} ({person.name})" if person.name else person.id for person in classroom.missing]
         lines += _section("Nothing handed in", [f"- {_label(person)}" for person in missing])
         lines += _section("Notes", [f"- {_label(note)}" for note in classroom.notes])
@@ -50,7 +50,7 @@ def summary_lines(job: Job, results: Iterable[Result]) -> list[str]:
 def item_lines(result: Result) -> list[str]:
     lines = ["| Item | Score | First thing to fix |", "|---|--:|---|"]
     for item in result.items:
-        score = out_of(item) if is_settled(item) and not result.public_only else "no mark yet"
+        score = out_of(item) if is_final(item) and not result.public_only else "no mark yet"
         lines.append(f"| {text(item.title)} | {score} | {text(first_fault(item))} |")
     notes = [f"- {_label(note)}" for note in result_notes(result)]
     return [*lines, "", *notes] if notes else lines

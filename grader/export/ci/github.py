@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.export.feedback import first_fault, left_out, one_line, who
-from grader.export.job import Job
-from grader.export.markdown import summary_lines
+from grader.export.ci.markdown import summary_lines
+from grader.export.run import Export
+from grader.export.text import first_fault, left_out, one_line, who
 from grader.model.errors import GraderError
 from grader.model.result import Result
 
@@ -14,19 +14,19 @@ SUMMARY_BYTES = 1_000_000  # GitHub drops the whole of a summary over 1 MiB
 PER_LEVEL = 10  # and shows no more annotations than this from one step
 
 
-def export(job: Job) -> None:
+def write(export: Export) -> None:
     annotations: dict[str, list[str]] = {"error": [], "warning": [], "notice": []}
 
     def annotated() -> Iterator[Result]:
-        for result in job.results():
+        for result in export.results():
             for level, title, message in _needing_attention(result):
                 annotations[level].append(_command(level, title, message))
             yield result
 
-    summary = "\n".join(summary_lines(job, annotated())).encode() + b"\n"
+    summary = "\n".join(summary_lines(export, annotated())).encode() + b"\n"
     if len(summary) > SUMMARY_BYTES:
         summary = summary[: summary.rindex(b"\n", 0, SUMMARY_BYTES)] + b"\n\nCut short. The reports have the rest.\n"
-    job.write(job.dest, summary)
+    export.write(export.dest, summary)
     if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with Path(step_summary).open("ab") as file:
@@ -37,7 +37,7 @@ def export(job: Job) -> None:
         if len(commands) > PER_LEVEL:
             rest = f"{len(commands) - PER_LEVEL + 1:,} more like these are in the reports."
             commands[PER_LEVEL - 1 :] = [_command(level, "More", rest)]
-        job.commands += commands
+        export.commands += commands
 
 
 def _needing_attention(result: Result) -> Iterator[tuple[str, str, str]]:

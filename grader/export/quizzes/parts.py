@@ -16,18 +16,18 @@ from grader.model.text import visible
 from grader.quiz.keys import explain
 
 
-class Item(NamedTuple):
+class ExportedQuestion(NamedTuple):
     question: Question  # drawn
     points: float
     ident: str
 
 
-class Paper(NamedTuple):
+class ExportedQuiz(NamedTuple):
     """A quiz that is ready to write."""
 
     title: str
     ident: str
-    items: Sequence[Item]
+    questions: Sequence[ExportedQuestion]
 
 
 def identifier(*names: str) -> str:

@@ -16,7 +16,7 @@ from grader.model.course import Course
 from grader.model.errors import UserError
 
 TEMPLATES = Path(__file__).with_name("templates")
-_PACKAGE = Path(__file__).resolve().parents[1]
+_PACKAGE = Path(__file__).resolve().parents[2]
 
 
 def build_autograder(course: Course, dest_zip: Path) -> None:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from grader.report.rows import Row
+from grader.report.class_page.rows import StudentRow
 
 T = TypeVar("T")
 
@@ -21,12 +21,12 @@ class Spread(Struct):
     provisional: bool
 
 
-class Mistake(Struct):
+class CommonMistake(Struct):
     item: str
     function: str
     name: str
     hint: str
-    who: list[Row]
+    who: list[StudentRow]
 
 
 class Concern(Struct):
@@ -35,51 +35,51 @@ class Concern(Struct):
     title: str
     status: str
     advice: str
-    cases: list[tuple[str, list[Row]]]  # what was said, and of whom
-    who: list[Row]
+    cases: list[tuple[str, list[StudentRow]]]  # what was said, and of whom
+    who: list[StudentRow]
 
 
 class Overview(Struct):
-    rows: list[Row]  # those who handed in
-    missing: list[Row]
+    rows: list[StudentRow]  # those who handed in
+    missing: list[StudentRow]
     spread: Spread | None
-    mistakes: list[Mistake]
+    mistakes: list[CommonMistake]
     concerns: list[Concern]
 
 
-def overview(rows: list[Row], missing: list[Row], last_run: Container[str]) -> Overview:
+def overview(rows: list[StudentRow], missing: list[StudentRow], last_run: Container[str]) -> Overview:
     return Overview(rows, missing, _spread(rows), _mistakes(rows), _concerns(rows, missing, last_run))
 
 
-def _spread(rows: list[Row]) -> Spread | None:
+def _spread(rows: list[StudentRow]) -> Spread | None:
     scores = [row.score for row in rows if row.score is not None]
     if not scores:
         return None
     top = max(row.max_score or 0.0 for row in rows)
     tenths = Counter(min(int(round(score / top * BINS, 9)), BINS - 1) if top else 0 for score in scores)
     figures = {"mean": fmean(scores), "median": median(scores), "lowest": min(scores), "highest": max(scores)}
-    return Spread(top, figures, [tenths[tenth] for tenth in range(BINS)], any(row.standing != "final" for row in rows))
+    return Spread(top, figures, [tenths[tenth] for tenth in range(BINS)], any(row.status != "final" for row in rows))
 
 
-def _mistakes(rows: list[Row]) -> list[Mistake]:
+def _mistakes(rows: list[StudentRow]) -> list[CommonMistake]:
     hints: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
 
-    def made(row: Row) -> Iterator[tuple[str, str, str]]:
-        for work in row.work:
-            for function, name, hint in work.mistakes:
-                hints[work.layout.id, function, name][hint] += 1
-                yield work.layout.id, function, name
+    def made(row: StudentRow) -> Iterator[tuple[str, str, str]]:
+        for outcome in row.outcomes:
+            for function, name, hint in outcome.mistakes:
+                hints[outcome.outline.id, function, name][hint] += 1
+                yield outcome.outline.id, function, name
 
     mistakes = []
     for key, who in _grouped(rows, made):
         hint = hints[key].most_common(1)[0][0]  # a hint may quote the student's own values
-        mistakes.append(Mistake(*key, f"For example: {hint}" if len(hints[key]) > 1 else hint, who))
+        mistakes.append(CommonMistake(*key, f"For example: {hint}" if len(hints[key]) > 1 else hint, who))
     return mistakes
 
 
-def _grouped(rows: list[Row], keys: Callable[[Row], Iterable[T]]) -> list[tuple[T, list[Row]]]:
+def _grouped(rows: list[StudentRow], keys: Callable[[StudentRow], Iterable[T]]) -> list[tuple[T, list[StudentRow]]]:
     """Each key with the rows that have it, commonest first."""
-    groups: dict[T, list[Row]] = {}
+    groups: dict[T, list[StudentRow]] = {}
     for row in rows:
         for key in keys(row):
             group = groups.setdefault(key, [])
@@ -88,10 +88,10 @@ def _grouped(rows: list[Row], keys: Callable[[Row], Iterable[T]]) -> list[tuple[
     return sorted(groups.items(), key=lambda group: -len(group[1]))
 
 
-def _concerns(rows: list[Row], missing: list[Row], last_run: Container[str]) -> list[Concern]:
+def _concerns(rows: list[StudentRow], missing: list[StudentRow], last_run: Container[str]) -> list[Concern]:
     concerns = []
 
-    def note(title: str, status: str, advice: str, cases: list[tuple[str, list[Row]]]) -> None:
+    def note(title: str, status: str, advice: str, cases: list[tuple[str, list[StudentRow]]]) -> None:
         who = {row.student: row for _, group in cases for row in group}
         if who:
             concerns.append(Concern(title, status, advice, cases, [who[student] for student in sorted(who)]))
@@ -99,16 +99,16 @@ def _concerns(rows: list[Row], missing: list[Row], last_run: Container[str]) -> 
     advice = "Scores that it could not decide are left blank. Fix the cause, then grade again."
     note("The grader failed", "error", advice, _grouped(rows, _failures))
     advice = "A run was cut short, or an earlier version of the course graded them. Grade them again."
-    note("Out of date", "error", advice, [("", [row for row in rows if row.standing == "outdated"])])
+    note("Out of date", "error", advice, [("", [row for row in rows if row.status == "outdated"])])
     advice = "Mark written answers with `grader review`, and decide the rest in the marks file."
     note("Awaiting review", "pending", advice, _grouped([row for row in rows if row.pending], _awaited))
-    public = [row for row in rows if row.standing == "public_only"]
+    public = [row for row in rows if row.status == "public_only"]
     note("Only public checks ran", "error", "Grade with the full course to give points.", [("", public)])
     advice = "See the notes on what they handed in."
     note("Problems with the files", "partial", advice, _grouped(rows, lambda row: row.notes))
     note("Nothing handed in", "failed", "They are on the roster, and have no score.", [("", missing)])
     advice = "Their earlier results still count. To remove one, delete its folder in students/."
-    kept = [row for row in rows if row.student not in last_run and row.standing != "outdated"]
+    kept = [row for row in rows if row.student not in last_run and row.status != "outdated"]
     note("Not in the last run", "partial", advice, [("", kept)])
     late = _grouped([row for row in rows if row.late], lambda row: [row.late])
     note("Late", "partial", "An extension goes in the marks file.", late)
@@ -120,9 +120,9 @@ def _concerns(rows: list[Row], missing: list[Row], last_run: Container[str]) -> 
     return concerns
 
 
-def _failures(row: Row) -> Sequence[str]:
-    return row.errors or ([""] if row.standing == "ungraded" else [])
+def _failures(row: StudentRow) -> Sequence[str]:
+    return row.errors or ([""] if row.status == "ungraded" else [])
 
 
-def _awaited(row: Row) -> list[str]:
-    return [work.layout.id for work in row.work if work.pending] or ["The late penalty"]
+def _awaited(row: StudentRow) -> list[str]:
+    return [outcome.outline.id for outcome in row.outcomes if outcome.pending] or ["The late penalty"]

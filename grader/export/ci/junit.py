@@ -3,8 +3,8 @@
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from grader.export.feedback import check_text, item_text, one_line, out_of, why_no_mark
-from grader.export.job import Job
+from grader.export.run import Export
+from grader.export.text import check_text, item_text, one_line, out_of, why_no_mark
 from grader.files.results import stored_students
 from grader.model.result import Check, Item, Result
 from grader.model.text import visible
@@ -15,17 +15,18 @@ _GITLAB_BYTES = 30_000_000
 _TAGS = {"failed": "failure", "partial": "failure", "not_attempted": "failure", "pending": "skipped", "error": "error"}
 
 
-def export(job: Job) -> None:
-    checks = sum(len(item.checks) for item in job.example.items)
-    by_item = checks * len(stored_students(job.out)) > MOST_CASES
-    suites = [tostring(_suite(result, by_item), encoding="unicode").encode() for result in job.results()]
-    job.write(
-        job.dest, b"\n".join([b'<?xml version="1.0" encoding="UTF-8"?>', b"<testsuites>", *suites, b"</testsuites>\n"])
+def write(export: Export) -> None:
+    checks = sum(len(item.checks) for item in export.example.items)
+    by_item = checks * len(stored_students(export.out)) > MOST_CASES
+    suites = [tostring(_suite(result, by_item), encoding="unicode").encode() for result in export.results()]
+    export.write(
+        export.dest,
+        b"\n".join([b'<?xml version="1.0" encoding="UTF-8"?>', b"<testsuites>", *suites, b"</testsuites>\n"]),
     )
     if by_item:
-        job.notes.append(f"The class has over {MOST_CASES:,} checks, so each test case is a whole exercise or quiz.")
+        export.notes.append(f"The class has over {MOST_CASES:,} checks, so each test case is a whole exercise or quiz.")
     if sum(map(len, suites)) > _GITLAB_BYTES:
-        job.notes.append("The file is over GitLab's limit of 30 MB. Export each shard on its own.")
+        export.notes.append("The file is over GitLab's limit of 30 MB. Export each shard on its own.")
 
 
 def _suite(result: Result, by_item: bool) -> Element:
@@ -55,8 +56,8 @@ def _outcome(item: Item, check: Check) -> tuple[str | None, str]:
         return "skipped", f"The instructor set this item's score to {out_of(item)}."
     if not (tag := _TAGS.get(check.status)):
         return None, ""
-    standing = {"failure": f"{out_of(check)} points", "skipped": "awaiting review", "error": "the grader failed"}[tag]
-    return tag, f"{one_line(check.title)} ({standing})\n\n{check_text(item, check)}"
+    detail = {"failure": f"{out_of(check)} points", "skipped": "awaiting review", "error": "the grader failed"}[tag]
+    return tag, f"{one_line(check.title)} ({detail})\n\n{check_text(item, check)}"
 
 
 def _item_outcome(item: Item) -> tuple[str | None, str]:

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 
-from grader.export.quiz_parts import Paper, html, marking_guide
+from grader.export.quizzes.parts import ExportedQuiz, html, marking_guide
 from grader.model.quiz import Lettered, MatchQuestion, Question, WrittenQuestion
 from grader.model.text import visible
 from grader.quiz.keys import explain
@@ -13,17 +13,17 @@ from grader.quiz.text import HOW_TO_ANSWER
 _HEADER = "#separator:Tab\n#html:true\n#notetype:Basic\n#tags column:3\n#deck column:4\n#guid column:5\n"
 
 
-def obstacle(question: Question) -> str:
+def why_unsupported(question: Question) -> str:
     return "" if question.has_key else "it has no model answer for the back of the card"
 
 
-def notes(course_title: str, papers: Sequence[Paper]) -> bytes:
+def render(course_title: str, quizzes: Sequence[ExportedQuiz]) -> bytes:
     text = io.StringIO()
     # Quoted, so that a front which starts with # is not taken for a comment.
     rows = csv.writer(text, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL)
-    for paper in papers:
-        deck = visible(f"{course_title}::{paper.title}")
-        for question, _, ident in paper.items:
+    for quiz in quizzes:
+        deck = visible(f"{course_title}::{quiz.title}")
+        for question, _, ident in quiz.questions:
             rows.writerow([_front(question), _back(question), visible("_".join(question.topic.split())), deck, ident])
     return (_HEADER + text.getvalue()).encode()
 

@@ -12,10 +12,10 @@ from markupsafe import Markup, escape
 from grader.files import atomic
 from grader.model.classroom import Classroom
 from grader.model.result import Result
-from grader.report import pages, wording
-from grader.report.item_analysis import ItemStats, analyse
-from grader.report.overview import Overview, overview
-from grader.report.rows import Row, RowMaker, Work, missing_row
+from grader.report import html, wording
+from grader.report.class_page.item_analysis import ItemStats, analyse
+from grader.report.class_page.overview import Overview, overview
+from grader.report.class_page.rows import ItemOutcome, RowMaker, StudentRow, missing_row
 from grader.report.spreadsheet import cell
 
 COLUMNS = ("student", "name", "score", "max_score", "pending", "status")
@@ -27,7 +27,7 @@ class ClassSummary:
     def __init__(self, classroom: Classroom) -> None:
         self.classroom = classroom
         self._maker = RowMaker()
-        self._rows: dict[str, Row] = {}
+        self._rows: dict[str, StudentRow] = {}
 
     def add(self, result: Result) -> None:
         self._rows[result.student] = self._maker.row(result)
@@ -35,8 +35,8 @@ class ClassSummary:
     def overview(self) -> Overview:
         missing = {person.id: missing_row(person) for person in self.classroom.missing if person.id not in self._rows}
         rows = self._rows | {
-            student: Row(
-                student=student, name=self._rows[student].name if student in self._rows else "", standing="outdated"
+            student: StudentRow(
+                student=student, name=self._rows[student].name if student in self._rows else "", status="outdated"
             )
             for student in self.classroom.stale
         }
@@ -46,55 +46,55 @@ class ClassSummary:
     def write(self, out: Path) -> None:
         view = self.overview()
         items = analyse(view.rows, self.classroom.keys)
-        ids = [item.layout.id for item in items]
+        ids = [item.outline.id for item in items]
         table = []
         for row in sorted(view.rows + view.missing, key=lambda row: row.student):
-            by_id = {work.layout.id: work for work in row.work}
+            by_id = {outcome.outline.id: outcome for outcome in row.outcomes}
             table.append((row, [by_id.get(item) for item in ids]))
         atomic.write(out / "grades.csv", _grades(ids, table))
         atomic.write(out / "index.html", _page(self.classroom, view, items, table))
 
 
-Table = list[tuple[Row, list[Work | None]]]  # each student, with their work on each item in order
+ScoreTable = list[tuple[StudentRow, list[ItemOutcome | None]]]  # each student, with each item in order
 
 
-def _grades(items: list[str], table: Table) -> str:
+def _grades(items: list[str], table: ScoreTable) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow([*COLUMNS, *(f"{item} (item)" if item in COLUMNS else cell(item) for item in items)])
-    for row, works in table:
+    for row, outcomes in table:
         who = [cell(text.replace("\n", " ")) for text in (row.student, row.name)]
-        scores = [work.score if work else None for work in works]
-        writer.writerow([*who, row.score, row.max_score, row.pending, row.standing, *scores])
+        scores = [outcome.score if outcome else None for outcome in outcomes]
+        writer.writerow([*who, row.score, row.max_score, row.pending, row.status, *scores])
     return text.getvalue()
 
 
-def _page(classroom: Classroom, view: Overview, items: list[ItemStats], table: Table) -> str:
-    from grader.report.templating import asset
-
+def _page(classroom: Classroom, view: Overview, items: list[ItemStats], table: ScoreTable) -> str:
     # What repeats for every student is joined here, several times faster than a template's loop.
     links = {row.student: _link(row) for row, _ in table}
-    script = asset("class.js")
+    script = html.asset("class.js")
     digest = b64encode(sha256(script.encode()).digest()).decode()
-    return pages.render(
+    return html.render(
         "class.html",
         classroom=classroom,
         view=view,
         items=items,
-        table=[(row, Markup(links[row.student]), Markup("".join(map(_score_cell, works)))) for row, works in table],
+        table=[
+            (row, Markup(links[row.student]), Markup("".join(map(_score_cell, outcomes)))) for row, outcomes in table
+        ],
         people=lambda rows: Markup(", ".join([links[row.student] for row in rows])),
         script=script,
-        policy=pages.POLICY + Markup("; script-src 'sha256-{}'").format(digest),
+        policy=html.POLICY + Markup("; script-src 'sha256-{}'").format(digest),
     )
 
 
-def _link(row: Row) -> str:
-    if row.standing == "missing":
+def _link(row: StudentRow) -> str:
+    if row.status == "missing":
         return f"<a>{escape(row.label)}</a>"
     return f'<a href="students/{quote(row.student, safe="", errors="replace")}/report.html">{escape(row.label)}</a>'
 
 
-def _score_cell(work: Work | None) -> str:
-    if not work:
+def _score_cell(outcome: ItemOutcome | None) -> str:
+    if not outcome:
         return "<td></td>"
-    return f"<td>{'–' if work.score is None else wording.number(work.score)}{'*' if work.pending else ''}</td>"
+    return f"<td>{'–' if outcome.score is None else wording.number(outcome.score)}{'*' if outcome.pending else ''}</td>"

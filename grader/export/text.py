@@ -2,6 +2,7 @@
 
 from grader.model.result import Check, Item, Result
 from grader.model.text import shorten, visible
+from grader.report.findings import distinct_failures
 from grader.report.wording import count, number, remarks
 
 LONGEST_FEEDBACK = 4000
@@ -28,7 +29,7 @@ def left_out(result: Result, reason: str = "") -> str:
     return f"{who(result)}: {reason or why_no_mark(result)}."
 
 
-def is_settled(item: Item) -> bool:
+def is_final(item: Item) -> bool:
     return not item.pending and not item.ungraded
 
 
@@ -46,11 +47,9 @@ def check_text(item: Item, check: Check) -> str:
 def item_text(item: Item) -> str:
     """The faults first. A failure that a diagnosis explains is not repeated."""
     parts = [*remarks(item, public_only=False), *(diagnosis.hint for diagnosis in item.diagnoses)]
-    shown: set[object] = set()
+    shown = {id(check) for check in distinct_failures(item)}
     for check in item.checks:
-        same = check.message if check.cause is None else check.cause
-        if check.status != "passed" and not check.dropped and same not in shown:
-            shown.add(same)
+        if id(check) in shown:
             parts.append(f"{check.title}\n{check.message}\n{check.traceback}")
         if check.response and check.response.comment:
             parts.append(f"Comment: {check.response.comment}")

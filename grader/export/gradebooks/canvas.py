@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from grader.export.gradebook import inert, mark, maximum_in, place
-from grader.export.job import Job, csv_text
+from grader.export.gradebooks.sheet import inert, mark, maximum_in, place
+from grader.export.run import Export, csv_text
 from grader.model.errors import FileError, UserError
 from grader.report.wording import number
 from grader.roster.csv_table import CsvTable
@@ -16,27 +16,27 @@ _IGNORED_TITLE = re.compile(r"(?:Current|Final) (?:Score|Points|Grade)|Override 
 _WITH_ID = re.compile(r"(.*) \((\d+)\)")
 
 
-def export(job: Job) -> None:
+def write(export: Export) -> None:
     """Students with no mark get no row, since Canvas takes a blank cell as an order to clear the grade."""
-    title = job.assignment or job.example.course
+    title = export.assignment or export.example.course
     if _IGNORED_TITLE.search(title):
         raise UserError(f"Canvas ignores a column titled '{title}'. Give another with --assignment.")
-    rows = _from_gradebook(job, job.sheet, title) if job.sheet else _from_ids(job, title)
-    job.write(job.dest, csv_text([inert(text) for text in row] for row in rows))
+    rows = _from_gradebook(export, export.sheet, title) if export.sheet else _from_ids(export, title)
+    export.write(export.dest, csv_text([inert(text) for text in row] for row in rows))
 
 
-def _from_ids(job: Job, title: str) -> list[list[str]]:
+def _from_ids(export: Export, title: str) -> list[list[str]]:
     rows = []
-    for result in job.final_results():
+    for result in export.final_results():
         # Canvas reads the ID "3b" as user 3, so anything but a number is offered as a login.
         numeric = result.student.isascii() and result.student.isdigit()
         ids = [result.student, "", ""] if numeric else ["", "", result.student]
         rows.append([_name(result.name or result.student), *ids, "", number(result.score)])
-    maximum = number(job.example.max_score)
+    maximum = number(export.example.max_score)
     return [[*_HEADER, title], [_MAXIMA, "", "", "", "", maximum], *rows]
 
 
-def _from_gradebook(job: Job, path: Path, title: str) -> list[list[str]]:
+def _from_gradebook(export: Export, path: Path, title: str) -> list[list[str]]:
     sheet = read_roster(path, times=False)
     table = sheet.table
     if not {"ID", "Section"} <= {*table.header}:
@@ -45,8 +45,8 @@ def _from_gradebook(job: Job, path: Path, title: str) -> list[list[str]]:
     maxima = next((row for row in table.rows if row.get(0) == _MAXIMA), None)
     maximum = maximum_in(maxima.get(column)) if maxima else None
     rows = [
-        [_name(entry.name), entry.row.get(table.header.index("ID")), "", "", "", mark(job, result, maximum)]
-        for entry, result in place(job, sheet)
+        [_name(entry.name), entry.row.get(table.header.index("ID")), "", "", "", mark(export, result, maximum)]
+        for entry, result in place(export, sheet)
     ]
     return [[*_HEADER, table.header[column]], *rows]
 

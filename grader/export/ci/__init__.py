@@ -1,0 +1,1 @@
+"""Results for CI and hosted autograders, and the files that set those up."""

@@ -1,0 +1,1 @@
+"""Marks for an LMS's gradebook."""

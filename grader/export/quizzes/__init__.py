@@ -1,0 +1,1 @@
+"""Quizzes for an LMS or Anki."""

@@ -1,0 +1,1 @@
+"""The class page and grades.csv: `summary` writes them from a small row for each student."""
