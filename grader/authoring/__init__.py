@@ -1,1 +1,1 @@
-"""Making, proving and releasing a course."""
+"""Making a course (`scaffold`), proving it (`verify`, `mutation`) and handing it out (`release`)."""

@@ -13,7 +13,7 @@ from grader.sandbox.importer import REFERENCES
 _DECORATOR = Path(grader.__file__).parent / "checks" / "mistakes.py"  # needs only the standard library
 # A module that the checks share with the mistakes may import pytest for its marks. A worker has none.
 _INERT_PYTEST = "from unittest.mock import MagicMock\n__getattr__ = lambda name: MagicMock()"
-_PLANT = """
+_INJECTION = """
 import sys as _sys, grader as _grader, _decorator
 vars(_grader).update(mistake=_decorator.mistake, expect=None, draw=None)
 import _known_mistakes
@@ -22,12 +22,12 @@ globals()[_mistake.unit] = _mistake.altered(_sys.modules[__name__])
 """
 
 
-def planted(course: Course, reference: Submission, exercise: str, index: int) -> Submission:
+def with_mistake(course: Course, reference: Submission, exercise: str, index: int) -> Submission:
     """The mistake runs in the worker, so the objects that it makes are watched as a student's would be."""
     files = {path.stem: path for path in course.checks_folder.glob("*.py") if not path.name.startswith("test_")}
     files |= {"_decorator": _DECORATOR, "_known_mistakes": course.mistakes(exercise)}
     code = {name: decode(path.read_bytes()) for name, path in files.items()} | reference.code
     code |= {f"{REFERENCES}.{name}": source for name, source in reference.code.items()}
     code["pytest"] = _INERT_PYTEST
-    code[exercise] += _PLANT.format(index=index)
+    code[exercise] += _INJECTION.format(index=index)
     return replace(reference, code=code)

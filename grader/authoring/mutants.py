@@ -20,9 +20,9 @@ _OPERATORS: dict[type, type] = {
     ast.MatMult: ast.Mult,
     ast.BitXor: ast.BitOr,
 }
-_TWINS = "sin cos, min max, minimum maximum, argmin argmax, any all, zeros ones, tril triu, floor ceil"
-_OTHER_NAME = {pair.split()[side]: pair.split()[1 - side] for pair in _TWINS.split(",") for side in (0, 1)}
-_FORGETTABLE = {"abs", "sqrt", "exp", "log", "round", "sorted", "reversed", "copy", "deepcopy", "lower", "strip"}
+_CONFUSABLE = "sin cos, min max, minimum maximum, argmin argmax, any all, zeros ones, tril triu, floor ceil"
+_OTHER_NAME = {pair.split()[side]: pair.split()[1 - side] for pair in _CONFUSABLE.split(",") for side in (0, 1)}
+_OMITTABLE = {"abs", "sqrt", "exp", "log", "round", "sorted", "reversed", "copy", "deepcopy", "lower", "strip"}
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,9 @@ def _other_calls(call: ast.Call) -> Iterator[ast.AST]:
     name = getattr(call.func, field, "")
     if name in _OTHER_NAME:
         yield _with(call, func=_with(call.func, **{field: _OTHER_NAME[name]}))
-    if name in _FORGETTABLE and len(call.args) == 1 and not isinstance(call.args[0], ast.Starred):
+    if name in _OMITTABLE and len(call.args) == 1 and not isinstance(call.args[0], ast.Starred):
         yield call.args[0]
-    elif name in _FORGETTABLE and not call.args and isinstance(call.func, ast.Attribute):
+    elif name in _OMITTABLE and not call.args and isinstance(call.func, ast.Attribute):
         yield call.func.value
 
 

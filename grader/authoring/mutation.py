@@ -1,51 +1,55 @@
 """Grade small changes to the references, to find those that no check notices."""
 
+import io
 import time
+import tokenize
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from grader.authoring.equivalents import PREFIX, unexcused
 from grader.authoring.mutants import Mutant, mutants
-from grader.authoring.proofs import Proof, breakdowns, in_parallel
+from grader.authoring.proofs import Proof, grader_failures, in_parallel
 from grader.course.files import reference_files
 from grader.grading.grader import Grader
+from grader.grading.progress import Progress
 from grader.model.course import Course
 from grader.model.submission import Submission
 from grader.report.wording import count
 
+PREFIX = "# equivalent:"
 LEAST_SECONDS = 0.5
-HEADROOM = 4  # a mutant's one check may take this many times as long as the whole of the slowest exercise
+TIME_FACTOR = 4  # a mutant's one check may take this many times as long as the whole of the slowest exercise
 
 
-def mutate(grader: Grader, reference: Submission) -> Proof:
+def mutate(grader: Grader, reference: Submission, progress: Progress) -> Proof:
     course = grader.course
     cases = [(module, mutant) for module, source in reference.code.items() for mutant in mutants(source)]
     survivors: dict[str, list[Mutant]] = {module: [] for module in reference.code}
     problems = []
-    with Grader(_impatient(grader, reference), grader.jobs, unconfined_ok=True) as hurried:
+    with Grader(_with_short_limits(grader, reference), grader.jobs, unconfined_ok=True) as limited:
 
         def statuses(case: tuple[str, Mutant]) -> set[str]:
             module, mutant = case
             # A slip in an exercise must cost points in that exercise. One in a shared module may show anywhere.
             only = [module] if module in course.settings.exercises else course.settings.exercises
             changed = replace(reference, code={**reference.code, module: mutant.source})
-            result = hurried.grade(changed, only=only, explain=False)
+            result = limited.run_checks(changed, only=only, explain=False)
             return {check.status for item in result.items for check in item.checks if check.weight}
 
-        for (module, mutant), found in zip(cases, in_parallel(hurried, statuses, cases), strict=True):
+        for (module, mutant), found in zip(cases, in_parallel(limited, statuses, cases, progress), strict=True):
             if "error" in found:
                 problems.append(f"{_place(course, module, mutant.line)}: {mutant.change} could not be graded.")
             elif found <= {"passed"}:
                 survivors[module].append(mutant)
-        problems += breakdowns(hurried)
+        problems += grader_failures(limited)
     excused, unnoticed = 0, False
-    for module, alive in survivors.items():
-        left, idle = unexcused(alive, reference.code[module])
-        excused, unnoticed = excused + len(alive) - len(left), unnoticed or bool(left)
+    for module, surviving in survivors.items():
+        left, unused = unexcused(surviving, reference.code[module])
+        excused, unnoticed = excused + len(surviving) - len(left), unnoticed or bool(left)
         problems += [f"{_place(course, module, mutant.line)}: {mutant.change}" for mutant in left]
         problems += [
-            f"{_place(course, module, claim.line)}: this comment names no unnoticed change, or gives no reason."
-            for claim in idle
+            f"{_place(course, module, comment.line)}: this comment names no unnoticed change, or gives no reason."
+            for comment in unused
         ]
     if unnoticed:
         problems.append(
@@ -55,14 +59,14 @@ def mutate(grader: Grader, reference: Submission) -> Proof:
     return Proof(f"The checks notice small changes to the references ({tally})", problems)
 
 
-def _impatient(grader: Grader, reference: Submission) -> Course:
+def _with_short_limits(grader: Grader, reference: Submission) -> Course:
     """The course, with time limits cut to what its references need: a mutant that hangs is not worth waiting for."""
     settings, slowest = grader.course.settings, 0.0
     for exercise in settings.exercises:
         start = time.monotonic()
-        grader.grade(reference, only=[exercise], explain=False)
+        grader.run_checks(reference, only=[exercise], explain=False)
         slowest = max(slowest, time.monotonic() - start)
-    seconds = max(LEAST_SECONDS, HEADROOM * slowest)
+    seconds = max(LEAST_SECONDS, TIME_FACTOR * slowest)
     limits = settings.limits
     limits = replace(limits, cpu_seconds=min(seconds, limits.cpu_seconds), wall_seconds=min(3 * seconds, limits.wall))
     return replace(grader.course, settings=replace(settings, limits=limits))
@@ -70,3 +74,43 @@ def _impatient(grader: Grader, reference: Submission) -> Course:
 
 def _place(course: Course, module: str, line: int) -> str:
     return f"{reference_files(course)[module].relative_to(course.root).as_posix()}:{line}"
+
+
+@dataclass(frozen=True)
+class EquivalenceComment:
+    """An author's word that one mutant cannot alter behaviour: `# equivalent: OLD -> NEW; the reason`.
+
+    It is on the mutant's line, or on a line of its own above it. It excuses one mutant and needs a reason, and
+    `verify` objects once that mutant is gone or a check notices it.
+    """
+
+    line: int
+    about: int  # the line of code
+    text: str
+
+    def excuses(self, mutant: Mutant) -> bool:
+        opening = f"{mutant.change};"
+        return mutant.line == self.about and self.text.startswith(opening) and self.text != opening
+
+
+def _equivalence_comments(source: str) -> list[EquivalenceComment]:
+    lines = source.split("\n")
+    found = []
+    for token in tokenize.generate_tokens(io.StringIO(source).readline):
+        if token.type == tokenize.COMMENT and PREFIX in token.string:
+            line = about = token.start[0]
+            while about < len(lines) and lines[about - 1].lstrip().startswith("#"):
+                about += 1
+            found.append(EquivalenceComment(line, about, token.string.partition(PREFIX)[2].strip()))
+    return found
+
+
+def unexcused(survivors: list[Mutant], source: str) -> tuple[list[Mutant], list[EquivalenceComment]]:
+    """The survivors that no comment excuses, and the comments that excuse no survivor."""
+    left, unused = list(survivors), []
+    for comment in _equivalence_comments(source):
+        if excused := next(filter(comment.excuses, left), None):
+            left.remove(excused)
+        else:
+            unused.append(comment)
+    return left, unused

@@ -21,7 +21,7 @@ from grader.quiz.handout import handout_quiz
 from grader.quiz.sheets.write import blank_sheet
 
 
-def release(course: Course, dest: Path, autograder: Path | None) -> int:
+def release_course(course: Course, dest: Path, autograder: Path | None) -> int:
     """Returns how many files the handout has."""
     if is_learners_copy(course):
         raise UserError(f"{course.root} is a handout or a learner's workspace. Name the course itself with --course.")

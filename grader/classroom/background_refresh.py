@@ -1,19 +1,19 @@
-"""Refresh the output folder behind a marker's back, so that a large class never slows the marking."""
+"""Refresh the output folder in a thread, so that a large class never slows the marking."""
 
 import threading
 import time
 from pathlib import Path
 
-from grader.classroom.publish import refresh
+from grader.classroom.output_folder import OutputFolder
 from grader.files.results import locked
 from grader.model.errors import GraderError
 from grader.report.class_page.summary import ClassSummary
 
-LEAST_REST = 1.0  # seconds
+LEAST_PAUSE = 1.0  # seconds
 LOCK_SECONDS = 30
 
 
-class Republisher:
+class BackgroundRefresh:
     """The marks file is the record. A refresh that fails loses nothing: the next one, or an export, does its work."""
 
     def __init__(self, out: Path) -> None:
@@ -29,7 +29,7 @@ class Republisher:
 
     def now(self) -> ClassSummary:
         with locked(self.out, wait=LOCK_SECONDS):
-            return refresh(self.out, quiet=True)
+            return OutputFolder.refresh(self.out).summary
 
     def close(self) -> None:
         self._closing.set()
@@ -42,10 +42,10 @@ class Republisher:
             start = time.monotonic()
             try:
                 with locked(self.out):
-                    refresh(self.out, quiet=True)
+                    OutputFolder.refresh(self.out)
                 self.problem = ""
             except GraderError as error:
                 self.problem = str(error)
                 self._wanted.set()
             # Mostly idle, so that saving stays quick and `grade` finds the folder free.
-            self._closing.wait(max(LEAST_REST, 4 * (time.monotonic() - start)))
+            self._closing.wait(max(LEAST_PAUSE, 4 * (time.monotonic() - start)))

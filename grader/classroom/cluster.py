@@ -41,7 +41,7 @@ def _grade(plugin: str, submission: Submission, previous: Result | None) -> tupl
     node: Any = get_worker().plugins[plugin]
     if node.version != __version__:
         raise UserError(f"A node has rope-grader {__version__}, and this machine {node.version}. Install the same.")
-    result = node.grader.grade(submission, previous=previous)
+    result = node.grader.run_checks(submission, previous=previous)
     return result, list(node.grader.problems)
 
 

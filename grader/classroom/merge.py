@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.classroom.output_folder import Ledger, marks_file_for
+from grader.classroom.output_folder import OutputFolder, marks_file_for
 from grader.files.results import (
     locked,
     marks_path,
@@ -13,29 +13,29 @@ from grader.files.results import (
     read_result,
     recorded_name,
     recorded_path,
-    student_folder,
+    result_file,
 )
 from grader.model.errors import UserError
 from grader.model.text import listed
 
 
-def merge(shards: Sequence[Path], out: Path, marks: Path | None) -> Ledger:
-    """Whatever is missing is merged around, and listed in the ledger's problems."""
+def merge_shards(shards: Sequence[Path], out: Path, marks: Path | None) -> OutputFolder:
+    """Whatever is missing is merged around, and listed in the tally's problems."""
     classes = {shard: read_classroom(shard) for shard in dict.fromkeys(shard.resolve() for shard in shards)}
     first_folder, first = next(iter(classes.items()))
     count = first.shard[1] if first.shard else 0
-    homes: dict[str, Path] = {}
+    shard_of: dict[str, Path] = {}
     for shard, classroom in classes.items():
         if classroom.digest != first.digest or (classroom.shard[1] if classroom.shard else 0) != count:
             raise UserError(f"{shard} and {first_folder} differ in their course or number of shards. Grade again.")
         for student in classroom.students:
-            if homes.setdefault(student, shard) != shard:
-                raise UserError(f"{student} is in both {homes[student]} and {shard}. Merge each shard once.")
+            if shard_of.setdefault(student, shard) != shard:
+                raise UserError(f"{student} is in both {shard_of[student]} and {shard}. Merge each shard once.")
     given = {classroom.shard[0] for classroom in classes.values() if classroom.shard}
     problems = [f"Shard {index}/{count} is missing." for index in range(1, count + 1) if index not in given]
-    files = {student: student_folder(homes[student], student) / "result.json" for student in sorted(homes)}
+    files = {student: result_file(shard_of[student], student) for student in sorted(shard_of)}
     stale = {
-        student for shard, classroom in classes.items() for student in classroom.stale if homes.get(student) == shard
+        student for shard, classroom in classes.items() for student in classroom.stale if shard_of.get(student) == shard
     }
     if unfinished := [student for student, file in files.items() if student in stale or not file.is_file()]:
         problems.append(f"No result, because a shard did not finish: {listed(unfinished, 20)}.")
@@ -47,10 +47,10 @@ def merge(shards: Sequence[Path], out: Path, marks: Path | None) -> Ledger:
         first, shard=None, students=(*files,), marks_file=marks_file, roster_file=roster_file, notes=(*notes,)
     )
     with locked(out):
-        ledger = Ledger(out, whole)
+        folder = OutputFolder.begin_run(out, whole)
         for student in sorted(files.keys() - {*unfinished}):
-            ledger.enter(read_result(files[student]), ledger.previous(student))
-        ledger.problems = problems
-        ledger.ungraded += len(problems)
-        ledger.close()
-    return ledger
+            folder.add(read_result(files[student]), folder.previous(student))
+        folder.tally.problems = problems
+        folder.tally.is_incomplete |= bool(problems)
+        folder.end_run()
+    return folder

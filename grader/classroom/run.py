@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from grader.checks.pool import usable_cores
-from grader.classroom.output_folder import Ledger, marks_file_for
+from grader.classroom.output_folder import OutputFolder, marks_file_for
 from grader.files.results import earlier_classroom, locked, recorded_name, recorded_path, stored_students
 from grader.grading.grader import Grader
+from grader.grading.progress import Progress
 from grader.intake.discovery import discover
 from grader.intake.select_files import read
 from grader.intake.source import Source
@@ -21,14 +22,14 @@ from grader.model.course import Course
 from grader.model.errors import UserError
 from grader.model.result import Result
 from grader.model.submission import Submission
-from grader.report import html, terminal
+from grader.report import html
 
 # Starts grading a submission, given its previous result. The future holds the result and the grader's problems.
 Submit = Callable[[Submission, Result | None], "Future[tuple[Result, list[str]]]"]
 
 
 @dataclass(frozen=True)
-class Options:
+class GradeOptions:
     out: Path
     jobs: int | None = None  # one for each core
     unconfined: bool = False
@@ -38,7 +39,7 @@ class Options:
     scheduler: str | None = None
 
 
-def grade_class(course: Course, paths: Sequence[Path], options: Options) -> Ledger:
+def grade_class(course: Course, paths: Sequence[Path], options: GradeOptions, progress: Progress) -> OutputFolder:
     if not course.has_hidden_checks:
         raise UserError(
             f"{course.root} has no solutions/ folder, so it cannot give grades. "
@@ -53,17 +54,17 @@ def grade_class(course: Course, paths: Sequence[Path], options: Options) -> Ledg
             grader.start()
         sources, classroom = _find_class(grader, paths, options)
         with locked(out):
-            ledger = Ledger(out, classroom)
-            with terminal.progress_bar(len(sources)) as advance:
-                for result, previous in _grade_all(grader, sources, ledger, options):
-                    ledger.enter(result, previous)
+            folder = OutputFolder.begin_run(out, classroom)
+            with progress(len(sources)) as advance:
+                for result, previous in _grade_all(grader, sources, folder, options):
+                    folder.add(result, previous)
                     advance()
-            ledger.problems = list(grader.problems)
-            ledger.close()
-    return ledger
+            folder.tally.problems = list(grader.problems)
+            folder.end_run()
+    return folder
 
 
-def _find_class(grader: Grader, paths: Sequence[Path], options: Options) -> tuple[list[Source], Classroom]:
+def _find_class(grader: Grader, paths: Sequence[Path], options: GradeOptions) -> tuple[list[Source], Classroom]:
     course, out = grader.course, options.out
     marks_file, notes = marks_file_for(out, options.marks)
     roster = options.roster or _last_roster(out, notes)
@@ -113,7 +114,7 @@ def _last_roster(out: Path, notes: list[str]) -> Path | None:
 
 
 def _grade_all(
-    grader: Grader, sources: list[Source], ledger: Ledger, options: Options
+    grader: Grader, sources: list[Source], folder: OutputFolder, options: GradeOptions
 ) -> Iterator[tuple[Result, Result | None]]:
     """Each result as it is ready, beside the previous one. Only a few submissions are in memory at a time."""
     finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -137,12 +138,12 @@ def _grade_all(
     with ExitStack() as stack:
         submit, width = None, 0
         for source in sources:
-            submission, previous = read(source, grader.course), ledger.previous(source.student)
+            submission, previous = read(source, grader.course), folder.previous(source.student)
             if reused := grader.reuse(submission, previous):
                 yield reused, previous
                 continue
             if submit is None:
-                submit, width = stack.enter_context(_workforce(grader, options))
+                submit, width = stack.enter_context(_executor(grader, options))
             future = submit(submission, previous)
             running[future] = submission, previous
             future.add_done_callback(finished.put)
@@ -154,7 +155,7 @@ def _grade_all(
             yield collect()
 
 
-def _workforce(grader: Grader, options: Options) -> AbstractContextManager[tuple[Submit, int]]:
+def _executor(grader: Grader, options: GradeOptions) -> AbstractContextManager[tuple[Submit, int]]:
     if options.scheduler:
         try:
             from grader.classroom.cluster import cluster
@@ -168,10 +169,10 @@ def _workforce(grader: Grader, options: Options) -> AbstractContextManager[tuple
 
 @contextmanager
 def _threads(grader: Grader, jobs: int) -> Iterator[tuple[Submit, int]]:
-    """Each thread only waits for its examiner process."""
+    """Each thread only waits for the process that runs its checks."""
 
     def grade(submission: Submission, previous: Result | None) -> tuple[Result, list[str]]:
-        return grader.grade(submission, previous=previous), []
+        return grader.run_checks(submission, previous=previous), []
 
     pool = ThreadPoolExecutor(jobs)
     try:

@@ -1,1 +1,1 @@
-"""Arguments and wiring. Commands import what they need when run, to keep start-up short."""
+"""The commands: arguments, wiring and exit codes. Each imports what it needs when run, to keep start-up short."""

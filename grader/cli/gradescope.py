@@ -17,14 +17,14 @@ def command(root: Path) -> None:
     from grader.grading.grader import Grader
     from grader.intake.lms import gradescope_source
     from grader.intake.select_files import read
-    from grader.marks.apply import settle
+    from grader.marks.apply import apply_marks
     from grader.model.marks import Marks
-    from grader.report.console import echo
+    from grader.report.terminal.console import echo
 
     course = load_course(root / "source" / "course")
     with Grader(course, jobs=1, hidden=[root / "submission", root / "results"]) as grader:
-        result = grader.grade(read(gradescope_source(root), course))
-    atomic.write(root / "results" / "results.json", results_json(settle(result, Marks(), course.settings.late)))
+        result = grader.run_checks(read(gradescope_source(root), course))
+    atomic.write(root / "results" / "results.json", results_json(apply_marks(result, Marks(), course.settings.late)))
     for line in (f"Confinement: {result.confinement}.", *grader.problems):  # only staff see this
         echo(line)
 

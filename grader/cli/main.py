@@ -10,12 +10,13 @@ import click
 from grader import __version__
 from grader.model.errors import GraderError
 
-# Each is the function `command` in the module of that name.
-COMMANDS = (
-    *("demo", "start", "check", "quiz", "practice", "serve"),
-    *("grade", "merge", "review", "export"),
-    *("new", "verify", "release"),
-)
+# In the order that --help lists them. Each is the function of its name in that module.
+COMMANDS = {
+    "demo": "instructor",
+    **dict.fromkeys(("start", "check", "quiz", "practice", "serve"), "student"),
+    **dict.fromkeys(("grade", "merge", "review", "export"), "instructor"),
+    **dict.fromkeys(("new", "verify", "release"), "author"),
+}
 
 
 class Commands(click.Group):
@@ -23,7 +24,7 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"grader.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        return getattr(import_module(f"grader.cli.{COMMANDS[cmd_name]}"), cmd_name) if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -18,7 +18,7 @@ def digest(*parts: str | bytes) -> str:
     return hashlib.sha256(b"".join([b"%d:%b" % (len(part), part) for part in encoded])).hexdigest()[:32]
 
 
-class Code:
+class CodeDigests:
     """One submission's Python."""
 
     def __init__(self, code: dict[str, str]) -> None:
@@ -38,7 +38,7 @@ class Fingerprints:
         files = _contents(course.root, [*files_in(folder), *(course.root / "exercises" / n for n in settings.data)])
         tests = {name: files.pop(_name(course.root, course.checks(name)), b"") for name in settings.exercises}
         rules = [settings.limits, settings.packages, settings.follow_through, settings.seed, [*settings.exercises]]
-        # What follow-through serves. A learner's own helpers, which no reference has, change nothing.
+        # What follow-through substitutes. A learner's own helpers, which no reference has, change nothing.
         for name in list(settings.exercises)[:-1]:
             reference = files.get(_name(course.root, course.reference(name)), b"")
             rules.append(sorted({found for found in offered(course, name) if found.encode() in reference}))
@@ -50,10 +50,10 @@ class Fingerprints:
             self.course_parts[name] = digest(__version__, settings.seed, *sources, *sources.values())
         self.whole_course = digest(*self.course_parts.values(), msgspec.json.encode([course.points, settings.late]))
 
-    def exercise_key(self, item: Item, code: Code) -> str:
+    def exercise_key(self, item: Item, code: CodeDigests) -> str:
         return f"{self.course_parts[item.id]}.{code.whole}.{code.of([item.id, *item.imports])}"
 
-    def exercise_stands(self, item: Item, code: Code, touched_only: bool) -> bool:
+    def is_current(self, item: Item, code: CodeDigests, touched_only: bool) -> bool:
         """All of the code seeds the checks, so in a grade any change redoes every exercise."""
         if touched_only:
             return item.key.split(".")[::2] == self.exercise_key(item, code).split(".")[::2]

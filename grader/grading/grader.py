@@ -1,4 +1,4 @@
-"""Score one submission. Exercises go to the engine; quizzes are marked here."""
+"""Grade one submission. Exercises go to the check pool; quizzes are marked here."""
 
 import threading
 from collections.abc import Collection, Sequence
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from grader import __version__
 from grader.checks.messages import ExerciseSurvey, Job
 from grader.checks.pool import CheckPool
-from grader.grading.cache_keys import Code, Fingerprints, digest
+from grader.grading.cache_keys import CodeDigests, Fingerprints, digest
 from grader.grading.scoring import score
 from grader.model.course import Course
 from grader.model.errors import GraderError, UserError
@@ -75,16 +75,20 @@ class Grader:
         return ready.confinement
 
     def reuse(self, submission: Submission, previous: Result | None) -> Result | None:
-        """The result, if no code has to run for it. Its points are yet to be settled."""
+        """The result, if no code has to run for it. It is not scored."""
         if not previous:
             return None
-        code = Code(submission.code)
-        standing = self._standing(submission, code, previous, touched_only=False)
-        if self.course.settings.exercises.keys() - standing.keys() - submission.held.keys():
+        code = CodeDigests(submission.code)
+        reusable = self._reusable_items(submission, code, previous, touched_only=False)
+        if self.course.settings.exercises.keys() - reusable.keys() - submission.held.keys():
             return None
-        return self._result(submission, code, standing, self._points, previous.confinement, public=False)
+        return self._result(submission, code, reusable, self._points, previous.confinement, public=False)
 
-    def grade(
+    def grade(self, submission: Submission, *, only: Collection[str] | None = None) -> Result:
+        """The scored result, where there is no marks file to apply."""
+        return score(self.run_checks(submission, only=only))
+
+    def run_checks(
         self,
         submission: Submission,
         *,
@@ -95,9 +99,12 @@ class Grader:
         public: bool = False,
         explain: bool = True,
     ) -> Result:
-        """What still stands of `previous` is kept. `seed` varies the checks' random numbers."""
-        code = Code(submission.code)
-        items = self._standing(submission, code, previous, touched_only)
+        """Each check's status, not yet scored: `score` or `marks.apply_marks` does that.
+
+        What is still current in `previous` is kept. `seed` varies the checks' random numbers.
+        """
+        code = CodeDigests(submission.code)
+        items = self._reusable_items(submission, code, previous, touched_only)
         names = [name for name in self._points if only is None or name in only]
         if not public:
             self.start()
@@ -109,15 +116,15 @@ class Grader:
             seed = digest(self.course.settings.seed, code.whole, seed)
             job = Job(code=submission.code, seed=seed, wanted=wanted, known=known, explain=explain)
             for item in self._run(job, public):
-                sound = all(check.status != "error" for check in item.checks)
-                items[item.id] = replace(item, key=self.fingerprints.exercise_key(item, code)) if sound else item
-        return score(self._result(submission, code, items, names, confinement, public))
+                decided = all(check.status != "error" for check in item.checks)
+                items[item.id] = replace(item, key=self.fingerprints.exercise_key(item, code)) if decided else item
+        return self._result(submission, code, items, names, confinement, public)
 
     def failed(self, submission: Submission, problem: str) -> Result:
-        """The result for a submission whose grading broke down altogether."""
+        """The result for a submission whose grading broke down altogether. It is not scored."""
         self.problems[problem] = None
         items = {name: self._broken(name) for name in self.course.settings.exercises}
-        return score(self._result(submission, Code(submission.code), items, self._points, "none", public=False))
+        return self._result(submission, CodeDigests(submission.code), items, self._points, "none", public=False)
 
     def survey(self) -> dict[str, ExerciseSurvey]:
         """Each exercise's checks and known mistakes, and what could not be loaded."""
@@ -146,31 +153,31 @@ class Grader:
         title = self.course.exercise_title(exercise)
         return unscored_item(exercise, "exercise", title, (grader_fault(exercise, title, "it broke down"),))
 
-    def _standing(
-        self, submission: Submission, code: Code, previous: Result | None, touched_only: bool
+    def _reusable_items(
+        self, submission: Submission, code: CodeDigests, previous: Result | None, touched_only: bool
     ) -> dict[str, Item]:
         settings, keys = self.course.settings, self.fingerprints
-        standing: dict[str, Item] = {}
+        reusable: dict[str, Item] = {}
         if not previous:
-            return standing
+            return reusable
         # What was graded unconfined may have been forged, so it is done again wherever that can be ruled out.
         trusted = previous.confinement != "none" or self.confinement() == "none"
         order = list(settings.exercises)
         for item in previous.items:
             if item.id in settings.quizzes and item.key == keys.quiz_key(item.id, submission.answers.get(item.id)):
-                standing[item.id] = item
-            elif trusted and item.id in settings.exercises and keys.exercise_stands(item, code, touched_only):
+                reusable[item.id] = item
+            elif trusted and item.id in settings.exercises and keys.is_current(item, code, touched_only):
                 earlier = order[: order.index(item.id)]
                 # Follow-through depends on whether the exercises that it imports have failed.
-                imports_stand = all(name in standing for name in item.imports if name in earlier)
-                if imports_stand or (item.all_passed and not item.followed):
-                    standing[item.id] = item
-        return standing
+                imports_unchanged = all(name in reusable for name in item.imports if name in earlier)
+                if imports_unchanged or (item.all_passed and not item.followed):
+                    reusable[item.id] = item
+        return reusable
 
     def _result(
         self,
         submission: Submission,
-        code: Code,
+        code: CodeDigests,
         graded: dict[str, Item],
         names: Collection[str],
         confinement: Confinement,

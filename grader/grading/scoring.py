@@ -17,7 +17,7 @@ def tidy(points: float) -> float:
 
 
 def score(result: Result) -> Result:
-    """Fill in every score. Lateness is not counted: `marks.settle` takes it from these totals."""
+    """Fill in every score. Lateness is not counted: `marks.apply_marks` takes it from these totals."""
     items = tuple(map(score_item, result.items))
     scored = replace(
         result,

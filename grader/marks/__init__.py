@@ -1,1 +1,1 @@
-"""What an instructor decides: the marks file, review and lateness."""
+"""What an instructor decides: reading, editing, validating and applying the marks file, review, and lateness."""

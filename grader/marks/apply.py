@@ -15,20 +15,20 @@ MARKED = " It has now been marked."
 RUBRIC_CHANGED = " The rubric has changed since it was marked, so it is pending again."
 
 
-def settle(result: Result, marks: Marks, late: LatePolicy | None) -> Result:
+def apply_marks(result: Result, marks: Marks, late: LatePolicy | None) -> Result:
     """Clear what an earlier call applied, apply `marks` and the late policy, and score. Equal if nothing changed."""
     overrides = marks.overrides.get(result.student, {})
     items = []
     for item in result.items:
         stated = overrides.get(item.id)
-        # More than the item is worth is likelier a slip than a bonus. `unused` reports it.
+        # More than the item is worth is likelier a slip than a bonus. `validate` reports it.
         override = (
             Override(score=stated.score, reason=stated.reason) if stated and stated.score <= item.max_score else None
         )
         items.append(replace(item, checks=_checks(item, marks), override=override))
     scored = score(replace(result, items=tuple(items)))
-    settled = penalise(scored, marks, late) if late else scored
-    return result if settled == result else settled
+    marked = penalise(scored, marks, late) if late else scored
+    return result if marked == result else marked
 
 
 def drops(name: str, check_id: str) -> bool:

@@ -28,8 +28,8 @@ def penalise(scored: Result, marks: Marks, policy: LatePolicy) -> Result:
     if time is None:
         return _hold(scored, policy) if scored.flagged_late else scored
     zone = policy.zone()
-    due = max(_readings(parse_time(extension.until if extension else policy.deadline), zone))
-    came = min(_readings(time, zone))
+    due = max(_possible_times(parse_time(extension.until if extension else policy.deadline), zone))
+    came = min(_possible_times(time, zone))
     if (came - due) // _MINUTE <= policy.grace_minutes:  # whole minutes, so that 23:59:30 meets a deadline of 23:59
         return scored
     # Two times in one zone subtract by the clock on the wall, so a day on which the clocks change is still one day.
@@ -66,7 +66,7 @@ def _points(scored: Result, percent: float) -> float:
     return min(scored.score, tidy(scored.max_score * percent / 100))
 
 
-def _readings(time: datetime, zone: tzinfo) -> list[datetime]:
+def _possible_times(time: datetime, zone: tzinfo) -> list[datetime]:
     """In the hour when the clocks change, a time with no offset has two. The student gets the kinder one."""
-    readings = [time] if time.tzinfo else [time.replace(tzinfo=zone, fold=fold) for fold in (0, 1)]
-    return [reading.astimezone(timezone.utc) for reading in readings]
+    times = [time] if time.tzinfo else [time.replace(tzinfo=zone, fold=fold) for fold in (0, 1)]
+    return [one.astimezone(timezone.utc) for one in times]

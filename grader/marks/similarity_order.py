@@ -11,7 +11,7 @@ DIMENSIONS = 1024
 CHAIN_LIMIT = 400  # a chain compares every pair, so larger groups are halved first
 
 
-def alike_order(texts: Sequence[str]) -> list[int]:
+def similarity_order(texts: Sequence[str]) -> list[int]:
     vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
     for row, text in zip(vectors, texts, strict=True):
         # Runs of three letters survive typos and word endings, and need no knowledge of the language.

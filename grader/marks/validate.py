@@ -15,8 +15,8 @@ from grader.model.result import Result
 from grader.model.text import shorten
 
 
-class Unused:
-    """Give it every settled result of the class, then ask for its notes."""
+class MarksValidator:
+    """Give it every result of the class, with the marks applied, then ask for its notes."""
 
     def __init__(self, marks: Marks, late: LatePolicy | None) -> None:
         self.marks, self.late = marks, late
@@ -91,7 +91,7 @@ class Unused:
                 yield f"all of {item} is dropped, so its points are pending. Give it `points: 0` in course.yaml."
 
     def _marks(self) -> Iterator[str]:
-        orphans: dict[str, list[str]] = {}
+        unmatched: dict[str, list[str]] = {}
         for key in self.marks.by_answer:
             quiz, question, answer = key
             if quiz not in self.checks:
@@ -99,8 +99,8 @@ class Unused:
             elif question not in self.checks[quiz]:
                 yield _unknown("marks", f"question of {quiz}", question, self.checks[quiz])
             elif key not in self.answers:
-                orphans.setdefault(f"{quiz} {question}", []).append(answer)
-        for question, answers in orphans.items():
+                unmatched.setdefault(f"{quiz} {question}", []).append(answer)
+        for question, answers in unmatched.items():
             yield (
                 f"no answer that needs marking matches {len(answers)} of the marks for {question}, such as "
                 f"'{shorten(answers[0], 60)}'. That is expected once a student has changed an answer."

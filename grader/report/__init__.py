@@ -1,1 +1,1 @@
-"""Views of results: a student's findings, the class page, HTML and figures. Only `terminal` and `console` print."""
+"""Views of results: a student's findings, the class page, HTML, figures, and the terminal. Only `terminal/` prints."""

@@ -14,7 +14,7 @@ from grader.model.errors import GraderError, UserError
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.model.text import listed
-from grader.report.console import echo
+from grader.report.terminal.console import echo
 
 FAILING = ("failed", "partial", "not_attempted")
 
@@ -65,10 +65,10 @@ def check_once(course: Course, folder: Path, item: str | None, page: Path | None
     """Show how the work stands, and return the command's exit code."""
     with Grader(course, jobs=1, unconfined_ok=True) as grader:
         grader.start()
-        from grader.report import terminal  # while the engine warms up
+        from grader.report.terminal.student import show_progress, show_result  # while the engine warms up
 
         result = grader.grade(read_work(course, folder), only={item} if item else None)
-        (terminal.show_result if item else terminal.show_progress)(result)
+        (show_result if item else show_progress)(result)
     for problem in grader.problems:
         echo(f"\nThe grader failed: {problem}", "red")
     checks = [check for graded in result.items for check in graded.checks]

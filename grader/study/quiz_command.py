@@ -11,7 +11,7 @@ from grader.study.ask import give_verdict, say, show, take_answer
 from grader.study.folder import load_for_study
 
 
-def sit_quiz(course: Course, name: str | None, save: bool) -> None:
+def take_quiz(course: Course, name: str | None, save: bool) -> None:
     quiz = load_for_study(course, name) if name else _usual_quiz(course)
     say(quiz.title, bold=True)
     say("Enter skips a question, and Ctrl-C stops.")

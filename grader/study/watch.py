@@ -21,8 +21,8 @@ from grader.model.course import Course
 from grader.model.errors import GraderError
 from grader.model.result import Result
 from grader.model.submission import Submission
-from grader.report import terminal
-from grader.report.console import echo
+from grader.report.terminal.console import echo
+from grader.report.terminal.student import show_progress
 from grader.study.check import FAILING, read_work, save_page
 from grader.study.file_changes import Files
 
@@ -78,7 +78,7 @@ def watch_in_terminal(course: Course, folder: Path, item: str | None, page: Path
                 continue
             click.clear()
             if update.result:
-                terminal.show_progress(_in_focus(update.result, update.edited))
+                show_progress(_in_focus(update.result, update.edited))
                 if page:
                     save_page(page, update.result)
             for error in update.errors:
@@ -165,7 +165,7 @@ def _stages(result: Result, edited: tuple[str, ...], only: Selection) -> list[Se
 
 def _regraded(grader: Grader, work: Submission, before: Result, only: Selection) -> Result:
     grader.problems.clear()
-    after = grader.grade(work, only=only, previous=before, touched_only=True)
+    after = grader.run_checks(work, only=only, previous=before, touched_only=True)
     return score(replace(after, items=(*{item.id: item for item in (*before.items, *after.items)}.values(),)))
 
 

@@ -5,32 +5,32 @@ from pathlib import Path
 import msgspec
 from flask import Flask, request
 
-from grader.classroom.background_refresh import Republisher
+from grader.classroom.background_refresh import BackgroundRefresh
 from grader.files.results import marks_path, read_classroom
 from grader.marks.editing import save_mark
 from grader.marks.review import gather
 from grader.model.errors import UserError
 from grader.model.marks import Mark
 from grader.report.class_page.summary import ClassSummary
-from grader.report.console import echo
+from grader.report.terminal.console import echo
 from grader.web.server import create_app, run
 
 
-def review(out: Path, port: int, open_browser: bool) -> ClassSummary:
+def serve_review(out: Path, port: int, open_browser: bool) -> ClassSummary:
     """Serve until Ctrl-C, unless there is nothing to mark. The output folder is up to date when this returns."""
-    republisher = Republisher(out)
+    refresher = BackgroundRefresh(out)
     try:
         if gather(out).questions:
-            republisher.soon()  # the marks file may have been edited since the last run
-            run(review_app(out, republisher), port, open_browser)
+            refresher.soon()  # the marks file may have been edited since the last run
+            run(review_app(out, refresher), port, open_browser)
         else:
             echo("There are no written answers to mark.")
     finally:
-        republisher.close()
-    return republisher.now()
+        refresher.close()
+    return refresher.now()
 
 
-def review_app(out: Path, republisher: Republisher) -> Flask:
+def review_app(out: Path, refresher: BackgroundRefresh) -> Flask:
     app = create_app("review")
 
     @app.get("/")
@@ -54,7 +54,7 @@ def review_app(out: Path, republisher: Republisher) -> Flask:
         except (msgspec.DecodeError, UnicodeError) as error:
             raise UserError(f"That is not a mark ({error}). Reload the page.") from error
         save_mark(marks_path(out, read_classroom(out)), mark)
-        republisher.soon()
-        return {"problem": republisher.problem}
+        refresher.soon()
+        return {"problem": refresher.problem}
 
     return app

@@ -2,8 +2,8 @@ import ast
 
 import pytest
 
-from grader.authoring.equivalents import unexcused
 from grader.authoring.mutants import mutants
+from grader.authoring.mutation import unexcused
 from tests.support import ROOT
 
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from msgspec.structs import replace
 
-from grader.authoring.release import handout, release
+from grader.authoring.release import handout, release_course
 from grader.course.load import load_course
 from grader.course.quizzes import load_quizzes
 from grader.model.errors import UserError
@@ -35,7 +35,7 @@ def test_only_the_allow_list_is_released_and_no_secret_is_in_it(tmp_path):
     private += ["exercises/checks/__pycache__/test_stock.pyc"]
     write_files(root, dict.fromkeys(public, "public") | dict.fromkeys(private, "CANARY"))
     course = load_course(root)
-    release(course, tmp_path / "handout", None)
+    release_course(course, tmp_path / "handout", None)
 
     files = files_in(tmp_path / "handout")
     assert sorted(files) == sorted(
@@ -95,7 +95,7 @@ def test_a_secret_under_a_public_name_stops_the_release(tmp_path, link, name, ta
     (root / "exercises" / name).unlink(missing_ok=True)
     link(root / target, root / "exercises" / name)
     with pytest.raises(UserError, match=r"is a secret file|same as its solution"):
-        release(load_course(root), tmp_path / "handout", None)
+        release_course(load_course(root), tmp_path / "handout", None)
     assert not (tmp_path / "handout").exists()
 
 
@@ -107,16 +107,16 @@ def test_hidden_checks_may_link_to_a_public_helper(tmp_path):
 
 def test_releasing_again_restores_files_but_never_overwrites_work(tmp_path):
     course = load_course(STOCKROOM)
-    release(course, tmp_path, None)
+    release_course(course, tmp_path, None)
     whole = files_in(tmp_path)
     (tmp_path / "README.md").unlink()
-    release(course, tmp_path, None)
+    release_course(course, tmp_path, None)
     assert files_in(tmp_path) == whole
 
     (tmp_path / "README.md").unlink()
     worked = files_in(write_files(tmp_path, {"exercises/stock.py": "my work"}))
     with pytest.raises(UserError, match=r"different exercises/stock\.py"):
-        release(course, tmp_path, None)
+        release_course(course, tmp_path, None)
     assert files_in(tmp_path) == worked
 
 
@@ -134,11 +134,11 @@ def test_an_unsafe_destination_is_refused(tmp_path, dest, autograder, said):
     course = load_course(stockroom(tmp_path))
     before = files_in(write_files(tmp_path, {"submissions.zip": "precious"}))
     with pytest.raises(UserError, match=said):
-        release(course, tmp_path / dest, autograder and tmp_path / autograder)
+        release_course(course, tmp_path / dest, autograder and tmp_path / autograder)
     assert files_in(tmp_path) == before
 
 
 def test_a_learners_workspace_is_not_released_as_if_it_held_stubs(tmp_path):
     start_workspace(tmp_path / "mine", STOCKROOM)
     with pytest.raises(UserError, match="learner's workspace"):
-        release(load_course(tmp_path / "mine"), tmp_path / "handout", None)
+        release_course(load_course(tmp_path / "mine"), tmp_path / "handout", None)

@@ -1,10 +1,11 @@
 import re
 
 import pytest
+from click.testing import CliRunner
 from msgspec.structs import replace
 
-from grader.authoring import proofs
-from grader.authoring.verify import verify
+from grader.authoring import verify
+from grader.cli.main import main
 from grader.course.load import load_course
 from grader.grading.grader import Grader
 from grader.grading.samples import reference_submission
@@ -12,7 +13,7 @@ from tests.authoring.courses import STOCKROOM, files_in, stockroom
 from tests.support import ROOT, run_grader, write_files
 
 CHECKS, MISTAKES = "solutions/checks/test_retry.py", "solutions/mistakes/retry.py"
-TWIN = """
+SECOND_MISTAKE = """
 @mistake("retry")
 def {}(reference, action, attempts=3):
     "A hint."
@@ -20,12 +21,16 @@ def {}(reference, action, attempts=3):
 """
 
 
-def verified(root, capsys, with_mutants=False):
-    return verify(load_course(root), with_mutants), capsys.readouterr().out
+def verified(root, with_mutants=False):
+    done = CliRunner().invoke(
+        main, ["verify", "--course", str(root), *["--mutate"] * with_mutants], catch_exceptions=False
+    )
+    assert done.exit_code in (0, 1), done.output
+    return done.exit_code == 0, done.output
 
 
-def test_the_stockroom_course_is_sound(capsys):
-    sound, said = verified(STOCKROOM, capsys, with_mutants=True)
+def test_the_stockroom_course_is_sound():
+    sound, said = verified(STOCKROOM, with_mutants=True)
     assert (sound, said.count("✓"), "(5 mistakes)" in said) == (True, 9, True), said
 
 
@@ -54,7 +59,7 @@ def test_a_class_its_exceptions_and_callbacks_are_graded_and_diagnosed():
             assert function in (None, item.diagnoses[0].function)
 
 
-def test_each_kind_of_fault_is_named(tmp_path, capsys):
+def test_each_kind_of_fault_is_named(tmp_path):
     root = stockroom(
         tmp_path,
         ("exercises/retry.py", "attempts=3", "attempts=2"),
@@ -63,11 +68,11 @@ def test_each_kind_of_fault_is_named(tmp_path, capsys):
         ("exercises/stock.py", "class OutOfStock", "import not_installed\nclass OutOfStock"),
         (CHECKS, "", "\ndef test_exists(student):\n    assert student.retry\n"),
         ("exercises/checks/test_retry.py", "== 7", "== 8"),
-        (MISTAKES, "", TWIN.format("harmless", "attempts") + TWIN.format("twin", "attempts + 1")),
+        (MISTAKES, "", SECOND_MISTAKE.format("harmless", "attempts") + SECOND_MISTAKE.format("twin", "attempts + 1")),
         (MISTAKES, "from grader", "import pytest\nfrom grader"),  # which a student may not import
         ("quizzes/errors.yaml", "`except ValueError`", "`except LookupError`"),
     )
-    sound, said = verified(root, capsys)
+    sound, said = verified(root)
     assert not sound
     for problem in (
         "exercises/retry.py:4: retry(action, attempts=2) is retry(action, attempts=3) in the reference",
@@ -96,14 +101,14 @@ def test_each_kind_of_fault_is_named(tmp_path, capsys):
         ((MISTAKES, '@mistake("retry")', '@mistake("rerty")'), "rerty"),
     ],
 )
-def test_a_fault_in_the_groundwork_stops_verify(tmp_path, capsys, edit, problem):
-    sound, said = verified(stockroom(tmp_path, edit), capsys)
+def test_a_fault_that_the_rest_depends_on_stops_verify(tmp_path, edit, problem):
+    sound, said = verified(stockroom(tmp_path, edit))
     assert (sound, "stubs" in said) == (False, False)
     assert re.search(problem, said), said
 
 
-def test_mutate_lists_what_no_check_notices_and_outlasts_a_hang(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(proofs, "SEEDS", 2)
+def test_mutate_lists_what_no_check_notices_and_outlasts_a_hang(tmp_path, monkeypatch):
+    monkeypatch.setattr(verify, "SEEDS", 2)
     reference = """
         def steps(n, limit=100):
             count = 0
@@ -119,13 +124,13 @@ def test_mutate_lists_what_no_check_notices_and_outlasts_a_hang(tmp_path, capsys
         "solutions/walk.py": reference + "\n        def spare(): ...",
         "solutions/checks/test_walk.py": "def test_it(student):\n    assert [*map(student.steps, (0, 3))] == [0, 3]",
     }
-    sound, said = verified(write_files(tmp_path, files), capsys, with_mutants=True)
+    sound, said = verified(write_files(tmp_path, files), with_mutants=True)
     assert (sound, "1 declared equivalent" in said) == (False, True)
     assert re.findall("solutions/walk.py:(.*)", said) == [
         "1: 100 -> 101",
         "3: this comment names no unnoticed change, or gives no reason.",
     ]
-    assert verified(tmp_path, capsys)[0], "a function that no check calls is only reported"
+    assert verified(tmp_path)[0], "a function that no check calls is only reported"
 
 
 def test_a_new_course_verifies_and_has_its_own_seed(tmp_path):

@@ -6,7 +6,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from grader.classroom.output_folder import Ledger
+from grader.classroom.output_folder import OutputFolder
 from grader.cli.main import main
 from tests.support import write_files
 
@@ -66,7 +66,7 @@ def test_nor_is_one_that_a_stopped_run_did_not_reach(site, monkeypatch):
     run("grade class --shard 1/1")
     write_files(site, {"class/lab-cy/quiz.answers.yaml": "a: 1\nb: 1\n"})
     with monkeypatch.context() as patch:
-        patch.setattr(Ledger, "enter", stop)
+        patch.setattr(OutputFolder, "add", stop)
         run("grade class --shard 1/1", 130)
     assert "did not finish" in run("export grades --to canvas", 2)
     assert "did not finish" in run("merge grades --out merged", 3)

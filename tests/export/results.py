@@ -6,8 +6,8 @@ import io
 from click.testing import CliRunner
 from msgspec.structs import replace
 
-from grader.classroom.publish import save
-from grader.cli.export import command
+from grader.classroom.output_folder import save_result
+from grader.cli import instructor
 from grader.grading.scoring import score
 from grader.model.result import Check, Diagnosis, Response, Result, unscored_item
 
@@ -42,9 +42,11 @@ def mixed_class():
 
 def export(out, results, *args, env=None):
     for one in results:
-        save(out, one)
+        save_result(out, one)
     env = {"GITHUB_STEP_SUMMARY": None, **(env or {})}
-    return CliRunner().invoke(command, [str(arg) for arg in (out, "--to", *args)], env=env, catch_exceptions=False)
+    return CliRunner().invoke(
+        instructor.export, [str(arg) for arg in (out, "--to", *args)], env=env, catch_exceptions=False
+    )
 
 
 def written(out, name):

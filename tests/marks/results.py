@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from grader.classroom.publish import save
+from grader.classroom.output_folder import save_result
 from grader.files.results import write_classroom
-from grader.marks.apply import settle
+from grader.marks.apply import apply_marks
 from grader.marks.file import load_marks
 from grader.model.classroom import Classroom
 from grader.model.marks import Marks
@@ -46,7 +46,7 @@ def publish(out, *results, keys=None):
     """An output folder as `grade` leaves one."""
     write_classroom(out, Classroom(format=1, course="Turning", marks_file="marks.yaml", keys=keys or {}))
     for one in results:
-        save(out, settle(one, Marks(), None))
+        save_result(out, apply_marks(one, Marks(), None))
     return out
 
 

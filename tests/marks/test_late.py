@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from grader.course.load import load_course
-from grader.marks.apply import settle
-from grader.marks.validate import Unused
+from grader.marks.apply import apply_marks
+from grader.marks.validate import MarksValidator
 from grader.model.classroom import Classroom
 from grader.model.course import LatePolicy
 from grader.model.errors import FileError
@@ -38,13 +38,13 @@ def work(time=None, **fields):
     ],
 )
 def test_each_day_begun_after_the_grace_period_costs(time, points):
-    settled = settle(work(time), Marks(), POLICY)
+    settled = apply_marks(work(time), Marks(), POLICY)
     assert (settled.score, settled.final) == (points, True)
     assert (settled.late.penalty if settled.late else 0) == 80 - points
 
 
 def test_the_reason_gives_both_times_in_the_course_zone():
-    assert settle(work("2030-02-02 15:00+00:00"), Marks(), replace(POLICY, max_percent=15)).late.reason == (
+    assert apply_marks(work("2030-02-02 15:00+00:00"), Marks(), replace(POLICY, max_percent=15)).late.reason == (
         "Handed in on 2030-02-02 at 10:00 EST, 2 days after the deadline of 2030-01-31 at 23:59: "
         "15% of the points are taken off."
     )
@@ -60,17 +60,17 @@ def test_the_reason_gives_both_times_in_the_course_zone():
     ],
 )
 def test_days_on_which_the_clocks_change(deadline, time, points):
-    assert settle(work(time), Marks(), replace(POLICY, deadline=deadline)).score == points
+    assert apply_marks(work(time), Marks(), replace(POLICY, deadline=deadline)).score == points
 
 
 @given(st.integers(-5000, 20_000), st.integers(0, 5000), st.integers(-12, 12))
 def test_later_is_never_better_and_the_offset_is_no_matter(minutes, more, hours):
     time = datetime(2030, 2, 1, tzinfo=timezone.utc) + timedelta(minutes=minutes)
-    first = settle(work(time.isoformat()), Marks(), POLICY)
-    assert settle(work((time + timedelta(minutes=more)).isoformat()), Marks(), POLICY).score <= first.score
-    assert settle(work(time.astimezone(timezone(timedelta(hours=hours))).isoformat()), Marks(), POLICY) == first
-    assert settle(first, Marks(), POLICY) is first
-    assert settle(first, Marks(), None).score == 80
+    first = apply_marks(work(time.isoformat()), Marks(), POLICY)
+    assert apply_marks(work((time + timedelta(minutes=more)).isoformat()), Marks(), POLICY).score <= first.score
+    assert apply_marks(work(time.astimezone(timezone(timedelta(hours=hours))).isoformat()), Marks(), POLICY) == first
+    assert apply_marks(first, Marks(), POLICY) is first
+    assert apply_marks(first, Marks(), None).score == 80
 
 
 @pytest.mark.parametrize(
@@ -84,22 +84,22 @@ def test_later_is_never_better_and_the_offset_is_no_matter(minutes, more, hours)
     ],
 )
 def test_the_marks_file_moves_the_deadline_or_the_time(tmp_path, entry, points):
-    settled = settle(work("2030-02-04 09:00"), marks_of(tmp_path, entry), POLICY)
+    settled = apply_marks(work("2030-02-04 09:00"), marks_of(tmp_path, entry), POLICY)
     assert settled.score == points
     assert "Private" not in repr(settled)
 
 
 def test_a_late_flag_with_no_time_holds_what_is_at_stake_until_a_time_is_stated(tmp_path):
     policy = replace(POLICY, max_percent=30)
-    held = settle(work(flagged_late=True), Marks(), policy)
+    held = apply_marks(work(flagged_late=True), Marks(), policy)
     assert (held.score, held.pending, held.final, held.late.penalty) == (50, 30, False, 0)
-    stated = settle(held, marks_of(tmp_path, "submitted: {ada: 2030-02-01 08:00}"), policy)
+    stated = apply_marks(held, marks_of(tmp_path, "submitted: {ada: 2030-02-01 08:00}"), policy)
     assert (stated.score, stated.final) == (70, True)
-    assert settle(held, Marks(), None).score == 80
+    assert apply_marks(held, Marks(), None).score == 80
 
 
 def test_no_time_and_no_flag_is_on_time_and_the_instructor_is_told():
-    settled, unused = settle(work(), Marks(), POLICY), Unused(Marks(), POLICY)
+    settled, unused = apply_marks(work(), Marks(), POLICY), MarksValidator(Marks(), POLICY)
     unused.add(settled)
     assert (settled.score, settled.final) == (80, True)
     assert "1 of 1 came with no hand-in time" in unused.noted_in(Classroom(format=1, course="", marks_file="")).notes[0]

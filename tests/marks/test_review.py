@@ -5,10 +5,10 @@ from itertools import pairwise
 import pytest
 from msgspec.structs import replace
 
-from grader.classroom.background_refresh import Republisher
-from grader.classroom.publish import refresh
+from grader.classroom.background_refresh import BackgroundRefresh
+from grader.classroom.output_folder import OutputFolder
 from grader.files.results import locked
-from grader.marks import similarity_order as alike
+from grader.marks import similarity_order
 from grader.marks.file import load_marks
 from grader.marks.review import gather
 from grader.model.errors import FileError
@@ -34,9 +34,9 @@ def out(tmp_path):
 
 @pytest.fixture
 def client(out):
-    republisher = Republisher(out)
-    yield review_app(out, republisher).test_client()
-    republisher.close()
+    refresher = BackgroundRefresh(out)
+    yield review_app(out, refresher).test_client()
+    refresher.close()
 
 
 def test_identical_answers_come_once_and_no_name_reaches_the_page(out, client):
@@ -64,13 +64,13 @@ def test_what_needs_no_mark_is_left_out_and_what_needs_an_override_is_counted(tm
 
 @pytest.mark.parametrize("limit", [400, 20])
 def test_alike_answers_are_neighbours(monkeypatch, limit):
-    monkeypatch.setattr(alike, "CHAIN_LIMIT", limit)
+    monkeypatch.setattr(similarity_order, "CHAIN_LIMIT", limit)
     rows = random.Random(0).sample(PROSE, len(PROSE))
-    order = alike.alike_order([row["answer"] for row in rows])
+    order = similarity_order.similarity_order([row["answer"] for row in rows])
     assert sorted(order) == list(range(len(rows)))
     # Answers to six questions are mixed, so by chance one neighbour in six is on the same subject.
     assert sum(rows[a]["question"] == rows[b]["question"] for a, b in pairwise(order)) > len(rows) * 0.35
-    assert sorted(alike.alike_order(["?", "!", "", "…"] * 8)) == list(range(32))
+    assert sorted(similarity_order.similarity_order(["?", "!", "", "…"] * 8)) == list(range(32))
 
 
 def test_a_mark_is_saved_even_while_a_regrade_holds_the_folder(out, client):
@@ -89,7 +89,7 @@ def test_what_is_not_a_mark_is_refused(out, client, body):
 def test_refresh_rewrites_only_what_changed_and_reports_typos(out):
     untouched = (out / "students/cy-thorn/result.json").stat().st_ino
     write_files(out, {"marks.yaml": json.dumps({"marks": [MARK], "dropped": {"esay": ["q2"]}})})
-    refresh(out)
+    OutputFolder.refresh(out)
     assert [result_of(out, student)["score"] for student in ("ada-quill", "bo-marsh", "cy-thorn")] == [2, 2, 0]
     assert (out / "students/cy-thorn/result.json").stat().st_ino == untouched
     assert "Did you mean &#39;essay&#39;?" in (out / "index.html").read_text(encoding="utf-8")

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from grader.marks import editing as marks_editing
+from grader.marks import editing
 from grader.marks.editing import save_mark
 from grader.marks.file import load_marks
 from grader.model.errors import FileError
@@ -101,13 +101,13 @@ def test_a_file_that_cannot_be_edited_safely_is_left_as_it_is(tmp_path, text):
 
 
 def test_an_editor_that_saves_meanwhile_loses_nothing(tmp_path, monkeypatch):
-    path, real = tmp_path / "marks.yaml", marks_editing._edit
+    path, real = tmp_path / "marks.yaml", editing._edit
 
     def interrupted(*args):
         path.write_text("dropped: {ex: [test_a]}\n", encoding="utf-8")
         return real(*args)
 
-    monkeypatch.setattr(marks_editing, "_edit", interrupted)
+    monkeypatch.setattr(editing, "_edit", interrupted)
     save_mark(path, NEW)
     assert (load_marks(path).dropped, load_marks(path).marks) == ({"ex": ("test_a",)}, (NEW,))
 

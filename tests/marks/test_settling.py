@@ -1,9 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from grader.marks.apply import RUBRIC_CHANGED, settle
+from grader.marks.apply import RUBRIC_CHANGED, apply_marks
 from grader.marks.file import load_marks
-from grader.marks.validate import Unused
+from grader.marks.validate import MarksValidator
 from grader.model.errors import FileError
 from grader.model.marks import Mark, Marks, answer_key
 from grader.model.result import Criterion, Response
@@ -38,23 +38,23 @@ def whole(**fields):
 
 
 def notes(marks, *results):
-    unused = Unused(marks, None)
+    unused = MarksValidator(marks, None)
     for one in results:
-        unused.add(settle(one, marks, None))
+        unused.add(apply_marks(one, marks, None))
     return tuple(unused.faults())
 
 
 def test_marks_overrides_and_drops_apply_once_and_can_be_taken_back(tmp_path):
     marks = marks_of(tmp_path, EVERYTHING)
-    plain = settle(whole(), Marks(), None)
-    settled = settle(plain, marks, None)
+    plain = apply_marks(whole(), Marks(), None)
+    settled = apply_marks(plain, marks, None)
     assert (plain.score, plain.pending, plain.ungraded) == (5, 12, 2.5)
     assert [one.score for one in settled.items] == [10, 3, 4]
     assert [one.dropped for one in settled.items[0].checks] == [False, True, True, False]
     assert settled.items[2].checks[0].response.comment == "And the keys?"
     assert settled.final
-    assert settle(settled, marks, None) is settled
-    assert settle(settled, Marks(), None) == plain
+    assert apply_marks(settled, marks, None) is settled
+    assert apply_marks(settled, Marks(), None) == plain
     assert notes(marks, plain) == ()
 
 
@@ -62,49 +62,49 @@ def test_marks_overrides_and_drops_apply_once_and_can_be_taken_back(tmp_path):
     ("text", "pending"), [("  the\n queries\n", 0), ("the queries, no", 8), ("The Queries", 8), ("thequeries", 8)]
 )
 def test_a_mark_belongs_to_the_answer_whoever_wrote_it(tmp_path, text, pending):
-    assert settle(result(essay(text), student="bo"), marks_of(tmp_path, MARK), None).pending == pending
+    assert apply_marks(result(essay(text), student="bo"), marks_of(tmp_path, MARK), None).pending == pending
 
 
 def test_long_answers_that_differ_only_at_the_end_stay_apart():
     one, other = "word " * 5000 + "yes", "word " * 5000 + "no"
     marks = Marks(marks=(Mark(quiz="essay", question="q1", answer=answer_key(one), met=("The answer is right",)),))
     assert len(answer_key(one)) < 300
-    assert [settle(result(essay(text, rubric=())), marks, None).score for text in (one, other)] == [8, 0]
+    assert [apply_marks(result(essay(text, rubric=())), marks, None).score for text in (one, other)] == [8, 0]
 
 
 def test_a_tick_follows_its_line_when_the_rubric_is_reordered(tmp_path):
-    settled = settle(result(essay(rubric=RUBRIC[::-1])), marks_of(tmp_path, MARK), None)
+    settled = apply_marks(result(essay(rubric=RUBRIC[::-1])), marks_of(tmp_path, MARK), None)
     assert (settled.score, settled.items[0].checks[0].response.met) == (4, (2,))
 
 
 @pytest.mark.parametrize("rubric", [(*RUBRIC, Criterion(text="New")), (Criterion(text="Reworded"), *RUBRIC[1:]), ()])
 def test_a_rubric_line_that_was_never_judged_sends_the_answer_back(tmp_path, rubric):
     marks, changed = marks_of(tmp_path, MARK), result(essay(rubric=rubric))
-    settled = settle(changed, marks, None)
+    settled = apply_marks(changed, marks, None)
     assert (settled.score, settled.pending, settled.items[0].checks[0].message) == (0, 8, RUBRIC_CHANGED)
     assert "do not fit its present rubric" in notes(marks, changed)[0]
 
 
 def test_a_line_both_met_and_missed_is_not_guessed_at(tmp_path):
     marks = marks_of(tmp_path, MARK.replace("[Names queries]", "[Names queries, Names keys]"))
-    assert settle(result(essay()), marks, None).pending == 8
+    assert apply_marks(result(essay()), marks, None).pending == 8
 
 
 def test_an_answer_that_needed_nobody_is_left_alone(tmp_path):
     model = item("essay", 8, check("q1", response=Response(text="the queries")))
-    assert settle(result(model), marks_of(tmp_path, MARK), None).score == 8
+    assert apply_marks(result(model), marks_of(tmp_path, MARK), None).score == 8
 
 
 def test_unreadable_sheets_do_not_share_a_mark(tmp_path):
     marks = marks_of(tmp_path, MARK.replace("the queries", "''"))
-    assert settle(result(essay("")), marks, None).pending == 8
+    assert apply_marks(result(essay("")), marks, None).pending == 8
 
 
 def test_the_reason_that_a_person_is_needed_outlives_a_mark(tmp_path):
     doubt = result(item("essay", 8, replace(written("q1", "the queries"), message="It is repeated.")))
-    marked = settle(doubt, marks_of(tmp_path, MARK), None)
+    marked = apply_marks(doubt, marks_of(tmp_path, MARK), None)
     assert marked.items[0].checks[0].message == "It is repeated. It has now been marked."
-    assert settle(marked, Marks(), None).items[0].checks[0].message == "It is repeated."
+    assert apply_marks(marked, Marks(), None).items[0].checks[0].message == "It is repeated."
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_an_entry_that_fits_nothing_is_reported_and_decides_nothing(tmp_path, ri
     marks = marks_of(tmp_path, EVERYTHING.replace(right, typo))
     (note,) = notes(marks, whole())
     assert said in note
-    assert not settle(whole(), marks, None).final
+    assert not apply_marks(whole(), marks, None).final
 
 
 def test_an_extension_with_no_policy_is_reported(tmp_path):
@@ -134,8 +134,8 @@ def test_an_extension_with_no_policy_is_reported(tmp_path):
 
 def test_ids_that_look_like_numbers_stay_as_typed(tmp_path):
     marks = marks_of(tmp_path, "overrides:\n  007: {held: {score: 1, reason: no}}")
-    assert settle(whole(student="007"), marks, None).items[1].override.reason == "no"
-    assert settle(replace(whole(), student="7"), marks, None).items[1].override is None
+    assert apply_marks(whole(student="007"), marks, None).items[1].override.reason == "no"
+    assert apply_marks(replace(whole(), student="7"), marks, None).items[1].override is None
 
 
 @pytest.mark.parametrize(

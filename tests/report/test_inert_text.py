@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.report.console import inert
 from grader.report.spreadsheet import cell
+from grader.report.terminal.console import inert
 
 
 @given(st.lists(st.sampled_from([*":#[ \t\n\r\x1b\x85\xa0\u2028a", "::", "##", "vso", "error"])).map("".join))

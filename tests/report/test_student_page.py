@@ -163,8 +163,8 @@ def test_students_text_adds_no_markup(noise):
 
 PROBE = """
 import sys
-from grader.report import html, terminal
-from grader.report.class_page import summary
+from grader.report import html
+from grader.report.terminal import class_run
 from tests.report.samples import diagnosed, result
 assert "jinja2" not in sys.modules
 html.load_templates()

@@ -6,7 +6,8 @@ import click
 import pytest
 
 from grader.report.class_page.summary import ClassSummary
-from grader.report.terminal import progress_bar, show_class, show_progress, show_result
+from grader.report.terminal.class_run import progress_bar, show_class
+from grader.report.terminal.student import show_progress, show_result
 from tests.report.samples import (
     HINT,
     check,

@@ -1,20 +1,10 @@
 """Results in a terminal: short, kind, and with the first thing to fix."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING
-
-from grader.files.results import student_folder
 from grader.model.result import Check, Result
 from grader.model.text import listed, shorten
 from grader.report import findings, wording
-from grader.report.console import echo, say
 from grader.report.findings import Finding, ItemFindings
-
-if TYPE_CHECKING:
-    from grader.report.class_page.summary import ClassSummary
+from grader.report.terminal.console import echo, say
 
 COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "pending": "cyan", "error": "magenta"}
 MOST_FINDINGS = 3  # for an item among others; one checked alone shows them all
@@ -67,51 +57,6 @@ def show_progress(result: Result) -> None:
     echo()
     step = f"answer with `grader quiz {item.id}`" if item.kind == "quiz" else f"edit exercises/{item.id}.py"
     say(f"Next: {step}. `grader check {item.id}` shows all of its feedback.")
-
-
-def show_class(summary: "ClassSummary", out: Path) -> None:
-    """How the class did, what needs attention, and where the reports are."""
-    overview = summary.overview()
-    echo(f"{summary.classroom.course}: {wording.count(len(overview.rows), 'student')}", bold=True)
-    if spread := overview.spread:
-        so_far, top = " so far" if spread.provisional else "", wording.number(spread.top)
-        if len(overview.rows) == 1:
-            say(f"Score{so_far}: {wording.number(spread.figures['mean'])} / {top}")
-        else:
-            figures = ", ".join(f"{name} {wording.number(value)}" for name, value in spread.figures.items())
-            say(f"Scores{so_far} out of {top}: {figures}.")
-    if overview.mistakes and len(overview.mistakes[0].who) > 1:
-        mistake = overview.mistakes[0]
-        say(f"Commonest mistake ({wording.count(len(mistake.who), 'student')}): {shorten(mistake.hint, 200)}")
-    if overview.concerns or summary.classroom.notes:
-        echo("\nNeeds attention", bold=True)
-    for concern in overview.concerns:
-        who = listed([row.label for row in concern.who], 3)
-        say(f"{concern.title} ({len(concern.who)}): {who}. {concern.advice}", 2, COLOURS.get(concern.status), hang=2)
-    notes = summary.classroom.notes
-    for note in notes[:MOST_FINDINGS]:
-        say(note, 2, hang=2)
-    if notes[MOST_FINDINGS:]:
-        say(f"And {wording.count(len(notes) - MOST_FINDINGS, 'more note')} on the class page.", 2)
-    echo(f"\nClass page: {out / 'index.html'}\nGrades:     {out / 'grades.csv'}")
-    student = overview.rows[0].student if len(overview.rows) == 1 else "ID"
-    echo(f"Feedback:   {student_folder(out, student) / 'report.html'}")
-
-
-@contextmanager
-def progress_bar(total: int) -> Iterator[Callable[[], None]]:
-    """Gives a function to call as each student is finished. Draws only on a terminal."""
-    if total < 2 or not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
-    columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False) as progress:
-        task = progress.add_task("", total=total)
-        yield lambda: progress.advance(task)
 
 
 def _heading(result: Result, title: str) -> None:

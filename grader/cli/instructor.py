@@ -1,0 +1,170 @@
+"""The commands for grading a class."""
+
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from grader.cli import options
+from grader.export.formats import QUIZ_FORMATS, RESULT_FORMATS
+from grader.model.errors import GraderError
+
+if TYPE_CHECKING:
+    from grader.classroom.output_folder import OutputFolder
+
+
+@click.command("demo")
+@options.course
+@options.out("demo-results")
+def demo(course_root: Path | None, out: Path) -> None:
+    """Grade a small sample class, and say where its reports are."""
+    from grader.classroom.demo import grade_samples
+    from grader.course.load import find_course
+    from grader.report.terminal.class_run import progress_bar, show_each_briefly
+
+    folder = grade_samples(find_course(course_root), out, progress_bar)
+    show_each_briefly(out)
+    _conclude(folder)
+
+
+def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[int, int] | None:
+    if value is None:
+        return None
+    found = re.fullmatch(r"(\d+)/(\d+)", value)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise click.BadParameter("give I/N with I from 1 to N, such as 2/4.")
+    return int(found[1]), int(found[2])
+
+
+@click.command("grade")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@options.course
+@options.out("grades")
+@click.option("--jobs", "-j", type=click.IntRange(1, 512), help="Students at a time. Default: one for each core.")
+@click.option(
+    "--roster",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A CSV class list, with any hand-in times. Default: the last one used.",
+)
+@options.marks
+@options.fail_under
+@click.option("--unconfined", is_flag=True, help="Grade even where student code cannot be confined.")
+@click.option("--shard", metavar="I/N", callback=_shard, help="Grade one of N parts of the class, for `grader merge`.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster at this address.")
+def grade(
+    paths: tuple[Path, ...],
+    course_root: Path | None,
+    jobs: int | None,
+    fail_under: tuple[float, bool] | None,
+    **rest: Any,
+) -> None:
+    """Grade a class, and write its reports.
+
+    PATH is one submission, a folder of them, or an LMS download. Running it again redoes only what has changed.
+    Exits 0 whatever the grades, 2 for a wrong call or a bad course, and 3 if the grader failed on someone.
+    """
+    from grader.checks.helpers import start_early
+
+    if not rest["scheduler"] and not (rest["out"] / "students").exists():  # a regrade may need no checks at all
+        start_early()
+    from grader.classroom.run import GradeOptions, grade_class
+    from grader.course.load import find_course
+    from grader.report.terminal.class_run import progress_bar
+
+    _conclude(grade_class(find_course(course_root), paths, GradeOptions(jobs=jobs, **rest), progress_bar), fail_under)
+
+
+@click.command("merge")
+@click.argument("shards", metavar="SHARD...", nargs=-1, required=True, type=options.FOLDER)
+@options.out("grades")
+@options.marks
+@options.fail_under
+def merge(shards: tuple[Path, ...], out: Path, marks: Path | None, fail_under: tuple[float, bool] | None) -> None:
+    """Join the output folders of `grade --shard`.
+
+    Exits 3 if a shard is missing or unfinished, after merging the rest.
+    """
+    from grader.classroom.merge import merge_shards
+
+    _conclude(merge_shards(shards, out, marks), fail_under)
+
+
+@click.command("review", short_help="Mark written answers in the browser.")
+@click.argument("out", type=options.FOLDER)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def review(out: Path, port: int, no_browser: bool) -> None:
+    """Mark the written answers in OUT, the folder that `grader grade` wrote.
+
+    Each mark goes into the marks file at once. Results, reports and the class page follow without a regrade.
+    """
+    from grader.report.terminal.class_run import show_class
+    from grader.web.review import serve_review
+
+    show_class(serve_review(out, port, open_browser=not no_browser), out)
+
+
+@click.command("export", short_help="Write marks for a gradebook or CI, or quizzes for an LMS or Anki.")
+@click.argument("out", type=options.FOLDER, required=False)
+@click.option(
+    "--to", "format", type=click.Choice([*RESULT_FORMATS, *QUIZ_FORMATS], case_sensitive=False), required=True
+)
+@click.option("--output", "-o", type=click.Path(path_type=Path), help="The file to write. Default: in OUT/exports.")
+@click.option(
+    "--sheet",
+    "--worksheet",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="moodle: the grading worksheet to fill in. canvas: the exported gradebook, to match students by.",
+)
+@click.option("--assignment", help="canvas: the assignment's title. Default: the course's.")
+@click.option("--quiz", "quizzes", multiple=True, help="A quiz to export; may be repeated. Default: all of them.")
+@options.course
+def export(
+    out: Path | None,
+    format: str,
+    output: Path | None,
+    sheet: Path | None,
+    assignment: str | None,
+    quizzes: tuple[str, ...],
+    course_root: Path | None,
+) -> None:
+    """Write the marks in OUT for a gradebook or CI, or the course's quizzes for an LMS or Anki.
+
+    A result that is not final gets no mark in any format, and is listed. The quiz formats (qti, moodle-xml and anki)
+    need no OUT.
+    """
+    from grader.export.run import export_course_quizzes, export_results
+    from grader.report.terminal.console import echo, inert
+
+    if format in QUIZ_FORMATS:
+        from grader.course.load import find_course
+
+        done = export_course_quizzes(format, find_course(course_root), quizzes, out, output)
+    elif out is None:
+        raise click.UsageError(f"--to {format} needs OUT, the folder that `grader grade` wrote.")
+    else:
+        from grader.classroom.output_folder import OutputFolder
+        from grader.files.results import CLASS_FILE, locked, marks_path, read_classroom
+
+        with locked(out, wait=10):
+            # The marks file may have been edited since. A copy of OUT that came without it keeps the marks it has.
+            if (out / CLASS_FILE).is_file() and marks_path(out, read_classroom(out)).is_file():
+                for fault in OutputFolder.refresh(out).validator.faults():  # nobody may see the class page
+                    click.echo(inert(fault), err=True)
+            done = export_results(format, out, output, sheet, assignment)
+    for line in done.commands:
+        click.echo(line.encode())  # the runner reads UTF-8, whatever the locale
+    for line in done.report():
+        echo(line)
+
+
+def _conclude(folder: "OutputFolder", fail_under: tuple[float, bool] | None = None) -> NoReturn:
+    """Say how the run went, and exit."""
+    from grader.report.run_tally import Threshold
+    from grader.report.terminal.class_run import show_run
+
+    threshold = Threshold(*fail_under) if fail_under else None
+    show_run(folder.summary, folder.tally, folder.out, threshold)
+    sys.exit(GraderError.exit_code if folder.tally.is_incomplete else int(bool(folder.tally.below(threshold))))

@@ -1,0 +1,98 @@
+"""The commands for studying and for checking one's own work."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+
+
+@click.command("start")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@options.course
+def start(folder: Path, course_root: Path | None) -> None:
+    """Make a workspace of your own to study the course in.
+
+    It never overwrites a file. Run it again to restore those that are missing.
+    """
+    from grader.study.workspace import start_workspace, welcome
+
+    click.echo(welcome(folder, start_workspace(folder, course_root)))
+
+
+@click.command("check")
+@click.argument("name", metavar="[ITEM]", required=False)
+@click.option("--watch", is_flag=True, help="Check again each time a file is saved.")
+@click.option("--html", "page", type=click.Path(dir_okay=False, path_type=Path), help="Save the report as a page too.")
+@options.course
+def check(name: str | None, watch: bool, page: Path | None, course_root: Path | None) -> None:
+    """Check your own work, and see what to do next.
+
+    ITEM is an exercise or quiz: its name, the start of its name, or its file. Exits 1 while checks fail.
+    """
+    from grader.checks.helpers import start_early
+
+    start_early()
+    from grader.course.load import find_course
+    from grader.study.check import check_once, find_item, learner_folder
+
+    course = find_course(course_root)
+    folder = learner_folder(course, course_was_named=course_root is not None)
+    item = None if name is None else find_item(course, folder, name)
+    if not watch:
+        sys.exit(check_once(course, folder, item, page))
+    from grader.study.watch import watch_in_terminal
+
+    watch_in_terminal(course, folder, item, page)
+
+
+@click.command("quiz")
+@click.argument("name", required=False)
+@click.option("--no-save", is_flag=True, help="Leave the answer sheet as it is.")
+@options.course
+def quiz(name: str | None, no_save: bool, course_root: Path | None) -> None:
+    """Take a quiz in the terminal, and fill in its answer sheet.
+
+    NAME is a file in quizzes/, without .yaml. Default: the course's first quiz with an answer sheet.
+    """
+    from grader.course.load import find_course
+    from grader.study.quiz_command import take_quiz
+
+    take_quiz(find_course(course_root), name, save=not no_save)
+
+
+@click.command("practice")
+@click.argument("quizzes", nargs=-1, metavar="[QUIZ]...")
+@click.option("--topic", default="", metavar="TEXT", help="Only topics with this in their name.")
+@click.option(
+    "--count", type=click.IntRange(min=0), default=20, show_default=True, help="The most to ask. 0 just shows mastery."
+)
+@options.course
+def practice(quizzes: tuple[str, ...], topic: str, count: int, course_root: Path | None) -> None:
+    """Practise the questions that are due, with spaced repetition.
+
+    Without QUIZ, the questions come from the quizzes that carry no points.
+    """
+    from grader.course.load import find_course
+    from grader.study.practice.command import practise
+    from grader.study.practice.deck import open_deck
+
+    practise(open_deck(find_course(course_root), quizzes, topic), count)
+
+
+@click.command("serve")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any that is free.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@options.course
+def serve(port: int, no_browser: bool, course_root: Path | None) -> None:
+    """Study in your browser: the lesson, a live report, quizzes and practice."""
+    from grader.course.load import find_course
+    from grader.study.check import learner_folder
+    from grader.study.watch import Live
+    from grader.web.server import run
+    from grader.web.study import study_app
+
+    course = find_course(course_root)
+    with Live(course, learner_folder(course, course_was_named=course_root is not None)) as live:
+        run(study_app(live), port, open_browser=not no_browser)

@@ -1,0 +1,1 @@
+"""Printing: one student's result, a class's run, and the safe `echo` that both use."""
