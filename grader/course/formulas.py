@@ -1,10 +1,10 @@
-"""The formulas in a quiz file: Python's arithmetic and nothing more, worked out in jinja2's sandbox."""
+"""The formulas in a quiz file: Python's arithmetic and nothing more."""
 
 import ast
 import math
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
+from types import CodeType
 
 MAX_LENGTH = 300
 
@@ -16,16 +16,16 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {name: getattr(math, name) for nam
     "round": lambda number, places=0: round(float(number), int(places)),
 }
 _SYNTAX = (
-    *(ast.Expression, ast.Constant, ast.Name, ast.Load, ast.Call, ast.IfExp, ast.Compare, ast.cmpop, ast.BoolOp),
-    *(ast.boolop, ast.UnaryOp, ast.USub, ast.UAdd, ast.Not, ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div),
-    *(ast.FloorDiv, ast.Mod, ast.Pow),
+    *(ast.Expression, ast.Name, ast.Load, ast.IfExp, ast.BoolOp, ast.boolop, ast.UnaryOp, ast.USub, ast.UAdd, ast.Not),
+    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow),
+    *(ast.Compare, ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE),
 )
 
 
 def evaluate(formula: str, values: Mapping[str, float]) -> float:
     """Raises ValueError, with the cause in words."""
     formula = formula.strip()
-    try:  # a name or a number is the usual case, and spares the first question jinja2's import
+    try:  # a name or a number is the usual case
         number = values[formula] if formula in values else float(formula)
     except ValueError:
         number = _calculate(formula, values)
@@ -35,40 +35,43 @@ def evaluate(formula: str, values: Mapping[str, float]) -> float:
 
 
 def _calculate(formula: str, values: Mapping[str, float]) -> float:
-    from jinja2 import TemplateError
-
     if len(formula) > MAX_LENGTH:
         raise ValueError(f"a formula is longer than {MAX_LENGTH} characters. Name its parts under 'vary'.")
     try:
-        return float(_compiled(formula)({"pi": math.pi, **_FUNCTIONS, **values}))
-    except (TemplateError, ArithmeticError, TypeError, ValueError, RecursionError, MemoryError, SyntaxError) as error:
+        return float(eval(_compiled(formula), {"__builtins__": {}}, {"pi": math.pi, **_FUNCTIONS, **values}))
+    except (NameError, ArithmeticError, TypeError, ValueError, RecursionError, MemoryError, SyntaxError) as error:
         drawn = ", ".join(f"{name} = {value:g}" for name, value in values.items())
-        cause = error.msg if isinstance(error, SyntaxError) else error
-        raise ValueError(f"the formula '{formula}' fails{drawn and f' for {drawn}'}: {cause}. Correct it.") from error
+        raise ValueError(
+            f"the formula '{formula}' fails{drawn and f' for {drawn}'}: {_cause(error)}. Correct it."
+        ) from error
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, NameError):
+        return f"'{error.name}' is undefined"
+    return error.msg if isinstance(error, SyntaxError) else str(error)
 
 
 class _PowersAsCalls(ast.NodeTransformer):
-    """jinja2 reads -n ** 2 as (-n) ** 2. And math.pow overflows at once, where ** on whole numbers could run on."""
+    """math.pow overflows at once, where ** on whole numbers could run on."""
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
-        return ast.Call(ast.Name("pow"), [node.left, node.right], []) if isinstance(node.op, ast.Pow) else node
+        if isinstance(node.op, ast.Pow):
+            return ast.Call(ast.Name("pow", ast.Load()), [node.left, node.right], [])
+        return node
 
 
 @lru_cache(maxsize=4096)
-def _compiled(formula: str) -> Any:
+def _compiled(formula: str) -> CodeType:
     tree = ast.parse(formula, mode="eval")
-    for node in ast.walk(tree):
-        if not isinstance(node, _SYNTAX) or not isinstance(getattr(node, "value", 0), int | float):
-            raise ValueError(f"it may use only numbers, names, + - * / // % **, `if` and {', '.join(_FUNCTIONS)}")
-    return _sandbox().compile_expression(ast.unparse(_PowersAsCalls().visit(tree)), undefined_to_none=False)
+    if not all(map(_is_allowed, ast.walk(tree))):
+        raise ValueError(f"it may use only numbers, names, + - * / // % **, `if` and {', '.join(_FUNCTIONS)}")
+    return compile(ast.fix_missing_locations(_PowersAsCalls().visit(tree)), "<formula>", "eval")
 
 
-@cache
-def _sandbox() -> Any:
-    from jinja2 import StrictUndefined
-    from jinja2.sandbox import SandboxedEnvironment
-
-    sandbox = SandboxedEnvironment(undefined=StrictUndefined)
-    sandbox.globals.clear()
-    return sandbox
+def _is_allowed(node: ast.AST) -> bool:
+    """With no attribute, subscript, string or loop, a formula can reach only the names that it is given."""
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, int | float)
+    return isinstance(node.func, ast.Name) if isinstance(node, ast.Call) else isinstance(node, _SYNTAX)

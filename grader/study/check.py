@@ -1,4 +1,4 @@
-"""`grader check`: a learner's own work, checked where it lies."""
+"""`grader check`: a learner's own work, checked in its own folder."""
 
 from pathlib import Path
 
@@ -62,7 +62,7 @@ def read_work(course: Course, folder: Path) -> Submission:
 
 
 def check_once(course: Course, folder: Path, item: str | None, page: Path | None) -> int:
-    """Show how the work stands, and return the command's exit code."""
+    """Show the verdict, and return the command's exit code."""
     with Grader(course, jobs=1, unconfined_ok=True) as grader:
         grader.start()
         from grader.report.terminal.student import show_progress, show_result  # while the engine warms up

@@ -6,7 +6,7 @@ from grader.course.quizzes import answers_in_markdown, quiz_ids
 from grader.course.variants import draw, sheet_seed
 from grader.model.course import Course
 from grader.model.errors import UserError
-from grader.model.quiz import Quiz, without_key
+from grader.model.quiz import Quiz
 from grader.study.ask import give_verdict, say, show, take_answer
 from grader.study.folder import load_for_study
 
@@ -20,21 +20,20 @@ def take_quiz(course: Course, name: str | None, save: bool) -> None:
     sheet = None
     with suppress(EOFError, KeyboardInterrupt):
         for number, source in enumerate(quiz.questions, 1):
-            # The keys' formulas and the sheet's reader are slow to import, so the question is shown before them.
-            shown = draw(quiz, without_key(source), seed)
-            show(shown, f"{number} of {len(quiz.questions)}")
-            from grader.study import answer_files
+            question = draw(quiz, source, seed)
+            show(question, f"{number} of {len(quiz.questions)}")
+            from grader.study import answer_files  # slow to import, so the first question does not wait for it
 
             sheet = answer_files.sheet_path(course, quiz) if save else None
             if earlier := sheet and answer_files.saved_answers(course, quiz).get(source.id):
                 say(earlier, "Enter keeps what is on your sheet: ", dim=True)
-            if not (typed := take_answer(shown)):
+            if not (typed := take_answer(question)):
                 continue
             if sheet:
                 answer_files.save_answer(course, quiz, source.id, typed)
             credits[source.id] = 0.0  # answered, even if the learner stops while marking it
             if quiz.has_keys:
-                credits[source.id] = give_verdict(draw(quiz, source, seed), typed)
+                credits[source.id] = give_verdict(question, typed)
     say()
     say(_summary(quiz, credits), bold=True)
     if credits and sheet:

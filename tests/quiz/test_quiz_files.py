@@ -80,6 +80,17 @@ def test_unlisted_quizzes_are_found_and_answer_sheets_are_not(tmp_path):
     [
         *["9 ** 9 ** 9 ** 9", "'a' * 10 ** 9", "[1] * 999999999", "n.__class__", "range(9)", "n | string", "n ~ n"],
         *["lipsum(9)", "1 +" * 200 + "1", "1 }} {{ 2", "1 2", "sin", "(-1) ** 0.5", "", "n[0]"],
+        *[
+            "__import__(n)",
+            "open(1)",
+            "eval(n)",
+            "__builtins__",
+            "(lambda: 1)()",
+            "(m := 1)",
+            "f'{n}'",
+            "n is n",
+            "1(2)",
+        ],
     ],
 )
 def test_a_formula_can_only_do_bounded_arithmetic(formula):
@@ -96,6 +107,8 @@ def test_a_formula_can_only_do_bounded_arithmetic(formula):
         ("2 ** -n", 0.125),
         ("7 // n + 7 % n", 3),
         ("1e-4 * 1e4", 1),
+        ("5 if 1 < n <= 3 and not n == 2 else 1 / 0", 5),
+        ("round(max(n, pi), 2)", 3.14),
     ],
 )
 def test_formulas_mean_what_they_do_in_python(formula, value):

@@ -1,1 +1,1 @@
-"""Turning a review log into due questions."""
+"""Spaced repetition: which question is due (`deck`), when it returns (`scheduling`), and saved progress (`store`)."""

@@ -3,8 +3,6 @@
 import time
 from contextlib import suppress
 
-from grader.course.variants import draw
-from grader.model.quiz import without_key
 from grader.model.text import shorten
 from grader.study.ask import give_verdict, say, show, take_answer
 from grader.study.practice.deck import Deck
@@ -19,12 +17,9 @@ def practise(deck: Deck, count: int) -> None:
                 break
             if number == 1:
                 say("Enter alone shows the answer, and Ctrl-C stops. Progress is saved as you go.")
-            quiz, source = deck.source(turn)
-            # The key's formula may need jinja2, which is slow to import, so it waits until there is an answer.
-            shown = draw(quiz, without_key(source), turn.seed, shuffle=True)
-            show(shown, f"{number}. {source.topic or quiz.title}")
-            typed = take_answer(shown)
-            deck.record(turn, give_verdict(deck.question(turn), typed))
+            question = deck.question(turn)
+            show(question, f"{number}. {question.topic or deck.source(turn)[0].title}")
+            deck.record(turn, give_verdict(question, take_answer(question)))
     _show_mastery(deck)
 
 

@@ -127,7 +127,7 @@ class Deck:
 
 
 def open_deck(course: Course, names: Sequence[str] = (), topic: str = "") -> Deck:
-    """Without `names`, the quizzes that carry no points, so that practice spoils no graded one; failing those, all."""
+    """Without `names`, the quizzes that carry no points, so that no graded one is given away; failing those, all."""
     ids = quiz_ids(course)
     chosen = names or [quiz_id for quiz_id in ids if quiz_id not in course.settings.quizzes] or ids
     quizzes = [load_for_study(course, quiz_id) for quiz_id in chosen]

@@ -9,7 +9,7 @@ from grader.study.practice.store import Card
 if TYPE_CHECKING:
     import fsrs
 
-RETRY = timedelta(minutes=2)  # a missed question comes back within the same sitting
+RETRY = timedelta(minutes=2)  # a missed question comes back before the learner has finished
 MATURE_DAYS = 21
 
 

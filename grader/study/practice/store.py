@@ -1,4 +1,4 @@
-"""Practice progress, in SQLite: each answer is one transaction, which a kill or a second process cannot tear."""
+"""Practice progress, in SQLite: each answer is one transaction, safe from a kill or a second process."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _TABLES = (
 
 
 class Card(NamedTuple):
-    """Where one question stands. Times are seconds since 1970."""
+    """The progress on one question. Times are seconds since 1970."""
 
     quiz: str
     question: str
