@@ -89,10 +89,10 @@ def serve(port: int, no_browser: bool, course_root: Path | None) -> None:
     """Study in your browser: the lesson, a live report, quizzes and practice."""
     from grader.course.load import find_course
     from grader.study.check import learner_folder
-    from grader.study.watch import Live
+    from grader.study.watch import LiveReport
     from grader.web.server import run
     from grader.web.study import study_app
 
     course = find_course(course_root)
-    with Live(course, learner_folder(course, course_was_named=course_root is not None)) as live:
+    with LiveReport(course, learner_folder(course, course_was_named=course_root is not None)) as live:
         run(study_app(live), port, open_browser=not no_browser)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from functools import partial
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -24,11 +24,8 @@ from grader.model.submission import Submission
 from grader.report.terminal.console import echo
 from grader.report.terminal.student import show_progress
 from grader.study.check import FAILING, read_work, save_page
-from grader.study.file_changes import Files
+from grader.study.file_changes import FileSet, Watcher
 
-POLL_SECONDS = 0.008
-POLLS_PER_COURSE_POLL = 30  # the course's own files seldom change
-SECONDS_PER_FILE = 0.0002  # a huge folder is polled less often, so that it never takes much of a core
 _WORK_SUFFIXES = (".py", ".ipynb", ".yaml", ".yml", ".md", ".txt", ".zip")
 
 Selection = tuple[str, ...] | None  # None is every item
@@ -44,29 +41,30 @@ class Update(Struct, frozen=True):
 
 def updates(course: Course, folder: Path, item: str | None, stop: threading.Event) -> Generator[Update, None, None]:
     """One at the start, and one whenever the work or the course changes, until `stop` is set."""
-    work_files = Files(partial(_work_files, course, folder))
-    course_files = Files(partial(_course_files, course))
+    work_files = FileSet(partial(_work_files, course, folder))
+    course_files = FileSet(partial(_course_files, course))
     only = (item,) if item else None
-    while not stop.is_set():
-        try:
-            course = load_course(course.root)
-            course_files = Files(partial(_course_files, course))  # course.yaml may name other files now
-            with Grader(course, jobs=1, unconfined_ok=True) as grader:
-                grader.start()
-                checked = read_work(course, folder)
-                result = grader.grade(checked, only=only)
-                yield Update(course, result, errors=(*grader.problems,))
-                while _wait(work_files, course_files, stop) is work_files:
-                    if (work := read_work(course, folder)) == checked:
-                        continue
-                    edited, checked = _edited(course, checked, work), work
-                    for stage in _stages(result, edited, only):
-                        yield Update(course, result, checking=True)
-                        result = _regraded(grader, work, result, stage)
-                        yield Update(course, result, edited, (*grader.problems,))
-        except GraderError as error:
-            yield Update(course, None, errors=(str(error),))
-            _wait(work_files, course_files, stop)
+    with closing(Watcher(stop)) as watcher:
+        while not stop.is_set():
+            try:
+                course = load_course(course.root)
+                course_files = FileSet(partial(_course_files, course))  # course.yaml may name other files now
+                with Grader(course, jobs=1, unconfined_ok=True) as grader:
+                    grader.start()
+                    checked = read_work(course, folder)
+                    result = grader.grade(checked, only=only)
+                    yield Update(course, result, errors=(*grader.problems,))
+                    while watcher.wait(work_files, course_files) == [work_files]:
+                        if (work := read_work(course, folder)) == checked:
+                            continue
+                        edited, checked = _edited(course, checked, work), work
+                        for stage in _stages(result, edited, only):
+                            yield Update(course, result, checking=True)
+                            result = _regraded(grader, work, result, stage)
+                            yield Update(course, result, edited, (*grader.problems,))
+            except GraderError as error:
+                yield Update(course, None, errors=(str(error),))
+                watcher.wait(work_files, course_files)
 
 
 def watch_in_terminal(course: Course, folder: Path, item: str | None, page: Path | None) -> None:
@@ -86,7 +84,7 @@ def watch_in_terminal(course: Course, folder: Path, item: str | None, page: Path
             echo(f"\nChecked at {time.strftime('%H:%M:%S')}. Save a file to check again; Ctrl-C stops.", dim=True)
 
 
-class Live:
+class LiveReport:
     """The latest Update, kept fresh by a thread for as long as the `with` block lasts."""
 
     def __init__(self, course: Course, folder: Path) -> None:
@@ -96,7 +94,7 @@ class Live:
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._follow, daemon=True)
 
-    def __enter__(self) -> "Live":
+    def __enter__(self) -> "LiveReport":
         self._thread.start()
         return self
 
@@ -123,18 +121,6 @@ class Live:
         with self._arrival:
             self.course, self._latest = update.course, (self._latest[0] + 1, update)
             self._arrival.notify_all()
-
-
-def _wait(work_files: Files, course_files: Files, stop: threading.Event) -> Files | None:
-    """Whichever changes first, or None when told to stop."""
-    for polls in count():
-        if work_files.changed():
-            return course_files if course_files.changed() else work_files
-        if polls % POLLS_PER_COURSE_POLL == 0 and course_files.changed():
-            return course_files
-        if stop.wait(max(POLL_SECONDS, len(work_files) * SECONDS_PER_FILE)):
-            break
-    return None
 
 
 def _work_files(course: Course, folder: Path) -> Iterator[Path]:

@@ -7,11 +7,11 @@ from werkzeug import Response
 
 from grader.study.practice.command import wait_text
 from grader.study.practice.deck import Deck, Turn, open_deck
-from grader.study.watch import Live
+from grader.study.watch import LiveReport
 from grader.web import answering
 
 
-def blueprint(live: Live) -> Blueprint:
+def blueprint(live: LiveReport) -> Blueprint:
     pages = Blueprint("practice", __name__, url_prefix="/practice")
 
     def chosen_deck() -> Deck:

@@ -11,11 +11,11 @@ from grader.model.quiz import Quiz
 from grader.quiz.marking import mark_quiz
 from grader.study import answer_files
 from grader.study.folder import load_for_study
-from grader.study.watch import Live
+from grader.study.watch import LiveReport
 from grader.web import answering
 
 
-def blueprint(live: Live) -> Blueprint:
+def blueprint(live: LiveReport) -> Blueprint:
     pages = Blueprint("quizzes", __name__, url_prefix="/quizzes")
 
     def find(quiz_id: str) -> Quiz:

@@ -12,7 +12,7 @@ from grader.files.decoding import decode
 from grader.model.errors import FileError, GraderError
 from grader.quiz.text import HOW_TO_ANSWER, one_line
 from grader.report.html import report_body
-from grader.study.watch import Live
+from grader.study.watch import LiveReport
 from grader.web import practice_pages, quiz_pages
 from grader.web.lesson_page import lesson_page
 from grader.web.server import create_app, status_of
@@ -20,7 +20,7 @@ from grader.web.server import create_app, status_of
 WAIT_SECONDS = 20  # how long a request for the next report is held open
 
 
-def study_app(live: Live) -> Flask:
+def study_app(live: LiveReport) -> Flask:
     app = create_app(__name__)
     app.register_blueprint(quiz_pages.blueprint(live))
     app.register_blueprint(practice_pages.blueprint(live))

@@ -16,7 +16,7 @@ from grader.quiz.handout import handout_quiz
 from grader.quiz.keys import typed_key
 from grader.quiz.marking import mark_quiz
 from grader.study.practice.deck import open_deck
-from grader.study.watch import Live
+from grader.study.watch import LiveReport
 from grader.web.answering import submitted
 from grader.web.lesson_page import lesson_page
 from grader.web.study import study_app
@@ -26,7 +26,7 @@ from tests.support import ROOT, write_files
 class Visitor:
     def __init__(self, root, folder=None):
         self.course = load_course(root)
-        self.client = study_app(Live(self.course, folder or root)).test_client()
+        self.client = study_app(LiveReport(self.course, folder or root)).test_client()
 
     def get(self, path):
         return BeautifulSoup(self.client.get(path).text, "html.parser")

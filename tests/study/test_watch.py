@@ -1,11 +1,13 @@
 """Checking again at each save."""
 
 import threading
+import time
 from contextlib import closing
 
 import pytest
 
 from grader.course.load import load_course
+from grader.study import file_changes
 from grader.study.watch import updates
 from tests.study.learner import DOUBLE, HALVE, TINY_COURSE, WRONG_DOUBLE
 from tests.support import write_files
@@ -56,7 +58,7 @@ def test_a_deleted_exercise_is_not_answered_by_its_solution(workspace, changes):
     assert scores(next(changes))[0] == 0
 
 
-def test_the_courses_own_files_may_change_break_and_be_mended(workspace, changes):
+def test_the_courses_own_files_may_change_break_and_be_corrected(workspace, changes):
     write_files(workspace, {"exercises/ex1_double.py": WRONG_DOUBLE})
     assert scores(next(changes))[0] == 0
     write_files(workspace, {"solutions/ex1_double.py": WRONG_DOUBLE})
@@ -80,3 +82,33 @@ def test_the_saved_exercise_is_judged_before_those_that_import_it(workspace, cha
     first, second = next(changes), next(changes)
     assert (scores(first), first.result.items[1].followed) == ([4, 4, 0], ("ex1_double",))
     assert (second.result.score, second.result.items[1].followed) == (8, ())
+
+
+def truncate_then_write(file, text):
+    with file.open("w", encoding="utf-8") as opened:
+        time.sleep(0.05)
+        opened.write(text)
+
+
+def move_away_then_write(file, text):
+    backup = file.rename(f"{file}~")
+    time.sleep(0.05)
+    file.write_text(text, encoding="utf-8")
+    backup.unlink()
+
+
+def rename_over(file, text):
+    write_files(file.parent, {"saving.tmp": text})
+    time.sleep(0.05)
+    file.with_name("saving.tmp").replace(file)
+
+
+def test_each_way_of_saving_gives_one_verdict(workspace, changes, monkeypatch):
+    monkeypatch.setattr(file_changes, "REPLACE_SECONDS", 30)
+    for save in (truncate_then_write, move_away_then_write, rename_over):
+        for text, message in ((DOUBLE, ""), (WRONG_DOUBLE, "15")):
+            editor = threading.Timer(0.05, save, (workspace / "exercises/ex1_double.py", text))
+            editor.start()
+            (check,) = next(changes).result.items[0].checks
+            editor.join()
+            assert (check.status, message in check.message) == ("failed" if message else "passed", True)
