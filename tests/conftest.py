@@ -3,7 +3,10 @@ from hypothesis import settings
 
 from grader.course.load import load_course
 from grader.grading.grader import Grader
-from tests.support import tool, write_files
+from grader.study.workspace import start_workspace
+from tests.quiz.samples import Sample
+from tests.study.learner import TINY_COURSE
+from tests.support import ROOT, tool, write_files
 from tests.toy import TOY, OpenCourse
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -51,3 +54,25 @@ def confined_toy(toy):
     if toy.grader.confinement() == "none":
         pytest.skip("this host cannot confine student code")
     return toy
+
+
+@pytest.fixture
+def tiny_course(tmp_path):
+    return write_files(tmp_path / "course", TINY_COURSE).resolve()
+
+
+@pytest.fixture
+def workspace(tiny_course):
+    start_workspace(tiny_course.with_name("mine"), tiny_course)
+    return tiny_course.with_name("mine")
+
+
+@pytest.fixture
+def rope_workspace(tmp_path):
+    start_workspace(tmp_path / "my-rope", ROOT)
+    return (tmp_path / "my-rope").resolve()
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    return Sample(tmp_path_factory.mktemp("course"))

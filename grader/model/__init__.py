@@ -1,1 +1,1 @@
-"""Frozen records and errors."""
+"""The records, errors and text helpers that every package shares."""

@@ -1,1 +1,1 @@
-"""Studying alone: workspaces, live checking, quizzes and practice."""
+"""Studying alone: workspaces, `check` and its watching, the terminal's quizzes, and practice."""

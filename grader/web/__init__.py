@@ -1,1 +1,1 @@
-"""Local pages: routes and wiring."""
+"""The local pages of `serve` and `review`: routes and wiring."""

@@ -68,7 +68,11 @@ def test_each_kind_of_fault_is_named(tmp_path):
         ("exercises/stock.py", "class OutOfStock", "import not_installed\nclass OutOfStock"),
         (CHECKS, "", "\ndef test_exists(student):\n    assert student.retry\n"),
         ("exercises/checks/test_retry.py", "== 7", "== 8"),
-        (MISTAKES, "", SECOND_MISTAKE.format("harmless", "attempts") + SECOND_MISTAKE.format("twin", "attempts + 1")),
+        (
+            MISTAKES,
+            "",
+            SECOND_MISTAKE.format("harmless", "attempts") + SECOND_MISTAKE.format("same_again", "attempts + 1"),
+        ),
         (MISTAKES, "from grader", "import pytest\nfrom grader"),  # which a student may not import
         ("quizzes/errors.yaml", "`except ValueError`", "`except LookupError`"),
     )
@@ -83,7 +87,7 @@ def test_each_kind_of_fault_is_named(tmp_path):
         "exercises/retry.py passes test_exists with no work done",
         "exercises/checks/test_retry.py: test_first_time fails with 3 of 3 seeds",
         "harmless, in retry, scores full marks",
-        "twin, in retry, is taken for one_too_many",
+        "same_again, in retry, is taken for one_too_many",
         "quizzes/errors.yaml:3: 'caught' has the choice",
     ):
         assert problem in said

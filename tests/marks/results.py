@@ -62,3 +62,17 @@ def reviewing(out):
             assert process.returncode == 0
         finally:
             process.kill()
+
+
+MARKUP = "<img src=x onerror=\"document.title='run'\"></div> & {{ 1 + 1 }}"
+MARK = {"quiz": "essay", "question": "q1", "answer": "queries", "met": ["Names queries"]}
+MARK["missed"] = ["Names keys", "Not values"]
+
+
+def essay_class(out):
+    answers = {"ada-quill": "queries", "bo-marsh": " queries\n", "cy-thorn": MARKUP, "di-vale": "queries and keys"}
+    results = [
+        result(item("essay", 8, written("q1", text), written("q2", "same")), student=student, name=student.upper())
+        for student, text in answers.items()
+    ]
+    return publish(out, *results)

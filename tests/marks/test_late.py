@@ -38,9 +38,9 @@ def work(time=None, **fields):
     ],
 )
 def test_each_day_begun_after_the_grace_period_costs(time, points):
-    settled = apply_marks(work(time), Marks(), POLICY)
-    assert (settled.score, settled.final) == (points, True)
-    assert (settled.late.penalty if settled.late else 0) == 80 - points
+    marked = apply_marks(work(time), Marks(), POLICY)
+    assert (marked.score, marked.final) == (points, True)
+    assert (marked.late.penalty if marked.late else 0) == 80 - points
 
 
 def test_the_reason_gives_both_times_in_the_course_zone():
@@ -84,9 +84,9 @@ def test_later_is_never_better_and_the_offset_is_no_matter(minutes, more, hours)
     ],
 )
 def test_the_marks_file_moves_the_deadline_or_the_time(tmp_path, entry, points):
-    settled = apply_marks(work("2030-02-04 09:00"), marks_of(tmp_path, entry), POLICY)
-    assert settled.score == points
-    assert "Private" not in repr(settled)
+    marked = apply_marks(work("2030-02-04 09:00"), marks_of(tmp_path, entry), POLICY)
+    assert marked.score == points
+    assert "Private" not in repr(marked)
 
 
 def test_a_late_flag_with_no_time_holds_what_is_at_stake_until_a_time_is_stated(tmp_path):
@@ -99,10 +99,12 @@ def test_a_late_flag_with_no_time_holds_what_is_at_stake_until_a_time_is_stated(
 
 
 def test_no_time_and_no_flag_is_on_time_and_the_instructor_is_told():
-    settled, unused = apply_marks(work(), Marks(), POLICY), MarksValidator(Marks(), POLICY)
-    unused.add(settled)
-    assert (settled.score, settled.final) == (80, True)
-    assert "1 of 1 came with no hand-in time" in unused.noted_in(Classroom(format=1, course="", marks_file="")).notes[0]
+    marked, validator = apply_marks(work(), Marks(), POLICY), MarksValidator(Marks(), POLICY)
+    validator.add(marked)
+    assert (marked.score, marked.final) == (80, True)
+    assert (
+        "1 of 1 came with no hand-in time" in validator.noted_in(Classroom(format=1, course="", marks_file="")).notes[0]
+    )
 
 
 @pytest.mark.parametrize(

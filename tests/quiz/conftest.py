@@ -4,10 +4,5 @@ from tests.quiz.samples import Sample
 
 
 @pytest.fixture(scope="session")
-def sample(tmp_path_factory):
-    return Sample(tmp_path_factory.mktemp("course"))
-
-
-@pytest.fixture(scope="session")
 def essay(tmp_path_factory):
     return Sample(tmp_path_factory.mktemp("course"), "essay")

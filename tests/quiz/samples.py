@@ -84,3 +84,7 @@ class Sample:
 
     def statuses(self, text):
         return {id: check.status for id, check in self.checks(text).items() if check.status != "not_attempted"}
+
+
+def quiz_with(fields):
+    return f"questions:\n  - {{id: fine, type: truefalse, ask: A, answer: true}}\n  - {{{fields}}}\n"

@@ -1,3 +1,7 @@
+import importlib
+import sys
+from types import SimpleNamespace
+
 import pytest
 from msgspec.structs import replace
 
@@ -28,3 +32,13 @@ def grade_item(course, grader):
         return next(graded for graded in result.items if graded.id == item)
 
     return grade
+
+
+@pytest.fixture
+def rope(monkeypatch):
+    """Every function of the reference, which is also importable as the learner's own would be."""
+    monkeypatch.syspath_prepend(ROOT / "solutions")
+    names = [path.stem for path in sorted((ROOT / "solutions").glob("ex*.py"))]
+    yield SimpleNamespace(**{k: v for name in names for k, v in vars(importlib.import_module(name)).items()})
+    for name in names:
+        del sys.modules[name]

@@ -125,14 +125,14 @@ def test_pass_rates_count_only_decided_checks():
     assert (stats.pass_rate, stats.decided) == (0.25, 4)
 
 
-def test_the_stand_in_for_an_exercise_that_was_not_run_has_no_pass_rate():
+def test_the_placeholder_for_an_exercise_that_was_not_run_has_no_pass_rate():
     assert [stats.title for stats in checks_of(item("ex1", [check("held", "pending")]), RIGHT)] == ["Title of a"]
 
 
 def test_question_statistics_agree_with_numpy():
     sheets = ["bbbb", "bbba", "bbac", "ba-a", "abab", "ccbb", "aaab"]
     right = np.array([[letter == "b" for letter in sheet] for sheet in sheets], dtype=float)
-    questions = checks_of(*map(quiz, [*sheets, "----"]))  # the last did not sit the quiz
+    questions = checks_of(*map(quiz, [*sheets, "----"]))  # the last did not attempt the quiz
     for column, question in zip(right.T, questions, strict=True):
         assert question.difficulty == pytest.approx(column.mean())
         assert question.discrimination == pytest.approx(np.corrcoef(column, right.sum(axis=1) - column)[0, 1])

@@ -38,23 +38,23 @@ def whole(**fields):
 
 
 def notes(marks, *results):
-    unused = MarksValidator(marks, None)
+    validator = MarksValidator(marks, None)
     for one in results:
-        unused.add(apply_marks(one, marks, None))
-    return tuple(unused.faults())
+        validator.add(apply_marks(one, marks, None))
+    return tuple(validator.faults())
 
 
 def test_marks_overrides_and_drops_apply_once_and_can_be_taken_back(tmp_path):
     marks = marks_of(tmp_path, EVERYTHING)
     plain = apply_marks(whole(), Marks(), None)
-    settled = apply_marks(plain, marks, None)
+    marked = apply_marks(plain, marks, None)
     assert (plain.score, plain.pending, plain.ungraded) == (5, 12, 2.5)
-    assert [one.score for one in settled.items] == [10, 3, 4]
-    assert [one.dropped for one in settled.items[0].checks] == [False, True, True, False]
-    assert settled.items[2].checks[0].response.comment == "And the keys?"
-    assert settled.final
-    assert apply_marks(settled, marks, None) is settled
-    assert apply_marks(settled, Marks(), None) == plain
+    assert [one.score for one in marked.items] == [10, 3, 4]
+    assert [one.dropped for one in marked.items[0].checks] == [False, True, True, False]
+    assert marked.items[2].checks[0].response.comment == "And the keys?"
+    assert marked.final
+    assert apply_marks(marked, marks, None) is marked
+    assert apply_marks(marked, Marks(), None) == plain
     assert notes(marks, plain) == ()
 
 
@@ -73,15 +73,15 @@ def test_long_answers_that_differ_only_at_the_end_stay_apart():
 
 
 def test_a_tick_follows_its_line_when_the_rubric_is_reordered(tmp_path):
-    settled = apply_marks(result(essay(rubric=RUBRIC[::-1])), marks_of(tmp_path, MARK), None)
-    assert (settled.score, settled.items[0].checks[0].response.met) == (4, (2,))
+    marked = apply_marks(result(essay(rubric=RUBRIC[::-1])), marks_of(tmp_path, MARK), None)
+    assert (marked.score, marked.items[0].checks[0].response.met) == (4, (2,))
 
 
 @pytest.mark.parametrize("rubric", [(*RUBRIC, Criterion(text="New")), (Criterion(text="Reworded"), *RUBRIC[1:]), ()])
 def test_a_rubric_line_that_was_never_judged_sends_the_answer_back(tmp_path, rubric):
     marks, changed = marks_of(tmp_path, MARK), result(essay(rubric=rubric))
-    settled = apply_marks(changed, marks, None)
-    assert (settled.score, settled.pending, settled.items[0].checks[0].message) == (0, 8, RUBRIC_CHANGED)
+    marked = apply_marks(changed, marks, None)
+    assert (marked.score, marked.pending, marked.items[0].checks[0].message) == (0, 8, RUBRIC_CHANGED)
     assert "do not fit its present rubric" in notes(marks, changed)[0]
 
 
