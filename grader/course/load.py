@@ -9,6 +9,7 @@ from grader.model.course import Course, Settings
 from grader.model.errors import FileError, UserError
 
 MANIFEST = Path("exercises", "course.yaml")
+_TAKEN_NAMES = ("numpy", "exercises", "grader")
 _REMEDY = "Add it, or correct the name here. In a workspace, `grader start .` restores it."
 
 
@@ -43,7 +44,8 @@ def _first_fault(course: Course) -> tuple[tuple[str, ...], str] | None:
         return (), "the course has nothing to grade. List its `exercises:` or `quizzes:`."
     needed: list[tuple[tuple[str, ...], Path]] = []
     for name in settings.exercises:
-        if not name.isidentifier() or name in sys.stdlib_module_names or name in ("numpy", "exercises", "grader"):
+        parts = name.split(".")
+        if not all(map(str.isidentifier, parts)) or parts[0] in {*sys.stdlib_module_names, *_TAKEN_NAMES}:
             return ("exercises", name), f"'{name}' cannot be imported as a module of its own. Rename the exercise."
         files = [course.stub(name)]
         if course.has_hidden_checks:

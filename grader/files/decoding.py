@@ -1,5 +1,8 @@
 """A file's bytes, and its text."""
 
+import tokenize
+from codecs import BOM_UTF8
+from io import BytesIO
 from pathlib import Path
 
 from grader.model.errors import FileError
@@ -22,3 +25,15 @@ def decode(data: bytes) -> str:
 
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_python(data: bytes) -> str:
+    """Python source, as its `coding:` line declares. One that Python itself would refuse is read as any other text."""
+    try:
+        # Python finds the line in a file's bytes, whatever else they hold.
+        encoding = tokenize.detect_encoding(BytesIO(data[:4096].decode("latin-1").encode()).readline)[0]
+        if b"# coding".decode(encoding) == "# coding" and not data.startswith(BOM_UTF8):
+            data = data.decode(encoding).encode()
+    except (SyntaxError, LookupError, ValueError):
+        pass
+    return decode(data)

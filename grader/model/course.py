@@ -67,6 +67,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     limits: Limits = Limits()
     packages: tuple[str, ...] = ()  # importable by students, besides NumPy and the standard library
     data: tuple[str, ...] = ()  # files in exercises/ that student code may read
+    provided: tuple[str, ...] = ()  # the course's own modules in exercises/, used in place of a student's copy
     follow_through: bool = True
     late: LatePolicy | None = None
     handout: bool = False  # set by `release`
@@ -86,10 +87,10 @@ class Course(Struct, frozen=True):
         return self.root / ("solutions" if self.has_hidden_checks else "exercises") / "checks"
 
     def stub(self, exercise: str) -> Path:
-        return self.root / "exercises" / f"{exercise}.py"
+        return self.root / "exercises" / f"{exercise.replace('.', '/')}.py"
 
     def reference(self, exercise: str) -> Path:
-        return self.root / "solutions" / f"{exercise}.py"
+        return self.root / "solutions" / f"{exercise.replace('.', '/')}.py"
 
     def checks(self, exercise: str) -> Path:
         return self.checks_folder / f"test_{exercise}.py"
