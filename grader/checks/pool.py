@@ -15,7 +15,7 @@ from grader.checks import helpers
 from grader.checks.messages import ForkRequest, Job, JobResult, ServerConfig
 from grader.course.load import bundled_root
 from grader.model.course import Course
-from grader.model.errors import GraderError, UserError
+from grader.model.errors import CancelledError, GraderError, UserError
 from grader.remote.channel import ChannelClosedError
 from grader.sandbox.processes import CAN_FORK, Forked, Spawned
 from grader.sandbox.startup import Ready, Start, WorkerSetup
@@ -36,7 +36,8 @@ class CheckPool:
         self._lock = threading.Lock()
         self._proven: frozenset[str] = frozenset()
         self._preload: set[str] = set()
-        self._spawned: set[Spawned] = set()
+        self._running: set[Forked | Spawned] = set()  # `cancel` takes out those that it kills
+        self._running_lock = threading.Lock()
         self._helpers: helpers.Helpers | None = None
         self._seats: queue.SimpleQueue[int | None] = queue.SimpleQueue()
         cores = usable_cores()
@@ -90,9 +91,14 @@ class CheckPool:
             self._preload.update(result.loaded)
         return result
 
+    def cancel(self) -> None:
+        """Kill the processes of the jobs now running, for which `run` raises CancelledError. The warm ones stay."""
+        with self._running_lock:
+            while self._running:
+                self._running.pop().kill()
+
     def close(self) -> None:
-        for examiner in self._spawned.copy():
-            examiner.kill()
+        self.cancel()
         if self._helpers:
             self._helpers.close()
 
@@ -104,14 +110,19 @@ class CheckPool:
             examiner = Forked(self._helpers.server, _encode(ForkRequest(cpu, tuple(sorted(preload)))))
         else:
             examiner = Spawned(helpers.RUNNER, trusted=True)
-            self._spawned.add(examiner)
-            examiner.channel.send(_encode(self._boot))
+        self._running.add(examiner)
         try:
+            if not self._helpers:
+                examiner.channel.send(_encode(self._boot))
             examiner.channel.send(_encode(job))
             return _decode_result(examiner.channel.receive())
+        except (ChannelClosedError, OSError):
+            if examiner not in self._running:
+                raise CancelledError("Grading was stopped.") from None
+            raise
         finally:
-            if isinstance(examiner, Spawned):
-                self._spawned.discard(examiner)
+            with self._running_lock:  # once it is closed, its id may become another process's
+                self._running.discard(examiner)
             examiner.close()
 
 

@@ -48,6 +48,12 @@ class Grader:
             while self._pools:
                 self._pools.popitem()[1].close()
 
+    def cancel(self) -> None:
+        """From another thread: whatever is running checks at this moment raises CancelledError."""
+        with self._lock:
+            for pool in self._pools.values():
+                pool.cancel()
+
     def start(self) -> None:
         """Begin warming up now, instead of at the first submission that needs it."""
         if self.course.settings.exercises:

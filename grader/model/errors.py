@@ -9,6 +9,10 @@ class GraderError(Exception):
     exit_code = 3
 
 
+class CancelledError(GraderError):
+    """`Grader.cancel` stopped this grading, so it has no result."""
+
+
 class UserError(GraderError):
     """A wrong call or bad input. The message names the cause and the next step."""
 

@@ -2,31 +2,30 @@
 
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import click
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.course.load import MANIFEST, load_course
-from grader.files.walk import walk
+from grader.course.load import load_course
 from grader.grading.grader import Grader
 from grader.grading.scoring import score
-from grader.intake import limits
 from grader.model.course import Course
-from grader.model.errors import GraderError
+from grader.model.errors import CancelledError, GraderError
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.report.terminal.console import echo
 from grader.report.terminal.student import show_progress
-from grader.study.check import FAILING, read_work, save_page
-from grader.study.file_changes import FileSet, Watcher
+from grader.study.check import FAILING, save_page
+from grader.study.file_changes import Watcher
+from grader.study.saves import Saves
 
-_WORK_SUFFIXES = (".py", ".ipynb", ".yaml", ".yml", ".md", ".txt", ".zip")
+_CANCEL_SECONDS = 0.01
 
 Selection = tuple[str, ...] | None  # None is every item
 
@@ -36,39 +35,61 @@ class Update(Struct, frozen=True):
     result: Result | None
     edited: tuple[str, ...] = ()  # the items whose own file changed
     errors: tuple[str, ...] = ()  # why there is no result, or why part of it is not graded
-    checking: bool = False  # a save was noticed, and `result` is from before it
+    checking: bool = False  # a check has begun, and any `result` is from before it
 
 
 def updates(course: Course, folder: Path, item: str | None, stop: threading.Event) -> Generator[Update, None, None]:
-    """One at the start, and one whenever the work or the course changes, until `stop` is set."""
-    work_files = FileSet(partial(_work_files, course, folder))
-    course_files = FileSet(partial(_course_files, course))
+    """One as each check begins and one as it ends, until `stop` is set. A check that a save overtakes has no end."""
     only = (item,) if item else None
     with closing(Watcher(stop)) as watcher:
         while not stop.is_set():
+            saves = Saves(course, folder, watcher, stop)
             try:
                 course = load_course(course.root)
-                course_files = FileSet(partial(_course_files, course))  # course.yaml may name other files now
+                saves.follow(course)
                 with Grader(course, jobs=1, unconfined_ok=True) as grader:
                     grader.start()
-                    checked = read_work(course, folder)
-                    result = grader.grade(checked, only=only)
-                    yield Update(course, result, errors=(*grader.problems,))
-                    while watcher.wait(work_files, course_files) == [work_files]:
-                        if (work := read_work(course, folder)) == checked:
-                            continue
-                        edited, checked = _edited(course, checked, work), work
-                        for stage in _stages(result, edited, only):
-                            yield Update(course, result, checking=True)
-                            result = _regraded(grader, work, result, stage)
-                            yield Update(course, result, edited, (*grader.problems,))
+                    yield from _at_each_save(grader, saves, only)
             except GraderError as error:
                 yield Update(course, None, errors=(str(error),))
-                watcher.wait(work_files, course_files)
+                saves.wait_for_any()
+
+
+def _at_each_save(grader: Grader, saves: Saves, only: Selection) -> Iterator[Update]:
+    course = grader.course
+    result: Result | None = None
+    earlier: Submission | None = None
+    was_cancelled = False
+    while work := saves.next_work():
+        edited, earlier = _edited(course, earlier, work) if earlier else (), work
+        # The verdict on what was saved waits neither for the exercises that import it, nor for one that hung.
+        is_staged = result and edited and not only and (was_cancelled or _has_dependants(result, edited))
+        try:
+            for stage in (edited, None) if is_staged else (only,):
+                yield Update(course, result, checking=True)
+                result = _unless_overtaken(partial(_regraded, grader, work, result, stage), grader, saves)
+                yield Update(course, result, edited, (*grader.problems,))
+            was_cancelled = False
+        except CancelledError:
+            was_cancelled = True
+
+
+def _unless_overtaken(check: Callable[[], Result], grader: Grader, saves: Saves) -> Result:
+    """Raises CancelledError if there is a save meanwhile."""
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(check)
+        try:
+            while not wait([running], saves.seconds_between_looks).done:
+                if saves.is_out_of_date():
+                    raise CancelledError
+        finally:
+            while not running.done():  # again and again, since its process may not have started yet
+                grader.cancel()
+                wait([running], _CANCEL_SECONDS)
+    return running.result()
 
 
 def watch_in_terminal(course: Course, folder: Path, item: str | None, page: Path | None) -> None:
-    echo("Checking…", dim=True)
     with suppress(KeyboardInterrupt), closing(updates(course, folder, item, threading.Event())) as changes:
         for update in changes:
             if update.checking:
@@ -100,7 +121,7 @@ class LiveReport:
 
     def __exit__(self, *exception: object) -> None:
         self._stop.set()
-        self._thread.join(timeout=2)  # it may be waiting on a hung check, whose worker ends with this process
+        self._thread.join(timeout=2)
 
     def after(self, version: int, seconds: float) -> tuple[int, Update | None]:
         """The latest version's number and Update, once it is later than `version` or the time is up."""
@@ -123,36 +144,20 @@ class LiveReport:
             self._arrival.notify_all()
 
 
-def _work_files(course: Course, folder: Path) -> Iterator[Path]:
-    of_course = set(_course_files(course))
-    for path in islice(walk(folder, skip=of_course), 2 * limits.FILES):
-        if path not in of_course and (path.suffix.lower() in _WORK_SUFFIXES or path.is_dir()):
-            yield path
-
-
-def _course_files(course: Course) -> Iterator[Path]:
-    yield course.root / MANIFEST
-    yield from (course.root / "exercises" / name for name in course.settings.data)
-    yield from map(course.quiz, course.settings.quizzes)
-    yield from walk(course.root / "exercises" / "checks")
-    yield from walk(course.root / "solutions")
-
-
 def _edited(course: Course, before: Submission, after: Submission) -> tuple[str, ...]:
     old, new = before.code | before.answers, after.code | after.answers
     return tuple(item for item in course.points if old.get(item) != new.get(item))
 
 
-def _stages(result: Result, edited: tuple[str, ...], only: Selection) -> list[Selection]:
-    """The verdict on what was saved does not wait for the exercises that import it."""
-    has_dependants = any(name in edited for item in result.items if item.id not in edited for name in item.imports)
-    return [edited, None] if has_dependants and not only else [only]
+def _has_dependants(result: Result, edited: tuple[str, ...]) -> bool:
+    return any(name in edited for item in result.items if item.id not in edited for name in item.imports)
 
 
-def _regraded(grader: Grader, work: Submission, before: Result, only: Selection) -> Result:
+def _regraded(grader: Grader, work: Submission, before: Result | None, only: Selection) -> Result:
     grader.problems.clear()
     after = grader.run_checks(work, only=only, previous=before, touched_only=True)
-    return score(replace(after, items=(*{item.id: item for item in (*before.items, *after.items)}.values(),)))
+    items = {item.id: item for item in (*(before.items if before else ()), *after.items)}
+    return score(replace(after, items=(*items.values(),)))
 
 
 def _in_focus(result: Result, edited: tuple[str, ...]) -> Result:

@@ -2,14 +2,18 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import pytest
 
 from grader.course.load import load_course
+from grader.grading.grader import Grader
+from grader.model.errors import CancelledError
+from grader.model.submission import Submission
 from grader.study import file_changes
 from grader.study.watch import updates
-from tests.study.learner import DOUBLE, HALVE, TINY_COURSE, WRONG_DOUBLE
+from tests.study.learner import DOUBLE, ENDLESS, HALVE, TINY_COURSE, WRONG_DOUBLE
 from tests.support import write_files
 
 
@@ -19,8 +23,9 @@ def changes(workspace):
     patience = threading.Timer(60, stop.set)  # so that a missed save fails the test, and does not hang it
     patience.start()
     with closing(updates(load_course(workspace), workspace, None, stop)) as found:
-        assert scores(next(found)) == [0, 0, 0]
-        yield (update for update in found if not update.checking)
+        verdicts = (update for update in found if not update.checking)
+        assert scores(next(verdicts)) == [0, 0, 0]
+        yield verdicts
     patience.cancel()
 
 
@@ -82,6 +87,39 @@ def test_the_saved_exercise_is_judged_before_those_that_import_it(workspace, cha
     first, second = next(changes), next(changes)
     assert (scores(first), first.result.items[1].followed) == ([4, 4, 0], ("ex1_double",))
     assert (second.result.score, second.result.items[1].followed) == (8, ())
+
+
+@pytest.fixture
+def patient_course(tiny_course):
+    """A check of it that hangs would outlast the test."""
+    limits = "limits: {cpu_seconds: 600, exercise_seconds: 600}\n"
+    manifest = tiny_course / "exercises/course.yaml"
+    manifest.write_text(manifest.read_text(encoding="utf-8") + limits, encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("saved", "expected"),
+    [
+        ({"exercises/ex1_double.py": DOUBLE}, [4, 0, 0]),
+        ({"exercises/ex2_halve.py": HALVE}, [0, 4, 0]),
+        ({"solutions/checks/test_ex1_double.py": "def test_is_there(student):\n    student.double\n"}, [4, 0, 0]),
+    ],
+)
+def test_a_save_cancels_a_check_that_hangs(patient_course, workspace, changes, saved, expected):
+    write_files(workspace, {"exercises/ex1_double.py": ENDLESS})
+    threading.Timer(0.5, write_files, (workspace, saved)).start()
+    verdict = next(changes)
+    assert (scores(verdict), verdict.errors) == (expected, ())
+
+
+def test_cancelling_keeps_the_grader_fit_for_more(patient_course, tiny_course):
+    with Grader(load_course(tiny_course), unconfined_ok=True) as grader, ThreadPoolExecutor(1) as thread:
+        grader.cancel()
+        hanging = thread.submit(grader.grade, Submission(student="sam", code={"ex1_double": ENDLESS}))
+        while not wait([hanging], 0.3).done:
+            grader.cancel()
+        assert isinstance(hanging.exception(), CancelledError)
+        assert (grader.grade(Submission(student="sam", code={"ex1_double": DOUBLE})).score, grader.problems) == (4, {})
 
 
 def truncate_then_write(file, text):

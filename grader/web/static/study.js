@@ -27,12 +27,11 @@ const shown = () =>
 
 async function follow(report, status) {
   const chosen = new Map();
-  const watching = status.textContent;
   report.addEventListener("click", ({ target }) => {
     const details = target.closest("summary")?.parentElement;
     if (details?.id) chosen.set(details.id, !details.open);
   });
-  for (let version = Number(report.dataset.version); ; ) {
+  for (let version = Number(report.dataset.version), drawn; ; ) {
     await shown(); // a browser allows few connections to one server, so hidden tabs hold none
     let next;
     try {
@@ -45,8 +44,10 @@ async function follow(report, status) {
     if (next.version === version) continue;
     version = next.version;
     report.ariaBusy = next.checking;
-    if (!next.checking) redraw(report, next.html, chosen);
-    status.textContent = next.checking ? "Checking…" : `Checked at ${new Date().toLocaleTimeString()}. ${watching}`;
+    if (next.html !== drawn) redraw(report, (drawn = next.html), chosen);
+    const checked = `Checked at ${new Date().toLocaleTimeString()}. ${status.dataset.idle}`;
+    status.className = next.checking ? "notice pending" : "muted";
+    status.textContent = next.checking ? "Checking…" : checked;
   }
 }
 
