@@ -9,7 +9,7 @@ import msgspec
 import yaml
 
 from grader.authoring.folders import write_folder
-from grader.course.files import ASSETS, LESSON, is_learners_copy, require_outside
+from grader.course.files import ASSETS, LESSON, require_outside, stubs_to_keep
 from grader.course.load import MANIFEST
 from grader.course.quizzes import load_quizzes
 from grader.export.ci.gradescope_zip import build_autograder
@@ -23,7 +23,7 @@ from grader.quiz.sheets.write import blank_sheet
 
 def release_course(course: Course, dest: Path, autograder: Path | None) -> int:
     """Returns how many files the handout has."""
-    if is_learners_copy(course):
+    if course.is_learners_copy:
         raise UserError(f"{course.root} is a handout or a learner's workspace. Name the course itself with --course.")
     require_outside(course, dest)
     if (dest / "solutions").exists():
@@ -43,7 +43,8 @@ def handout(course: Course) -> dict[str, bytes]:
     for quiz in load_quizzes(course).values():  # only those listed: any other may be next month's exam
         made[f"quizzes/{quiz.id}.yaml"] = handout_quiz(course, quiz)
         made[course.answer_file(quiz.id)] = blank_sheet(course, quiz)
-    return files | {name: text.encode() for name, text in made.items()}
+    files |= {name: text.encode() for name, text in made.items()}
+    return files | stubs_to_keep(course, files)
 
 
 def _allowed(course: Course) -> Iterator[Path]:

@@ -1,26 +1,15 @@
 """Which of a course's files do what."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from grader.model.course import Course
+from grader.model.course import KEPT_STUBS, Course
 from grader.model.errors import UserError
 
 FOLDERS = ("exercises", "solutions", "quizzes")  # all that belongs to a course is in these
 LESSON = Path("exercises", "lesson.md")
 ASSETS = Path("exercises", "lesson")  # the lesson's pictures and scripts
-WORKSPACE_FILE = Path(".grader", "workspace.json")
-
-
-def is_workspace(course: Course) -> bool:
-    """Whether `grader start` made this copy of the course."""
-    return (course.root / WORKSPACE_FILE).is_file()
-
-
-def is_learners_copy(course: Course) -> bool:
-    """A handout or a workspace, where the stubs are written over."""
-    return not course.has_hidden_checks or is_workspace(course)
 
 
 def require_outside(course: Course, folder: Path) -> None:
@@ -44,7 +33,21 @@ def reference_files(course: Course) -> dict[str, Path]:
     return {".".join(parts): file for file, parts in modules.items() if parts[0] not in ("checks", "mistakes")}
 
 
+def worked_in(course: Course) -> dict[str, str]:
+    """By item, the file in exercises/ that a learner writes over."""
+    files = {name: f"{name.replace('.', '/')}.py" for name in course.settings.exercises}
+    return files | {name: quiz.answer_file for name, quiz in course.settings.quizzes.items() if quiz.answer_file}
+
+
+def stubs_to_keep(course: Course, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """What to add to `files`, a learner's copy of the course."""
+    return {(KEPT_STUBS / name).as_posix(): files[f"exercises/{name}"] for name in worked_in(course).values()}
+
+
 def offered(course: Course, exercise: str) -> list[str]:
-    """The stub's public functions and classes. Not parsed: a learner's own file may not compile."""
-    stub = course.stub(exercise).read_text(encoding="utf-8-sig", errors="replace")
-    return re.findall(r"^(?:async +)?(?:def|class) +([^\W_]\w*)", stub, re.MULTILINE)
+    """The stub's public functions and classes, or the reference's where the stub has been written over."""
+    file = course.stub(exercise)
+    if course.is_learners_copy and not (course.keeps_stubs and file.is_file()):
+        file = course.reference(exercise)
+    text = file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
+    return re.findall(r"^(?:async +)?(?:def|class) +([^\W_]\w*)", text, re.MULTILINE)

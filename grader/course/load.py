@@ -47,7 +47,7 @@ def _first_fault(course: Course) -> tuple[tuple[str, ...], str] | None:
         parts = name.split(".")
         if not all(map(str.isidentifier, parts)) or parts[0] in {*sys.stdlib_module_names, *_TAKEN_NAMES}:
             return ("exercises", name), f"'{name}' cannot be imported as a module of its own. Rename the exercise."
-        files = [course.stub(name)]
+        files = [] if course.is_learners_copy else [course.stub(name)]  # a learner may delete or rename theirs
         if course.has_hidden_checks:
             files += [course.reference(name), course.checks(name)]
         needed += [(("exercises", name), file) for file in files]

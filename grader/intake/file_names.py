@@ -135,7 +135,8 @@ class Catalogue:
     @cached_property
     def starters(self) -> dict[str, str]:
         """The text of each stub and Markdown answer file, as it was handed out."""
-        return {item: _text(self.course.root / self.path_of(item)) for item in (*self.exercises, *self.documents)}
+        documents = {item: _text(self.course.root / self.path_of(item)) for item in self.documents}
+        return {item: _text(self.course.stub(item)) for item in self.exercises} | documents
 
     @cached_property
     def references(self) -> dict[str, str]:

@@ -79,12 +79,12 @@ class _Work:
             item = catalogue.item_of(file.node.name)
             (candidates.setdefault(item, []) if item else self.others).append(file)
         if any("solutions/" in file.folder.lower() for file in listing.files):
-            self._set_solutions_aside(candidates, quietly=in_place)
+            self._set_solutions_aside(candidates, in_place)
         exercises = [file for item in catalogue.exercises for file in candidates.get(item, ())]
         self.misnamed = Misnamed(listing, catalogue, self.others, exercises)
         for item in catalogue.items:
             files = candidates.get(item, [])
-            # In place, the stub is the very file being edited, so nothing can be told from comparing with it.
+            # In place, the file that was handed out is the one being edited, whatever else is there.
             edited = [file for file in files if in_place and file.path == catalogue.path_of(item)]
             self._choose(item, edited or files, look_further=not edited)
         if self.exercise_folders and any(code_stem(file.node.name) and file not in self.taken for file in self.others):
@@ -147,7 +147,7 @@ class _Work:
             faults += links
         return versions, faults
 
-    def _set_solutions_aside(self, candidates: dict[str, list[ListedFile]], quietly: bool) -> None:
+    def _set_solutions_aside(self, candidates: dict[str, list[ListedFile]], in_place: bool) -> None:
         """A solutions/ folder beside other work is the course's, unless it plainly holds the student's own."""
         folders = {
             file: found[0]
@@ -155,7 +155,7 @@ class _Work:
             for file in files
             if (found := _SOLUTIONS.match(file.folder))
         }
-        if len(folders) == sum(map(len, candidates.values())):
+        if not in_place and len(folders) == sum(map(len, candidates.values())):
             return
         copies = self.listing.course_copies & {*folders.values()}
         for exercise, reference in self.catalogue.references.items():
@@ -174,7 +174,7 @@ class _Work:
             candidates[item] = [file for file in files if file not in aside]
             unused |= {folders[file] for file in aside}
         self.others = [file for file in self.others if not file.folder.startswith((*copies,))]
-        if not quietly:
+        if not in_place:
             self.notes += [
                 f"{folder} looks like a copy of the course's, and was not graded." for folder in sorted(unused)
             ]

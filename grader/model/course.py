@@ -12,6 +12,9 @@ Points = Annotated[float, Meta(ge=0, le=1e6)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
+WORKSPACE_FILE = Path(".grader", "workspace.json")
+KEPT_STUBS = Path(".grader", "stubs")  # in a learner's copy: the files of exercises/ that they write over
+
 
 class Limits(Struct, frozen=True, kw_only=True):
     cpu_seconds: Seconds = 5.0  # for one check
@@ -83,11 +86,21 @@ class Course(Struct, frozen=True):
         return (self.root / "solutions").is_dir() or not (self.settings.exercises or self.settings.handout)
 
     @property
+    def is_learners_copy(self) -> bool:
+        """A handout, or a workspace that `grader start` made."""
+        return not self.has_hidden_checks or (self.root / WORKSPACE_FILE).is_file()
+
+    @property
+    def keeps_stubs(self) -> bool:
+        """True for a learner's copy, unless 0.1.0 made it."""
+        return (self.root / KEPT_STUBS).is_dir() and self.is_learners_copy
+
+    @property
     def checks_folder(self) -> Path:
         return self.root / ("solutions" if self.has_hidden_checks else "exercises") / "checks"
 
     def stub(self, exercise: str) -> Path:
-        return self.root / "exercises" / f"{exercise.replace('.', '/')}.py"
+        return self.root / (KEPT_STUBS if self.keeps_stubs else "exercises") / f"{exercise.replace('.', '/')}.py"
 
     def reference(self, exercise: str) -> Path:
         return self.root / "solutions" / f"{exercise.replace('.', '/')}.py"

@@ -3,7 +3,6 @@
 import threading
 from pathlib import Path
 
-from grader.course.files import is_learners_copy
 from grader.course.load import bundled_root
 from grader.course.quizzes import answers_in_markdown
 from grader.course.variants import sheet_questions
@@ -26,7 +25,7 @@ def sheet_path(course: Course, quiz: Quiz) -> Path | None:
     Neither the bundled course nor an author's Markdown stub is ever written to.
     """
     relative = Path(answer_file(course, quiz))
-    if is_learners_copy(course):
+    if course.is_learners_copy:
         return course.root / relative
     here = Path.cwd().resolve()
     if here.is_relative_to(course.root):

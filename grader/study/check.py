@@ -1,15 +1,16 @@
 """`grader check`: a learner's own work, checked in its own folder."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.course.files import is_learners_copy
+from grader.course.files import worked_in
 from grader.files import atomic
 from grader.files.yaml_records import suggestion
 from grader.grading.grader import Grader
 from grader.intake.file_names import catalogue_of
-from grader.model.course import Course
+from grader.model.course import WORKSPACE_FILE, Course
 from grader.model.errors import GraderError, UserError
 from grader.model.result import Result
 from grader.model.submission import Submission
@@ -26,7 +27,7 @@ def learner_folder(course: Course, course_was_named: bool) -> Path:
         return course.root if here.is_relative_to(course.root) else here
     names = [f"{name}.py" for name in course.settings.exercises]
     work_is_here = any((folder / name).is_file() for folder in (here, here / "exercises") for name in names)
-    return course.root if is_learners_copy(course) and not work_is_here else here
+    return course.root if course.is_learners_copy and not work_is_here else here
 
 
 def find_item(course: Course, folder: Path, typed: str) -> str:
@@ -55,10 +56,22 @@ def read_work(course: Course, folder: Path) -> Submission:
     from grader.intake.select_files import read_workspace
 
     work = read_workspace(folder, course)
-    if work.code or work.answers or work.held:
+    is_empty = not (work.code or work.answers or work.held)
+    if work.in_place and course.is_learners_copy and (missing := [*_missing_files(course, work)]):
+        return replace(work, notes=(*(() if is_empty else work.notes), *missing))
+    if not is_empty:
         return work
     advice = f"None of this course's files is in {folder}. Go to your workspace, or make one with `grader start DIR`."
     return replace(work, notes=(advice,))
+
+
+def _missing_files(course: Course, work: Submission) -> Iterator[str]:
+    found = {*work.code, *work.answers, *work.held}
+    can_restore = course.keeps_stubs or (course.root / WORKSPACE_FILE).is_file()
+    remedy = "`grader start .` restores it" if can_restore else "copy it from the handout again"
+    for item, name in worked_in(course).items():
+        if item not in found:
+            yield f"exercises/{name} is missing. If you renamed it, give it that name again. If not, {remedy}."
 
 
 def check_once(course: Course, folder: Path, item: str | None, page: Path | None) -> int:

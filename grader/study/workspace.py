@@ -6,11 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from grader.course.files import FOLDERS, LESSON, WORKSPACE_FILE, files_in, require_outside
+from grader.course.files import FOLDERS, LESSON, files_in, require_outside, stubs_to_keep, worked_in
 from grader.course.load import MANIFEST, bundled_root, find_course, load_course
 from grader.course.quizzes import load_quizzes
 from grader.files import atomic
-from grader.model.course import Course
+from grader.model.course import KEPT_STUBS, WORKSPACE_FILE, Course
 from grader.model.errors import FileError, UserError
 from grader.model.text import visible
 from grader.quiz.sheets.write import blank_sheet
@@ -28,21 +28,50 @@ class Started(msgspec.Struct, frozen=True):
     course: Course
     written: tuple[str, ...]
     is_new: bool
+    displaced: tuple[str, ...] = ()  # of those written, the ones for which `check` had been reading another file
 
 
 def start_workspace(folder: Path, given: Path | None) -> Started:
     """Write each file that `folder` lacks, and touch none that it has."""
     origin = _read_origin(folder)
-    course = _source(given or (folder if origin else find_course().root))
-    _require_room(folder, course, origin)
-    files = _contents(course)
+    is_handout = not given and (folder / KEPT_STUBS).is_dir()
+    is_new = not (origin or is_handout)
+    if origin and origin.course and not given and not Path(origin.course, MANIFEST).is_file() and _lost_work(folder):
+        course, files = load_course(folder), _kept_stubs(folder)  # its course has gone, but is not needed for this
+    else:
+        course = _source(given or (find_course().root if is_new else folder))
+        _require_room(folder, course, origin, is_new)
+        files = _contents(course) | _kept_stubs(folder)
     missing = [name for name in files if not os.path.lexists(folder / name)]
-    if not origin:  # first, so that a start which was cut short can be finished
+    displaced = () if is_new else _read_elsewhere(folder, missing)
+    if is_new:  # first, so that a start which was cut short can be finished
         place = "" if course.root == bundled_root() else str(course.root)
         atomic.write(folder / WORKSPACE_FILE, msgspec.json.encode(Origin(FORMAT, course.settings.title, place)))
     for name in missing:
         atomic.write(folder / name, files[name])
-    return Started(course, tuple(missing), is_new=not origin)
+    return Started(course, tuple(name for name in missing if name.startswith(FOLDERS)), is_new, displaced)
+
+
+def _kept_stubs(root: Path) -> dict[str, bytes]:
+    """Under the names that they were handed out with."""
+    kept = root / KEPT_STUBS
+    return {f"exercises/{path.relative_to(kept).as_posix()}": _read(path) for path in files_in(kept)}
+
+
+def _lost_work(folder: Path) -> bool:
+    return not all(os.path.lexists(folder / name) for name in _kept_stubs(folder))
+
+
+def _read_elsewhere(folder: Path, missing: list[str]) -> tuple[str, ...]:
+    from grader.intake.select_files import read_workspace
+
+    try:
+        course = load_course(folder)
+    except UserError:  # some of its own files are among the missing
+        return ()
+    work = read_workspace(folder, course)
+    found = [f"exercises/{name}" for item, name in worked_in(course).items() if item in work.code | work.answers]
+    return tuple(name for name in found if name in missing)
 
 
 def _read_origin(folder: Path) -> Origin | None:
@@ -61,7 +90,7 @@ def _read_origin(folder: Path) -> Origin | None:
 
 
 def _source(root: Path) -> Course:
-    """A workspace's stubs have been written over, so fresh ones come from the course that it was made from."""
+    """For a workspace, the course that it was made from."""
     if origin := _read_origin(root):
         if origin.course and not Path(origin.course, MANIFEST).is_file():
             raise UserError(f"{root} was made from {origin.course}, which is gone. Say where it is now with --course.")
@@ -69,30 +98,43 @@ def _source(root: Path) -> Course:
     return load_course(root)
 
 
-def _require_room(folder: Path, course: Course, origin: Origin | None) -> None:
+def _require_room(folder: Path, course: Course, origin: Origin | None, is_new: bool) -> None:
     require_outside(course, folder)
     if origin and origin.title != course.settings.title:
         raise UserError(f"{folder} is a workspace for '{origin.title}', another course. Choose a new folder.")
-    if not origin and (folder / MANIFEST).exists():
+    if is_new and (folder / MANIFEST).exists():
         raise UserError(f"{folder} already holds a course. Run `grader check` there, or choose a new folder.")
 
 
-def _contents(course: Course) -> dict[str, str | bytes]:
-    files: dict[str, str | bytes] = {}
-    for path in (path for name in FOLDERS for path in files_in(course.root / name)):
-        if path.parent != course.root / "quizzes" or not path.name.endswith(".answers.yaml"):
-            try:
-                files[path.relative_to(course.root).as_posix()] = path.read_bytes()
-            except OSError as error:
-                raise FileError(path, None, f"cannot be read ({error.strerror}). Fix that and try again.") from error
+def _contents(course: Course) -> dict[str, bytes]:
+    files = {
+        path.relative_to(course.root).as_posix(): _read(path)
+        for name in FOLDERS
+        for path in files_in(course.root / name)
+        if path.parent != course.root / "quizzes" or not path.name.endswith(".answers.yaml")
+    }
+    files |= _kept_stubs(course.root) if course.keeps_stubs else {}
     for quiz in load_quizzes(course).values():
-        files.setdefault(course.answer_file(quiz.id), blank_sheet(course, quiz))
-    return files
+        files.setdefault(course.answer_file(quiz.id), blank_sheet(course, quiz).encode())
+    is_written_over = course.is_learners_copy and not course.keeps_stubs
+    return files if is_written_over else files | stubs_to_keep(course, files)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise FileError(path, None, f"cannot be read ({error.strerror}). Fix that and try again.") from error
 
 
 def welcome(folder: Path, started: Started) -> str:
     if not started.is_new:
         restored = [f"Restored {folder / name}" for name in started.written]
+        restored += [
+            f"Your work on {name} is in a file of another name, which is no longer read. "
+            f"To carry on with it, move it over {folder / name}."
+            for name in started.displaced
+        ]
         return visible("\n".join(restored or [f"Nothing is missing from {folder}, and nothing was changed."]))
     steps = [
         ("grader serve", "study in your browser"),

@@ -43,7 +43,7 @@ def test_only_the_allow_list_is_released_and_no_secret_is_in_it(tmp_path):
             *public,
             *(f"exercises/{name}.py" for name in ("stock", "retry", "checks/test_stock", "checks/test_retry")),
             *("exercises/course.yaml", "quizzes/errors.yaml", "quizzes/errors.answers.yaml"),
-            *("README.md", ".github/workflows/check.yml"),
+            *("README.md", ".github/workflows/check.yml", ".grader/stubs/stock.py", ".grader/stubs/retry.py"),
         ]
     )
     assert [name for name, content in files.items() if b"CANARY" in content] == []

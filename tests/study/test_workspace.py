@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from grader.course.files import WORKSPACE_FILE
 from grader.course.load import find_course, load_course
 from grader.course.quizzes import load_quiz
 from grader.intake.select_files import read_workspace
+from grader.model.course import WORKSPACE_FILE
 from grader.model.errors import UserError
 from grader.quiz.marking import mark_quiz
 from grader.study.practice.deck import open_deck
@@ -99,10 +99,12 @@ def test_refusals_change_nothing(workspace, tiny_course):
 
 def test_a_course_that_has_moved_can_be_named(workspace, tiny_course):
     moved = tiny_course.rename(tiny_course.with_name("elsewhere"))
-    (workspace / "exercises/ex1_double.py").unlink()
+    for name in ("exercises/ex1_double.py", "quizzes/kinds.yaml"):
+        (workspace / name).unlink()
+    assert start_workspace(workspace, None).written == ("exercises/ex1_double.py",)
     with pytest.raises(UserError, match="--course"):
         start_workspace(workspace, None)
-    assert start_workspace(workspace, moved).written == ("exercises/ex1_double.py",)
+    assert start_workspace(workspace, moved).written == ("quizzes/kinds.yaml",)
 
 
 def test_a_workspace_handed_in_earns_nothing_from_its_solutions(workspace, tiny_course, tmp_path):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from grader.course.files import is_learners_copy
 from grader.course.quizzes import answers_in_markdown
 from grader.files.decoding import decode
 from grader.files.yaml_records import suggestion
@@ -44,7 +43,7 @@ def collect(course: Course, quiz: Quiz, questions: Sequence[Question], text: str
     if not answers_in_markdown(course, quiz.id):
         return from_sheet(questions, text)
     require_small(text)
-    return _from_markdown(questions[0], text, untouched_markdown(course, quiz), in_place or is_learners_copy(course))
+    return _from_markdown(questions[0], text, untouched_markdown(course, quiz), in_place or course.is_learners_copy)
 
 
 def from_sheet(questions: Sequence[Question], text: str) -> Collected:
