@@ -29,6 +29,14 @@ def page(browser):
     context.close()
 
 
+@pytest.fixture
+def expect():
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)
+    return expect
+
+
 @pytest.fixture(scope="module")
 def open_course(tmp_path_factory):
     """Writes a course and keeps one warm Grader for it until the module ends."""
@@ -59,6 +67,14 @@ def confined_toy(toy):
 @pytest.fixture
 def tiny_course(tmp_path):
     return write_files(tmp_path / "course", TINY_COURSE).resolve()
+
+
+@pytest.fixture
+def patient_course(tiny_course):
+    """A check of it that hangs would outlast the test."""
+    limits = "limits: {cpu_seconds: 600, exercise_seconds: 600}\n"
+    manifest = tiny_course / "exercises/course.yaml"
+    manifest.write_text(manifest.read_text(encoding="utf-8") + limits, encoding="utf-8")
 
 
 @pytest.fixture

@@ -27,6 +27,7 @@ const layout = () => `
       ${menu("scale", "Stretch", [2, 4, 8, 16, 32], 4)}
       ${menu("range", "Positions", [["near", "From 0"], ["far", "From 100,000"], ["wide", "In thousands"]], "near")}
     </div>
+    <p class="effect" role="status" data-show="effect"></p>
     <div class="sliders">
       ${slider("m", "Query position m", 3)}${slider("n", "Key position n", 1)}${slider("both", "Both together", 1)}
       <p class="readout" role="status">Offset <b data-show="offset"></b>, score <b data-show="score"></b></p>
@@ -41,7 +42,7 @@ const layout = () => `
         <svg class="grid" viewBox="0 0 ${SIZE} ${SIZE}" role="img"
           aria-label="The score at every pair of positions. Each diagonal is one colour."><g class="cells"></g><g class="cursor"></g></svg>
         <figcaption>Every score: m runs down and n across, from <b data-show="low"></b> (dark) to <b data-show="high"></b> (light).
-          Dots mark this offset. Click a cell to go there.</figcaption>
+          Dots mark this offset. Click or drag to move.</figcaption>
       </figure>
     </div>
   </form>`;
@@ -64,6 +65,15 @@ function plane(i, frequency, share, [q0, k0, q, k]) {
     </svg><b>Pair ${i}: ${degrees}°</b><span>share ${fixed(share)}</span><span>wavelength ${wavelength}</span></div>`;
 }
 
+function effect(plain, scaled, scaling) {
+  if (scaling === "none") return "";
+  const slowed = plain.filter((frequency, i) => scaled[i] < frequency).length;
+  if (slowed) return `This slows ${slowed} of the ${plain.length} pairs. Compare their wavelengths with no scaling.`;
+  const turns = count(Math.floor((8192 * plain.at(-1)) / (2 * Math.PI)));
+  return `Nothing changes here: Llama 3.1 slows only pairs that make fewer than 4 turns in 8,192 positions, and
+    the slowest of these makes ${turns}. Try size 16 with base 500,000.`;
+}
+
 export default function mount(element) {
   element.innerHTML = layout();
   const form = element.querySelector("form");
@@ -77,6 +87,7 @@ export default function mount(element) {
   function drawGrid() {
     ({ q, k } = vectors(+field.d.value));
     freq = frequencies(+field.d.value, +field.base.value, field.scaling.value, +field.scale.value);
+    show("effect", effect(frequencies(+field.d.value, +field.base.value), freq, field.scaling.value));
     field.scale.disabled = field.scaling.value === "none";
     // Every cell is worked out from its own two positions, so the diagonals are found, not assumed.
     const keys = indexes.map((n) => turned(k, position(n), freq));
@@ -123,7 +134,15 @@ export default function mount(element) {
     if (target.tagName === "SELECT") drawGrid();
     moveTo(m + shift, n + shift);
   });
-  part(".cells").addEventListener("click", ({ target }) => moveTo(target.getAttribute("y"), target.getAttribute("x")));
+  const grid = part(".grid");
+  function followPointer({ type, pointerId, button, clientX, clientY }) {
+    if (type === "pointerdown" && button === 0) grid.setPointerCapture(pointerId);
+    if (!grid.hasPointerCapture(pointerId)) return;
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(grid.getScreenCTM().inverse());
+    moveTo(Math.floor(y), Math.floor(x)); // past an edge, each slider stops at its end
+  }
+  grid.addEventListener("pointerdown", followPointer);
+  grid.addEventListener("pointermove", followPointer);
   drawGrid();
   drawPositions();
 }

@@ -76,9 +76,13 @@ def practice(quizzes: tuple[str, ...], topic: str, count: int, course_root: Path
     """
     from grader.course.load import find_course
     from grader.study.practice.command import practise
-    from grader.study.practice.deck import open_deck
+    from grader.study.practice.deck import open_deck, why_no_practice
 
-    practise(open_deck(find_course(course_root), quizzes, topic), count)
+    course = find_course(course_root)
+    if not quizzes and (reason := why_no_practice(course)):
+        click.echo(reason)
+    else:
+        practise(open_deck(course, quizzes, topic), count)
 
 
 @click.command("serve")

@@ -36,6 +36,7 @@ class Response(Struct, frozen=True, kw_only=True):
 
     text: str = ""  # as typed
     chosen: tuple[str, ...] = ()  # the letters picked, where the question has choices
+    choices: tuple[str, ...] = ()  # a line of plain text for each choice that was picked, ordered or matched
     written: bool = False  # a person marks it; stays true once they have
     unclear: bool = False  # only because it could be read in two ways: the question is not a written one
     rubric: tuple[Criterion, ...] = ()

@@ -6,7 +6,7 @@ from grader.course.quizzes import answers_in_markdown, quiz_ids
 from grader.course.variants import draw, sheet_seed
 from grader.model.course import Course
 from grader.model.errors import UserError
-from grader.model.quiz import Quiz
+from grader.model.quiz import Quiz, WrittenQuestion
 from grader.study.ask import give_verdict, say, show, take_answer
 from grader.study.folder import load_for_study
 
@@ -34,6 +34,10 @@ def take_quiz(course: Course, name: str | None, save: bool) -> None:
             credits[source.id] = 0.0  # answered, even if the learner stops while marking it
             if quiz.has_keys:
                 credits[source.id] = give_verdict(question, typed)
+                if save and isinstance(question, WrittenQuestion):
+                    from grader.study.practice.self_marks import record_self_mark
+
+                    record_self_mark(course, quiz, source.id, credits[source.id])
     say()
     say(_summary(quiz, credits), bold=True)
     if credits and sheet:

@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 
 from werkzeug.datastructures import MultiDict
 
+from grader.model.course import Course
 from grader.model.quiz import Lettered, MatchQuestion, Question, TrueFalseQuestion
 from grader.model.result import Check
 from grader.quiz.answers.choices import letters_text
 from grader.quiz.answers.errors import InvalidAnswerError
 from grader.quiz.answers.mark import is_blank, mark_answer, read_answer, reading_problem, self_mark
 from grader.quiz.keys import Explanation, explain
+from grader.study.drafts import read_draft
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Attempt:
     question: Question
     fields: list[str] = field(default_factory=list)  # the value of each ticked box, menu or text field
     problem: str = ""  # why the answer has to be given again
+    is_unfinished: bool = False  # a match with gaps, which may be sent as it is
+    is_draft: bool = False  # `fields` were typed earlier, and never sent
     typed: str = ""
     check: Check | None = None
     explanation: Explanation | None = None
@@ -47,8 +51,14 @@ def opened(question: Question, saved: str = "") -> Attempt:
     return Attempt(question, [*reading] if isinstance(reading, tuple) else [str(reading).lower()])
 
 
+def with_draft(attempt: Attempt, course: Course, name: str) -> Attempt:
+    """An open question, filled in with what was last typed there."""
+    fields = None if attempt.check else read_draft(course, name)
+    return attempt if fields in (None, attempt.fields) else Attempt(attempt.question, fields or [], is_draft=True)
+
+
 def submitted(question: Question, form: MultiDict[str, str], has_keys: bool = True) -> Attempt:
-    """The form's `action` is "answer", "reveal" or "self-mark"."""
+    """The form's `action` is "answer", "unfinished", "reveal" or "self-mark"."""
     action = form.get("action")
     fields = form.getlist("answer")
     typed = "" if action == "reveal" else _typed(question, fields)
@@ -56,10 +66,13 @@ def submitted(question: Question, form: MultiDict[str, str], has_keys: bool = Tr
         problem = "Give an answer first." if is_blank(question, typed) else reading_problem(question, typed)
         if problem:
             return Attempt(question, fields, problem)
+        if isinstance(question, MatchQuestion) and not all(fields) and action != "unfinished":
+            problem = f"Choose one for each. You have {fields.count('')} still to do."
+            return Attempt(question, fields, problem, is_unfinished=True)
     explanation = explain(question) if has_keys else None
     is_self_marked = action == "self-mark" and explanation is not None and bool(explanation.rubric)
     met = form.getlist("met", type=int) if is_self_marked else None
-    return Attempt(question, fields, "", typed, mark_answer(question, typed), explanation, met)
+    return Attempt(question, fields, typed=typed, check=mark_answer(question, typed), explanation=explanation, met=met)
 
 
 def _typed(question: Question, fields: list[str]) -> str:

@@ -12,6 +12,8 @@ from grader.files.decoding import decode
 from grader.model.errors import FileError, GraderError
 from grader.quiz.text import HOW_TO_ANSWER, one_line
 from grader.report.html import report_body
+from grader.study.drafts import NAME_LENGTH, keep_draft
+from grader.study.practice.deck import why_no_practice
 from grader.study.watch import LiveReport
 from grader.web import practice_pages, quiz_pages
 from grader.web.lesson_page import lesson_page
@@ -27,8 +29,8 @@ def study_app(live: LiveReport) -> Flask:
 
     @app.context_processor
     def shared() -> dict[str, Any]:
-        has_lesson = (live.course.root / LESSON).is_file()
-        return {"course": live.course, "has_lesson": has_lesson, "one_line": one_line, "how_to_answer": HOW_TO_ANSWER}
+        absent = {"lesson": not (live.course.root / LESSON).is_file(), "practice.index": why_no_practice(live.course)}
+        return {"course": live.course, "absent": absent, "one_line": one_line, "how_to_answer": HOW_TO_ANSWER}
 
     @app.get("/")
     def lesson() -> str | Response:
@@ -43,6 +45,13 @@ def study_app(live: LiveReport) -> Flask:
     @app.get(f"/{ASSETS.name}/<path:name>")
     def lesson_asset(name: str) -> Response:
         return send_from_directory(live.course.root / ASSETS, name)
+
+    @app.post("/drafts/<name>")
+    def draft(name: str) -> tuple[str, int]:
+        if len(name) != NAME_LENGTH or not name.isalnum():
+            raise NotFound
+        keep_draft(live.course, name, request.form.getlist("answer"))
+        return "", 204
 
     @app.get("/report")
     def report() -> str:

@@ -81,3 +81,24 @@ def test_sliding_both_turns_the_arrows_and_keeps_the_lessons_score(explorer):
     assert (shown(explorer, "offset"), shown(explorer, "score")) == (0, -2.5362)
     explorer.click(".cells rect[y='1'][x='3']")
     assert (shown(explorer, "offset"), shown(explorer, "score")) == (-2, -2.4973)
+
+
+def test_dragging_on_the_grid_follows_the_pointer_and_stops_at_its_edge(explorer):
+    explorer.reload()
+    explorer.hover(".cells rect[y='2'][x='1']")
+    explorer.mouse.down()
+    explorer.hover(".cells rect[y='7'][x='4']")
+    assert (shown(explorer, "m"), shown(explorer, "n")) == (7, 4)
+    cell = explorer.locator(".cells rect[y='9'][x='0']").bounding_box()
+    explorer.mouse.move(cell["x"] - 50, cell["y"] + cell["height"] / 2)
+    explorer.mouse.up()
+    explorer.hover(".cells rect[y='5'][x='5']")
+    assert (shown(explorer, "m"), shown(explorer, "n")) == (9, 0)
+
+
+def test_it_says_why_llama_changes_nothing_at_first_and_its_advice_works(explorer):
+    explorer.reload()
+    choose(explorer, scaling="llama3")
+    assert "the slowest of these makes 13. Try size 16 with base 500,000" in explorer.inner_text(".effect")
+    choose(explorer, d=16, base=500_000)
+    assert "slows 4 of the 8 pairs" in explorer.inner_text(".effect")

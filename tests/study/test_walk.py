@@ -24,14 +24,6 @@ CLOCKWISE = (ROOT / "solutions/ex1_relative_distance.py").read_text(encoding="ut
 
 
 @pytest.fixture
-def expect():
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=30_000)
-    return expect
-
-
-@pytest.fixture
 def terminal(tmp_path):
     """Types a line, or a key such as C-c, and waits for a text to be on the screen."""
     tool("tmux")
@@ -90,6 +82,7 @@ def test_in_a_terminal(terminal, tmp_path):
 def answer_by_keyboard(page, question):
     """From the field that the page itself puts the focus in."""
     page.wait_for_selector("[name=answer]:focus")
+    page.wait_for_load_state()
     press = page.keyboard.press
     if isinstance(question, Arranged):
         for letter in question.key:
@@ -108,7 +101,6 @@ def answer_by_keyboard(page, question):
             press("ArrowDown")
     else:
         page.keyboard.insert_text(typed_key(question))
-        press("Tab")
     press("Enter")
 
 

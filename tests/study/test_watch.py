@@ -89,14 +89,6 @@ def test_the_saved_exercise_is_judged_before_those_that_import_it(workspace, cha
     assert (second.result.score, second.result.items[1].followed) == (8, ())
 
 
-@pytest.fixture
-def patient_course(tiny_course):
-    """A check of it that hangs would outlast the test."""
-    limits = "limits: {cpu_seconds: 600, exercise_seconds: 600}\n"
-    manifest = tiny_course / "exercises/course.yaml"
-    manifest.write_text(manifest.read_text(encoding="utf-8") + limits, encoding="utf-8")
-
-
 @pytest.mark.parametrize(
     ("saved", "expected"),
     [

@@ -32,7 +32,7 @@ class Visitor:
         return BeautifulSoup(self.client.get(path).text, "html.parser")
 
     def send(self, path, action="answer", **fields):
-        response = self.client.post(path, data={"action": action, **fields})
+        response = self.client.post(path, data={"action": action, **fields}, follow_redirects=True)
         assert response.status_code == 200
         return BeautifulSoup(response.text, "html.parser")
 
@@ -77,7 +77,7 @@ def test_the_key_is_shown_only_after_an_answer(visitor):
 
 
 def test_a_match_left_half_done_earns_half(visitor):
-    assert "Partly right" in visitor.send("/quizzes/kinds/match", answer=["", "a"]).text
+    assert "Partly right" in visitor.send("/quizzes/kinds/match", "unfinished", answer=["", "a"]).text
     assert visitor.sheet()["match"].credit == 0.5
     assert filled_in(visitor.get("/quizzes/kinds/match")) == ["a"]
 
@@ -102,7 +102,7 @@ def test_showing_the_answer_leaves_the_sheet_alone(visitor):
 def test_a_self_mark_never_reaches_the_sheet(visitor):
     words = '"</textarea><script>x</script>\nq: b'
     page = visitor.send("/quizzes/kinds/written", answer=words.replace("\n", "\r\n"))
-    assert "It halves." in page.text and not page.select("main script")
+    assert "It halves." in page.text and not page.select("form script")
     assert "yourself 50%" in visitor.send("/quizzes/kinds/written", "self-mark", met=["0"], **hidden_fields(page)).text
     check = visitor.sheet()["written"]
     assert (check.status, check.credit, check.response.text) == ("pending", 0, words)
@@ -142,26 +142,36 @@ def test_nothing_is_saved_in_a_course_that_is_not_the_learners(tiny_course, tmp_
 def test_practice_keeps_to_a_topic_and_shares_progress_with_the_terminal(visitor):
     path = "/practice/question?topic=Letters"
     for right in (["Four"], ["One", "Three"]):
-        page = visitor.get(path)
+        drawn = "/practice/" + visitor.client.get(path).location.partition("/practice/")[2]
+        page = visitor.get(drawn)
         letters = [label.input["value"] for label in page.select(".option") if label.div.text.strip() in right]
-        assert "Right." in visitor.send(path, answer=letters, **hidden_fields(page)).text
-    assert visitor.client.get(path).status_code == 302
+        assert "Right." in visitor.send(drawn, answer=letters).text
+    assert visitor.client.get(path).location.endswith("/practice/?done=Letters")
     letters, rest = open_deck(visitor.course).mastery()
     assert (letters.seen, rest.seen) == (2, 0) and letters.level > 0
     assert "2 of 2 seen" in visitor.get("/practice/").text
 
 
 def test_practice_marks_the_numbers_that_it_showed(visitor):
-    turn = {"quiz": "kinds", "question": "number", "seed": "some draw"}
-    shown = re.search(r"Halve (\d+)", visitor.send("/practice/question", **turn).text)[1]
-    assert "Right." in visitor.send("/practice/question", answer=str(int(shown) / 2), **turn).text
+    path = "/practice/kinds/number/some-draw"
+    shown = re.search(r"Halve (\d+)", visitor.get(path).text)[1]
+    assert "Right." in visitor.send(path, answer=str(int(shown) / 2)).text
+
+
+def test_a_draft_that_is_damaged_or_misnamed_costs_nothing(visitor, workspace):
+    name = visitor.get("/quizzes/kinds/short").form["data-draft"].rpartition("/")[2]
+    assert visitor.client.post(f"/drafts/{name}", data={"answer": "<b>ev"}).status_code == 204
+    assert filled_in(visitor.get("/quizzes/kinds/short")) == ["<b>ev"]
+    write_files(workspace, {f".grader/drafts/{name}.json": "{"})
+    assert filled_in(visitor.get("/quizzes/kinds/short")) == [""]
+    assert visitor.client.post("/drafts/..%5Cworkspace", data={"answer": "x"}).status_code == 404
 
 
 @pytest.mark.parametrize(("met", "remembered"), [(["0"], False), (["0", "1"], True)])
 def test_written_practice_is_recorded_once_it_is_self_marked(visitor, met, remembered):
-    page = visitor.send("/practice/question", answer="Mine.", quiz="kinds", question="written", seed="1")
+    page = visitor.send("/practice/kinds/written/1", answer="Mine.")
     assert open_deck(visitor.course).mastery()[1].seen == 0
-    visitor.send("/practice/question", "self-mark", met=met, **hidden_fields(page))
+    visitor.send("/practice/kinds/written/1", "self-mark", met=met, **hidden_fields(page))
     row = open_deck(visitor.course).mastery()[1]
     assert (row.seen, row.level > 0) == (1, remembered)
 

@@ -78,7 +78,7 @@ def mark_with_note(question: Question, typed: str) -> tuple[Check, str]:
         return _check(question, "failed", complaint, Response(text=shorten(typed, MAX_TYPED))), complaint
     if isinstance(question, WrittenQuestion):
         return _written(question, typed)
-    response = Response(text=typed, chosen=_chosen(question, reading))
+    response = Response(text=typed, chosen=_chosen(question, reading), choices=_spelled_out(question, reading))
     if not question.has_key:
         return _check(question, "pending", "Answered. This copy of the quiz has no keys.", response), ""
     credit = _credit(question, reading)
@@ -136,6 +136,16 @@ def _chosen(question: Question, reading: Reading) -> tuple[str, ...]:
     if isinstance(reading, bool):
         return (str(reading).lower(),)
     return reading if isinstance(reading, tuple) and not isinstance(question, Arranged) else ()
+
+
+def _spelled_out(question: Question, reading: Reading) -> tuple[str, ...]:
+    if not (isinstance(question, Lettered) and isinstance(reading, tuple)):
+        return ()
+    choices = question.lettered
+    named = [f"{letter}) {one_line(choices[letter].text)}" if letter else "nothing" for letter in reading]
+    if isinstance(question, MatchQuestion):
+        return tuple(f"{one_line(prompt)} → {name}" for prompt, name in zip(question.prompts, named, strict=True))
+    return tuple(named)
 
 
 def _credit(question: Question, reading: Reading) -> float:

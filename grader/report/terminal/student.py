@@ -130,6 +130,8 @@ def _title(check: Check) -> str:
 
 def _check(check: Check, *, in_full: bool) -> None:
     say(f"{wording.SIGNS[check.status]} {_title(check)}", 4, COLOURS.get(check.status), hang=2)
+    if check.response and check.response.choices:
+        _excerpt("Your answer: " + "; ".join(check.response.choices), 6)
     _excerpt(check.message, 6, MOST_LINES if in_full else 2)
     if check.response and check.response.comment:
         _excerpt(f"Marker's comment: {check.response.comment}", 6)

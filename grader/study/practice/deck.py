@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.quizzes import quiz_ids
 from grader.course.variants import draw
@@ -22,7 +23,7 @@ Address = tuple[str, str]  # a quiz's id and a question's id
 
 
 class Turn(Struct, frozen=True):
-    """One asking of a question. The three texts are enough to draw it again, so a web form can carry them."""
+    """One asking of a question. The three texts are enough to draw it again, so a web address can carry them."""
 
     quiz: str
     question: str
@@ -47,7 +48,7 @@ class Deck:
             (quiz.id, question.id): question
             for quiz in self._quizzes.values()
             for question in quiz.questions
-            if question.has_key
+            if can_be_practised(question)
         }
         self._questions = {at: one for at, one in self._all.items() if topic.casefold() in self._topic(at).casefold()}
         if not self._all:
@@ -67,7 +68,7 @@ class Deck:
             address = min(new, key=lambda at: isinstance(self._questions[at], WrittenQuestion))
         else:
             return None
-        return Turn(*address, seed=os.urandom(8).hex())
+        return Turn(*address, seed=new_seed())
 
     def next_due(self) -> float | None:
         """When the next of the questions seen so far falls due, in seconds since 1970."""
@@ -127,11 +128,42 @@ class Deck:
 
 
 def open_deck(course: Course, names: Sequence[str] = (), topic: str = "") -> Deck:
-    """Without `names`, the quizzes that carry no points, so that no graded one is given away; failing those, all."""
-    ids = quiz_ids(course)
+    """Without `names`, the quizzes that carry no points; failing those, all.
+
+    So that no graded question is given away, one joins them only once it has been practised or self-marked.
+    """
+    ids, path = quiz_ids(course), progress_file(course)
     chosen = names or [quiz_id for quiz_id in ids if quiz_id not in course.settings.quizzes] or ids
     quizzes = [load_for_study(course, quiz_id) for quiz_id in chosen]
-    return Deck(quizzes, study_folder(course) / "practice.sqlite3", topic)
+    if others := [quiz_id for quiz_id in ids if not names and quiz_id not in chosen]:
+        for quiz_id, seen in store.questions_seen(path, others).items():
+            quiz = load_for_study(course, quiz_id)
+            quizzes.append(replace(quiz, questions=tuple(one for one in quiz.questions if one.id in seen)))
+    return Deck(quizzes, path, topic)
+
+
+def why_no_practice(course: Course) -> str:
+    """Empty if the course may have something to practise."""
+    if not (ids := quiz_ids(course)):
+        return "This course has no quizzes, so there is nothing to practise."
+    if course.settings.handout and all(quiz_id in course.settings.quizzes for quiz_id in ids):
+        return (
+            "Your instructor keeps this handout's answer keys, so it has no practice questions. "
+            "Its quizzes, in `grader quiz` or the Quizzes tab, are marked when you hand them in."
+        )
+    return ""
+
+
+def can_be_practised(question: Question) -> bool:
+    return question.has_key or (isinstance(question, WrittenQuestion) and bool(question.rubric))
+
+
+def progress_file(course: Course) -> Path:
+    return study_folder(course) / "practice.sqlite3"
+
+
+def new_seed() -> str:
+    return os.urandom(8).hex()
 
 
 def _digest(value: object) -> str:

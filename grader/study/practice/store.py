@@ -38,6 +38,17 @@ def read_cards(path: Path) -> list[Card]:
         return list(map(Card._make, database.execute("SELECT * FROM cards"))) if _format(database, path) else []
 
 
+def questions_seen(path: Path, quizzes: list[str]) -> dict[str, set[str]]:
+    """By quiz, for those of `quizzes` that have any."""
+    seen: dict[str, set[str]] = {}
+    if path.exists():
+        query = f"SELECT quiz, question FROM cards WHERE quiz IN ({', '.join('?' * len(quizzes))})"
+        with _connected(path) as database:
+            for quiz, question in database.execute(query, quizzes) if _format(database, path) else ():
+                seen.setdefault(quiz, set()).add(question)
+    return seen
+
+
 class Transaction:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database

@@ -51,5 +51,14 @@ async function follow(report, status) {
   }
 }
 
+// A formula cannot wrap, and one that is cut off at an equals sign looks complete.
+function fitFormulas() {
+  for (const block of document.querySelectorAll("div.math")) {
+    block.style.fontSize = "";
+    for (let size = 95; size >= 65 && block.scrollWidth > block.clientWidth; size -= 5) block.style.fontSize = `${size}%`;
+  }
+}
+
+new ResizeObserver(() => requestAnimationFrame(fitFormulas)).observe(document.querySelector("main"));
 document.querySelectorAll("[data-script]").forEach(mountScript);
 if (document.getElementById("report")) follow(document.getElementById("report"), document.getElementById("watching"));
