@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import grader
-from grader.files.decoding import decode
+from grader.files.decoding import decode_python
 from grader.model.course import Course
 from grader.model.submission import Submission
 from grader.sandbox.importer import REFERENCES
@@ -26,7 +26,7 @@ def with_mistake(course: Course, reference: Submission, exercise: str, index: in
     """The mistake runs in the worker, so the objects that it makes are watched as a student's would be."""
     files = {path.stem: path for path in course.checks_folder.glob("*.py") if not path.name.startswith("test_")}
     files |= {"_decorator": _DECORATOR, "_known_mistakes": course.mistakes(exercise)}
-    code = {name: decode(path.read_bytes()) for name, path in files.items()} | reference.code
+    code = {name: decode_python(path.read_bytes()) for name, path in files.items()} | reference.code
     code |= {f"{REFERENCES}.{name}": source for name, source in reference.code.items()}
     code["pytest"] = _INERT_PYTEST
     code[exercise] += _INJECTION.format(index=index)

@@ -32,6 +32,7 @@ def in_parallel(grader: Grader, work: Callable[[T], R], cases: Sequence[T], prog
 
 def grader_failures(grader: Grader) -> list[str]:
     """Take the grader's own failures so far, to show under the claim that met them."""
-    causes = [problem for problem in grader.problems if " fails on the reference: " not in problem]
+    about_one_check = (" fails on the reference: ", " cannot be decided: ")
+    causes = [problem for problem in grader.problems if not any(words in problem for words in about_one_check)]
     grader.problems.clear()
     return ["The grader broke down: " + "\n".join(cause.strip().splitlines()[-4:]) for cause in causes[:3]]

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 import yaml
+from msgspec.structs import replace
 
 from grader.authoring.folders import write_folder
 from grader.course.files import ASSETS, LESSON, require_outside, stubs_to_keep
@@ -50,7 +51,7 @@ def handout(course: Course) -> dict[str, bytes]:
 def _allowed(course: Course) -> Iterator[Path]:
     settings, exercises = course.settings, course.root / "exercises"
     yield from map(course.stub, settings.exercises)
-    yield from (exercises / name for name in settings.data)
+    yield from (exercises / name for name in (*settings.data, *settings.provided))
     yield from (exercises / quiz.answer_file for quiz in settings.quizzes.values() if quiz.answer_file)
     yield course.root / LESSON
     yield from walk(course.root / ASSETS)
@@ -86,7 +87,9 @@ def _identity(path: Path) -> object:
 
 def _manifest(course: Course) -> str:
     """Written afresh, because comments can hold secrets too."""
-    settings = _stated(msgspec.structs.replace(course.settings, seed="", handout=True))
+    # The weights name hidden checks.
+    exercises = {name: replace(exercise, weights={}) for name, exercise in course.settings.exercises.items()}
+    settings = _stated(replace(course.settings, seed="", handout=True, exercises=exercises))
     return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, width=120)
 
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from grader.files.decoding import decode
+from grader.files.decoding import decode_python
 from grader.model.errors import FileError
 
 
@@ -19,7 +19,7 @@ class Interface:
     @classmethod
     def of(cls, path: Path) -> "Interface":
         try:
-            return cls(ast.parse(decode(path.read_bytes())))
+            return cls(ast.parse(decode_python(path.read_bytes())))
         except (SyntaxError, ValueError) as error:
             cause = f"is not valid Python ({error.args[0]}). Correct it."
             raise FileError(path, getattr(error, "lineno", None), cause) from error

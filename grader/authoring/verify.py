@@ -8,7 +8,6 @@ from grader.authoring.inject_mistake import with_mistake
 from grader.authoring.mutation import mutate
 from grader.authoring.proofs import Proof, grader_failures, in_parallel
 from grader.authoring.signatures import Interface
-from grader.checks.pool import usable_cores
 from grader.course.quizzes import load_quiz, quiz_ids
 from grader.grading.grader import Grader
 from grader.grading.progress import Progress
@@ -19,6 +18,7 @@ from grader.model.result import Check, Item, Result
 from grader.model.text import listed, shorten
 from grader.quiz import validate
 from grader.report.wording import count
+from grader.sandbox.backends import host
 
 SEEDS = 20
 _DOES_NOT_RUN = re.compile(r" raised (NameError|UnboundLocalError|TypeError.* (positional|keyword) argument)")
@@ -30,7 +30,7 @@ def proofs(course: Course, with_mutants: bool, progress: Progress) -> Iterator[P
     if not course.has_hidden_checks:
         raise UserError(f"{course.root} has no solutions/ folder to verify. Name the whole course with --course.")
     # Only the author's own code runs, so it need not be confined. It is wherever it can be, as a student's will be.
-    with Grader(course, len(usable_cores()), unconfined_ok=True) as grader:
+    with Grader(course, len(host.usable_cores()), unconfined_ok=True) as grader:
         verifier = CourseVerifier(grader, progress)
         for prerequisite in (verifier.loading, verifier.references):
             yield (proof := prerequisite())
@@ -79,8 +79,11 @@ class CourseVerifier:
             for item in result.items:
                 place = f"exercises/{item.id}.py"
                 found = [f"cannot be imported. {one.hint}" for one in item.diagnoses if one.fault.startswith("import")]
+                found += [
+                    f"cannot be imported whole. {note}" for note in item.notes if "NotImplementedError" not in note
+                ]
                 if earning := [check.id for check in item.checks if check.status == "passed" and check.weight]:
-                    found.append(f"passes {listed(earning)} with no work done. Make the check ask for more.")
+                    found.append(f"passes {listed(earning)} with no work done. Ask for more, or give it a weight of 0.")
                 if broken := [check.id for check in item.checks if check.status == "error"]:
                     found.append(f"could not be graded by {listed(broken)}.")
                 problems |= dict.fromkeys(f"{place} {problem}" for problem in found)
@@ -145,8 +148,10 @@ class CourseVerifier:
 
     def _why(self, exercise: str, check: Check) -> str:
         """A student is not told why a check could not be decided, but the author is."""
-        opening = f"{exercise}::{check.id} fails on the reference: "
-        causes = (one.removeprefix(opening) for one in self.grader.problems if one.startswith(opening))
+        opening = f"{exercise}::{check.id} "
+        causes = (
+            one.removeprefix(opening).partition(": ")[2] for one in self.grader.problems if one.startswith(opening)
+        )
         return shorten(next(causes, check.message), 600)
 
     def _mistake_problem(self, case: tuple[str, int]) -> str:
@@ -156,6 +161,8 @@ class CourseVerifier:
         items = self._make_mistake(exercise, index)
         if any(check.status == "error" for item in items for check in item.checks):
             return f"{place} could not be graded."
+        if items[0].notes:
+            return f"{place} does not run. {items[0].notes[0]}"
         if missed := sum(all(check.status == "passed" or not check.weight for check in item.checks) for item in items):
             return f"{place} scores full marks with {missed} of {FEW_SEEDS} seeds. Add a check that catches it."
         if crash := next((check.message for check in items[0].checks if _DOES_NOT_RUN.search(check.message)), None):

@@ -1,181 +1,174 @@
-"""Run checks against the code behind a proxy. A pass counts only once it is known to be earned."""
+"""Run checks, in order, against the code behind a proxy."""
 
-import traceback
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any
+import base64
+from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 
-from grader.checks.confirm_pass import (
-    compared_injected_object,
-    could_mislead,
-    object_in_place_of_data,
-    uses_earlier_objects,
-)
 from grader.checks.figures import draw
-from grader.checks.pytest_plugin import CheckSpec, ChecksPlugin
-from grader.checks.replay import replay
+from grader.checks.loading.pytest_plugin import ChecksPlugin
+from grader.checks.loading.specs import CheckSpec
+from grader.checks.outcome import Outcome
 from grader.model.result import Figure
-from grader.remote.calls import Call, Fault
-from grader.remote.codec.reader import overwrite
-from grader.sandbox.processes import peak_memory_mb
+from grader.remote.calls import Call
+from grader.sandbox.backends import host
 from grader.sandbox.proxy import Proxy
-from grader.sandbox.watchdog import Watchdog
+from grader.values.handles import Handle
+from grader.values.table import Undo, within
 
 _MOST_MEMORY_MB = 512  # past this, diagnosis goes without its evidence, so that the remaining checks can run
-
-
-@dataclass(slots=True)
-class Outcome:
-    check: CheckSpec
-    error: BaseException | None = None
-    calls: list[Call] = field(default_factory=list)
-    output: str = ""
-    figures: tuple[Figure, ...] = ()
-
-    @property
-    def passed(self) -> bool:
-        return self.error is None
-
-    @property
-    def raising_call(self) -> Call | None:
-        """The student's call that the error came out of, unless the check itself raised it."""
-        return next((call for call in reversed(self.calls) if call.error is self.error is not None), None)
-
-    @property
-    def failed_to_load(self) -> bool:
-        return bool(self.calls) and self.calls[0].operation == "load"
-
-    @property
-    def unwritten(self) -> bool:
-        return isinstance(self.error, NotImplementedError) and self.raising_call is not None
-
-    def lighten(self) -> None:
-        """Let go of every value, keeping only the call that raised."""
-        call = self.raising_call
-        self.calls = [replace(call, args=call.args[:1], kwargs={}, after=None, callbacks=())] if call else []
-        if self.error is not None:
-            traceback.clear_frames(self.error.__traceback__)
+_MOST_PICTURE_BYTES = 200_000
+_MOST_ABSENT = 200
 
 
 class CheckRunner:
-    def __init__(self, plugin: ChecksPlugin, watchdog: Watchdog, seed: str) -> None:
-        self.plugin, self.watchdog, self.seed = plugin, watchdog, seed
-        self._changes: list[tuple[Any, Any]] = []  # to be undone, since a check's inputs may be used again
+    def __init__(self, plugin: ChecksPlugin, seed: str) -> None:
+        self.plugin, self.seed = plugin, seed
+        self.settings = plugin.course.settings
+        self._changes = Undo()  # to what shared fixtures hold, undone when those are closed
+        self._is_prepared = False
+        self._import_calls: Sequence[Call] = ()
+        self._load_failure: Outcome | None = None
 
-    def run(self, proxy: Proxy, checks: Sequence[CheckSpec], *, until_failure: bool = False) -> list[Outcome]:
-        outcomes: list[Outcome] = []
-        history: list[Call] = []  # since the fixtures that checks may share were made
+    def run(
+        self,
+        proxy: Proxy,
+        checks: Sequence[CheckSpec],
+        share: Callable[[], float] = lambda: 1.0,
+        *,
+        afresh: bool = False,
+    ) -> Generator[Outcome, None, None]:
+        """`share` gives each check its part of the time limits. `afresh` imports all of the checks' own code again."""
+        self._is_prepared, self._load_failure = False, None
+        if not proxy.has_imported(proxy.exercise):
+            proxy.scratch.reset(wholly=True)
         try:
-            for check, following in _in_turn(checks):
-                if failure := proxy.load():
-                    output = proxy.output()
-                    proxy.close_worker()
-                    return outcomes + [Outcome(c, failure.error, [failure], output) for c in checks[len(outcomes) :]]
-                outcome = self._audited(proxy, self._once(proxy, check, following), following, history)
-                outcomes.append(outcome)
-                if until_failure and not (outcome.passed or outcome.unwritten):
-                    break
-                if proxy.fault or not proxy.is_loaded:  # what the fixtures hold may have gone with the worker
+            for index, check in enumerate(checks):
+                if proxy.is_spent:  # what the fixtures and the checks' modules hold has gone with the worker
                     self._close_fixtures(proxy)
-                    history.clear()
-                elif self.plugin.made_shared_fixture or (history and uses_earlier_objects(outcome.calls)):
-                    history += outcome.calls
-                if peak_memory_mb() > _MOST_MEMORY_MB:
-                    outcome.lighten()
-            return outcomes
+                    proxy.close_worker()
+                    self._is_prepared = False
+                if not self._is_prepared:
+                    if failure := self._prepare(proxy, check, afresh=afresh):
+                        yield from (_same_for(other, failure) for other in checks[index:])
+                        return
+                    afresh = False
+                yield self._load(proxy, check) or self._run_one(proxy, checks, index, share())
+                if proxy.stopped:
+                    self._close_fixtures(proxy)
+                proxy.scratch.reset()
         finally:
             self._close_fixtures(proxy)
+            self.plugin.modules.unbind()
 
-    def run_on_reference(self, checks: Sequence[CheckSpec]) -> list[Outcome]:
-        """Without a worker. The reference is trusted."""
-        outcomes = []
-        for check, following in _in_turn(checks):
-            outcomes.append(Outcome(check))
+    def _prepare(self, proxy: Proxy, check: CheckSpec, *, afresh: bool) -> Outcome | None:
+        """Import the checks with this proxy as the exercise, if they take hold of it. Returns what stopped that."""
+        self._is_prepared, self._import_calls = True, ()
+        self.plugin.modules.unbind()
+        if not afresh and not self.plugin.needs_collecting(check.exercise):
+            return None
+
+        def collect() -> None:
+            self.plugin.modules.unbind()
+            self.plugin.collect_again(check.exercise, wholly=afresh)
+
+        absent: set[tuple[str, str]] = set()
+        proxy.absent = absent
+        try:
+            while not (outcome := self._in_window(proxy, Outcome(check), "", collect)).passed:
+                # A name that is missing fails only the checks that use it.
+                name = _missing_name(outcome.calls)
+                if not name or name in absent or len(absent) > _MOST_ABSENT:
+                    return outcome
+                absent.add(name)
+        finally:
+            proxy.absent = ()
+        self._import_calls = outcome.calls
+        self._changes.take_over(proxy.changes)
+        proxy.scratch.keep(proxy.scratch.paths())
+        return None
+
+    def _load(self, proxy: Proxy, check: CheckSpec) -> Outcome | None:
+        """Import the exercise on a time limit of its own, for a check that uses `student`. Returns any failure."""
+        if "student" not in check.fixtures or proxy.has_imported(check.exercise):
+            return None
+        if not self._load_failure:
+            outcome = self._in_window(proxy, Outcome(check), "", lambda: proxy.module(check.exercise))
+            self._load_failure = None if outcome.passed else outcome
+        return self._load_failure and _same_for(check, self._load_failure)
+
+    def _run_one(self, proxy: Proxy, checks: Sequence[CheckSpec], index: int, share: float) -> Outcome:
+        check, plugin = checks[index], self.plugin
+        # pytest keeps the fixtures that the next of its own checks shares.
+        later = (checks[at] for at in range(index + 1, len(checks)) if not plugin.is_direct(checks[at]))
+        following = None if plugin.is_direct(check) else next(later, None)
+        draw.pending.clear()
+        outcome = Outcome(check, import_calls=self._import_calls)
+        self._in_window(proxy, outcome, check.key, lambda: plugin.run(check, self.seed, following), share)
+        if plugin.made_shared_fixture and plugin.has_open_fixtures:  # later checks need things as they are now
+            proxy.scratch.keep(proxy.scratch.paths())
+        if plugin.made_shared_fixture and outcome.passed:
+            self._changes.take_over(proxy.changes)
+        with suppress(Exception):  # the check has since made one read-only, or resized it
+            proxy.changes.restore()
+        if not outcome.passed:
+            outcome.figures = draw.finish() + self._plot(proxy, outcome)
+        if host.peak_memory_mb() > _MOST_MEMORY_MB + proxy.setup.memory_at_start_mb:
+            outcome.lighten()
+        return outcome
+
+    def _in_window(
+        self, proxy: Proxy, outcome: Outcome, key: str, work: Callable[[], object], share: float = 1.0
+    ) -> Outcome:
+        """Again, if it ended in a top-level statement that can now be skipped."""
+        while True:
+            outcome.error = None
+            proxy.begin(key, share)
             try:
-                reference = self.plugin.references.modules[check.exercise]
-                self.watchdog.limit(partial(self.plugin.run, check, reference, self.seed, following))
+                try:
+                    work()
+                finally:
+                    proxy.end()
             except BaseException as error:
-                outcomes[-1].error = error
-        return outcomes
+                outcome.error = error
+            if not proxy.can_retry:
+                break
+            self._close_fixtures(proxy)
+            self.plugin.modules.unbind()
+        outcome.error, outcome.calls, outcome.time_used = proxy.stopped or outcome.error, proxy.calls, proxy.time_used
+        if not outcome.passed:
+            outcome.output = proxy.output(self.settings.limits.output_kb << 10)
+            outcome.forget_frames()
+        return outcome
 
     def _close_fixtures(self, proxy: Proxy) -> None:
-        self.plugin.close_fixtures()
-        proxy.access.restore()
-        _undo(self._changes)
-
-    def _once(
-        self, proxy: Proxy, check: CheckSpec, following: CheckSpec | None, withheld: Collection[str] = ()
-    ) -> Outcome:
-        outcome = Outcome(check)
-        draw.pending.clear()
-        proxy.withheld = withheld
-        proxy.begin()
-        try:
+        if self.plugin.has_open_fixtures:
+            stopped = proxy.stopped
+            proxy.begin("", may_start_worker=False)  # a teardown may undo a patch to the student's module
             try:
-                self.plugin.run(check, proxy.module, self.seed, following)
+                self.plugin.close_fixtures()
             finally:
                 proxy.end()
-        except BaseException as error:
-            outcome.error = error
-        outcome.error, outcome.calls = proxy.fault or outcome.error, proxy.calls
-        if outcome.passed and self.plugin.made_shared_fixture:  # later checks need it as it is now
-            self._changes += proxy.changes
-        else:
-            _undo(proxy.changes)
-        if outcome.error is not None:
-            outcome.output, outcome.figures = proxy.output(), draw.finish()
-        return outcome
+            proxy.stopped = stopped
+        self.plugin.close_fixtures()
+        proxy.access.restore()
+        with suppress(Exception):
+            self._changes.restore()
 
-    def _audited(self, proxy: Proxy, outcome: Outcome, following: CheckSpec | None, history: list[Call]) -> Outcome:
-        """Three things can fool an ordinary check, so each is held against what the reference does."""
-        reference, own = self.plugin.references.modules.get(outcome.check.exercise), outcome.calls
-        earlier = history if history and outcome.passed and uses_earlier_objects(own) else []
-        if not outcome.passed or not reference or not (earlier or any(map(could_mislead, own))):
-            return outcome
-        try:
-            replayed = self.watchdog.limit(lambda: list(replay(earlier + own, reference)))
-        except BaseException:
-            return outcome  # the check passed, and the reference cannot be asked
-        if compared_injected_object(replayed, own):
-            outcome.error = AssertionError("The check was given an object of yours where it expects plain data.")
-            return outcome
-        is_own = set(map(id, own))
-        unasked = []
-        for call, expected in replayed:
-            # An object where data belongs, which can answer "equal" or "close" to anything.
-            if expected.error is None and (problem := object_in_place_of_data(call, expected, earlier, own)):
-                if id(call) not in is_own:
-                    own.append(call := replace(call))
-                outcome.error = call.error = Fault("misuse", problem)
-                return outcome
-            if id(call) not in is_own:
-                continue
-            # A stub's exception, caught by pytest.raises.
-            if isinstance(call.error, NotImplementedError) and not isinstance(expected.error, NotImplementedError):
-                outcome.error = call.error
-                return outcome
-            # Changed arguments, from which the check may have gone on to compute the answer that it expects.
-            if (
-                (call.after or call.changed_later)
-                and not (expected.after or expected.changed_later)
-                and expected.error is None
-            ):
-                unasked.append(call.label)
-        if unasked and (self.plugin.made_shared_fixture or not proxy.is_loaded):
-            self._close_fixtures(proxy)
-        if unasked and (proxy.load() or not self._once(proxy, outcome.check, following, unasked).passed):
-            outcome.error = AssertionError(f"The result of {unasked[0]} is wrong for the arguments as they were given.")
-        return outcome
+    def _plot(self, proxy: Proxy, outcome: Outcome) -> tuple[Figure, ...]:
+        if "matplotlib" not in proxy.setup.libraries or not proxy.has_run or proxy.stopped or proxy.is_spent:
+            return ()
+        results = within([call.value for call in outcome.calls])
+        plots = [one for one in results if type(one) is Handle and one.handle_kind in ("Axes", "Figure")]
+        image = proxy.ask_aside("picture", *plots[-1:])
+        if type(image) is not bytes or not image.startswith(b"\x89PNG") or len(image) > _MOST_PICTURE_BYTES:
+            return ()
+        return (Figure(kind="plot", title="Your plot", yours=[], expected=[], image=base64.b64encode(image).decode()),)
 
 
-def _undo(changes: list[tuple[Any, Any]]) -> None:
-    while changes:
-        overwrite(*changes.pop())
+def _same_for(check: CheckSpec, outcome: Outcome) -> Outcome:
+    return Outcome(check, outcome.error, outcome.calls, output=outcome.output)
 
 
-def _in_turn(checks: Sequence[CheckSpec]) -> Iterator[tuple[CheckSpec, CheckSpec | None]]:
-    """Each check, and the next that pytest itself will run, for which it keeps the fixtures that they share."""
-    through_pytest = iter([check for check in checks if check.parameters is None][1:])
-    for check in checks:
-        yield check, next(through_pytest, None) if check.parameters is None else None
+def _missing_name(calls: list[Call]) -> tuple[str, str] | None:
+    missing = (call for call in reversed(calls) if call.module and isinstance(call.error, AttributeError))
+    return next(((call.module, call.label) for call in missing if call.operation == "getattr"), None)

@@ -1,60 +1,92 @@
 """A failed check in words. Nothing here reads the source of a check or a reference."""
 
+import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from itertools import groupby
+from typing import Any
 
-from grader.checks.check_run import Outcome
-from grader.checks.compare import MismatchError
-from grader.checks.describe import brief, call_text
-from grader.model.course import Limits
+from grader.checks.loading.introspection import Compared
+from grader.checks.outcome import Outcome
+from grader.model.course import Settings
 from grader.model.result import Check, Status
 from grader.model.text import shorten, visible
 from grader.remote.calls import Call, Fault
 from grader.remote.peer import Frame
 from grader.sandbox.importer import file_name
+from grader.sandbox.notebook_cells import place_in
+from grader.sandbox.proxy import Proxy
+from grader.values.compare import Comparison, MismatchError
+from grader.values.describe import brief
+from grader.values.table import handles_in, identical, is_data
 
 _MAX_MESSAGE = 1500
 _MAX_FRAMES = 8
-_NO_FILES = "Graded code cannot use files, start processes, send signals or open connections."
 _ADVICE = {
     "EOFError": "Nobody is there to answer input(). Remove it, or move it under `if __name__ == '__main__':`.",
     "SystemExit": "Remove the call to exit(), or move it under `if __name__ == '__main__':`.",
     "RecursionError": "It calls itself without end. Check the base case.",
-    "PermissionError": _NO_FILES,
-    "FileNotFoundError": "Only Python files are handed to the grader, and it cannot write any.",
+    "PermissionError": "Graded code can use files only in its working folder, and cannot start processes or connect.",
+    "FileNotFoundError": "The working folder holds only the course's data, and what the check has put there.",
 }
+_RELATIONS = {"!=": "anything but", "<": "less than", "<=": "at most", ">": "more than", ">=": "at least"}
+_RELATIONS |= {
+    "is": "the very same object as",
+    "is not": "another object than",
+    "in": "a part of",
+    "not in": "no part of",
+}
+_REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_EXACT = Comparison(rtol=0, atol=0)
 
 
-class Feedback:
-    def __init__(self, code: Mapping[str, str], limits: Limits) -> None:
+class FailureText:
+    def __init__(self, code: Mapping[str, str], settings: Settings, proxy: Proxy) -> None:
         self._sources = {file_name(module): source for module, source in code.items()}
-        self._limits = limits
+        self._settings, self._proxy = settings, proxy
 
     def check(self, outcome: Outcome) -> Check:
         spec = outcome.check
         if outcome.passed:
             return Check(id=spec.id, title=spec.title, status="passed", message="", weight=spec.weight, credit=1.0)
         call = outcome.raising_call
-        status: Status = "not_attempted" if call and is_unwritten(call) else "failed"
+        is_blank = call and is_unwritten(call) and not self._skipped_cause(call)
+        status: Status = "not_attempted" if is_blank else "failed"
         return Check(
             id=spec.id,
             title=spec.title,
             status=status,
-            message=visible(shorten(self._message(outcome), _MAX_MESSAGE)),
+            message=self._shown(shorten(self._message(outcome), _MAX_MESSAGE)),
             weight=spec.weight,
             traceback=visible(self._traceback(call.frames)) if call and status == "failed" else "",
-            output=visible(outcome.output),
+            output=self._shown(outcome.output),
             figures=outcome.figures,
+        )
+
+    def notes(self, exercise: str, imports: Collection[str]) -> tuple[str, ...]:
+        """The skipped lines of this exercise, and of the student's own modules that it imports."""
+        exercises = [*self._settings.exercises]
+        return tuple(
+            self._shown(f"Skipped {self._place(file_name(module), line)}: it {self._with_advice(problem)}")
+            for (module, line), problem in sorted(self._proxy.stray_lines.problems.items())
+            if module == exercise or (module not in exercises and module in imports)
         )
 
     def raised(self, call: Call, exercise: str) -> str:
         """What went wrong in a call that did not return."""
-        error, subject = call.error, call.label or f"Importing {file_name(exercise)}"
+        return self._proxy.scratch.without_name(f"{self._raised(call, exercise)} {self._skipped_cause(call)}".strip())
+
+    def _raised(self, call: Call, exercise: str) -> str:
+        file = file_name(call.module or exercise)
+        error, subject = call.error, call.label or f"Importing {file}"
         if is_unwritten(call):
-            missing = isinstance(error, AttributeError)
-            return f"{file_name(exercise)} has no {subject}." if missing else f"{subject} is not written yet."
-        place = f"line {call.frames[-1][1]} of {call.frames[-1][0]}" if call.frames else ""
+            return (
+                f"{subject} is not written yet."
+                if isinstance(error, NotImplementedError)
+                else f"{file} has no {subject}."
+            )
+        place = self._place(*call.frames[-1][:2]) if call.frames else ""
         if isinstance(error, Fault):
             return f"{subject} {error.problem}" + (f" It was at {place}." if place else "")
         name = type(error).__name__
@@ -62,26 +94,61 @@ class Feedback:
         if isinstance(error, SyntaxError):
             text = re.sub(r" \(\S+, line \d+\)$", "", text)  # the place is given once already
         if isinstance(error, MemoryError):
-            name, advice = "MemoryError", f"It needs more than the {self._limits.memory_mb} MB of memory allowed."
+            name, advice = (
+                "MemoryError",
+                f"It needs more than the {self._settings.limits.memory_mb} MB of memory allowed.",
+            )
         else:
             advice = _ADVICE.get(name, "")
         sentence = f"{subject} raised {name}" + (f" at {place}" if place else "") + (f": {text}" if text else "")
-        return f"{sentence.removesuffix('.')}. {advice}".strip()
+        return self._with_advice(f"{sentence.removesuffix('.')}. {advice}".strip())
+
+    def _with_advice(self, problem: str) -> str:
+        if "No module named" not in problem:
+            return problem
+        allowed = ", ".join(dict.fromkeys(["numpy", *self._settings.packages]))
+        return f"{problem} It was not handed in, and this course allows only the standard library and {allowed}."
+
+    def _skipped_cause(self, call: Call) -> str:
+        """The skipped statement, if any, that would have made or changed a name which this call needs."""
+        if not (problems := self._proxy.stray_lines.problems) or call.operation == "script":
+            return ""
+        named = (
+            {*re.findall(r"'(\w+)'", _text(call.error))} if isinstance(call.error, NameError | ImportError) else set()
+        )
+        named |= {call.label} if is_unwritten(call) else set()
+        used = {name for source in self._sources.values() for name in _names_used_by(call.unit, source)}
+        for needed in (named, used):
+            for (module, line), problem in problems.items():
+                made = _names_made_at(line, self._sources.get(file_name(module), ""))
+                if made & needed or ("*" in made and needed is named and named):
+                    place = self._place(file_name(module), line)
+                    return f"That may be because {place} was skipped: it {self._with_advice(problem)}"
+        return ""
+
+    def _place(self, file: str, line: int) -> str:
+        return place_in(self._sources.get(file, ""), file, line)
+
+    def _shown(self, text: str) -> str:
+        return visible(re.sub(r" at 0x[0-9a-fA-F]{6,}", "", self._proxy.scratch.without_name(text)))
 
     def _message(self, outcome: Outcome) -> str:
-        error, calls = outcome.error, outcome.calls
+        error, calls = outcome.error, [call for call in outcome.calls if call.label]
         if call := outcome.raising_call:
-            context = f"\nThe call: {call_text(call)}" if call.operation == "call" and not is_unwritten(call) else ""
-            return self.raised(call, outcome.check.exercise) + context
+            is_shown = call.operation in ("call", "script") and not is_unwritten(call)
+            return self.raised(call, outcome.check.exercise) + f"\nThe call: {call_text(call)}" * is_shown
         last = calls[-1] if calls else None
+        alone = last and all(call.label == last.label for call in calls)
+        noun = "output" if last and last.operation == "script" else "result"
+        subject = f"The {noun} of {last.label}" if last and alone else f"The {noun}"
         if isinstance(error, MismatchError):
-            alone = last and all(call.label == last.label for call in calls)
-            problem = f"{error.what or (f'The result of {last.label}' if last and alone else 'The result')} "
-            problem = problem + error.problem
+            problem = f"{error.what or subject} {error.problem}"
+        elif isinstance(error, AssertionError) and error.args and isinstance(error.args[0], Compared):
+            problem = _compared(error.args[0], calls, subject)
         elif isinstance(error, Fault):
             problem = f"The check {error.problem}"
         elif isinstance(error, AssertionError) or not isinstance(error, Exception):
-            problem = _tidy(_text(error)) or "The result is not what this check asks for."
+            problem = _tidy(_text(error)) or f"{subject} is not what this check asks for."
         else:
             problem = f"The check could not use the result. {type(error).__name__}: {_text(error)}"
         if changing := next((call for call in calls if call.after), None):
@@ -89,7 +156,11 @@ class Feedback:
         if not last:
             return problem
         ending = f"returned {brief(last.value)}" if last.error is None else f"raised {type(last.error).__name__}"
-        return f"{problem}\nThe last call: {call_text(last)} {shorten(ending, 300)}"
+        if last.operation == "script":
+            return f"{problem}\nThe last run: {call_text(last)}"
+        return (
+            f"{problem}\nThe last call: {call_text(last)} {shorten(ending, 300)}\n{self._skipped_cause(last)}".strip()
+        )
 
     def _traceback(self, frames: tuple[Frame, ...]) -> str:
         lines = []
@@ -97,14 +168,109 @@ class Feedback:
         for (file, number, function), count in runs[-_MAX_FRAMES:]:
             source = self._sources.get(file, "").split("\n")
             text = shorten(source[number - 1].strip(), 200) if 0 < number <= len(source) else ""
-            lines.append(f"{file}, line {number}, in {function}{' (again and again)' * (count > 1)}\n    {text}")
+            place = self._place(file, number).removesuffix(f" of {file}")
+            lines.append(f"{file}, {place}, in {function}{' (again and again)' * (count > 1)}\n    {text}")
         return "\n".join(lines)
 
 
 def is_unwritten(call: Call) -> bool:
+    if isinstance(call.error, Fault):
+        return call.error.kind == "absent"
     if isinstance(call.error, AttributeError):
-        return call.operation == "getattr" and "." not in call.label
+        return call.operation == "getattr" and bool(call.module)
     return isinstance(call.error, NotImplementedError) and call.operation != "load"
+
+
+def call_text(call: Call) -> str:
+    if call.operation == "script":
+        typed = f", given {brief(call.args[2].decode(errors='replace'))}" if call.args[2] else ""
+        return shorten(" ".join(["python", call.label, *call.args[1]]) + typed, 300)
+    if call.operation == "library":
+        return shorten(f"{call.args[0][1]}({', '.join(map(brief, call.args[1:]))})", 300)
+    if call.operation == "getattr":
+        return call.label
+    if call.operation != "call" and not call.label.endswith(f"__{call.operation}__") and len(call.args) == 1:
+        return f"{call.operation}({call.label}(…))"
+    args = [*map(brief, call.args[1:]), *(f"{name}={brief(value)}" for name, value in call.kwargs.items())]
+    return shorten(f"{call.label}({', '.join(args)})", 300)
+
+
+def why_reference_failed(outcome: Outcome, proxy: Proxy) -> str:
+    """For the course's author: the cause and, where it is the worker's doing, the way round."""
+    error, call = outcome.error, outcome.raising_call
+    cause = f"{call.label} {error.problem}" if call and isinstance(error, Fault) else _text(error)
+    if isinstance(error, AssertionError) and error.args and isinstance(error.args[0], Compared):
+        cause = _compared(error.args[0], outcome.calls, "The result")
+    skipped = [f"Line {line} of {file_name(name)} {text}" for (name, line), text in proxy.stray_lines.problems.items()]
+    story = " ".join([cause, *skipped])
+    advice = {
+        "No module named": "List the package under `packages` in course.yaml, or the module under `provided`.",
+        "No such file": "List the file under `data` in course.yaml, or write it to `tmp_path` in the check.",
+        "Permission denied": "A worker can use only its scratch folder. Use `data`, or `tmp_path`.",
+        "EOF when reading": "Patch `input`, or run the file with the `run` fixture.",
+        "object from the check": f"A {proxy.access.refused or 'library'} object stays in the check's process. "
+        "Pass plain data or a mock, or let the student's code make it.",
+        "Handle": "A library was given a student's object, which lives in another process. Give it the object's data.",
+        "Skipped": "Skip it with a mark, so that it is not counted.",
+        "XFailed": "Skip it with a mark, so that it is not counted.",
+    }
+    found = [way for words, way in advice.items() if words in story or words == type(error).__name__]
+    return proxy.scratch.without_name(" ".join([story, *found[:1]]).strip())
+
+
+def _compared(compared: Compared, calls: list[Call], subject: str) -> str:
+    """What a bare `assert` got and expected. Neither side's source is shown."""
+    got, sign, want = compared.left, compared.sign, compared.right
+    results = [call.value for call in calls if call.error is None]
+    is_left, is_right = (any(identical(side, result) for result in results) for side in (got, want))
+    if sign in ("in", "not in") and not is_left:
+        return (
+            f"{subject if is_right else 'The value'} {_short(want)} should {'not ' * (sign != 'in')}hold {_short(got)}."
+        )
+    if is_right and not is_left:
+        got, sign, want = want, _REVERSED.get(sign, sign), got
+    subject = subject if is_left or is_right else "The value that the check looked at"
+    if sign == "==" and is_data(want) and not handles_in((got, want)):
+        with suppress(Exception):
+            if difference := _EXACT.difference(got, want):
+                return f"{subject} {difference}"
+    relation = "" if sign == "==" or (sign == "is" and type(want) in (bool, type(None))) else f"{_RELATIONS[sign]} "
+    return f"{subject} is {_short(got)}; expected {relation}{_short(want)}."
+
+
+def _short(value: Any) -> str:
+    return shorten(repr(value), 200) if type(value).__name__.startswith("Approx") else brief(value, 10)
+
+
+def _statements(source: str) -> list[ast.stmt]:
+    try:
+        return ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def _names_made_at(line: int, source: str) -> set[str]:
+    names = set()
+    for node in (node for statement in _statements(source) if statement.lineno == line for node in ast.walk(statement)):
+        if isinstance(node, ast.alias):
+            names.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            names.add(node.name)
+        elif isinstance(getattr(node, "ctx", None), ast.Store) or (
+            isinstance(node, ast.Attribute) and node.attr in _ADDING
+        ):
+            names.update(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+    return names
+
+
+_ADDING = ("add", "append", "extend", "insert", "setdefault", "update")
+
+
+def _names_used_by(unit: str, source: str) -> set[str]:
+    nodes = [node for one in _statements(source) if getattr(one, "name", None) == unit for node in ast.walk(one)]
+    local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return {node.id for node in nodes if isinstance(node, ast.Name)} - local
 
 
 def _text(error: BaseException | None) -> str:

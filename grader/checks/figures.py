@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from grader.checks.compare import as_numbers
 from grader.model.result import Figure, Numbers
-from grader.remote.calls import snapshot
+from grader.values.compare import as_numbers
+from grader.values.table import snapshot
 
 _MAX_VALUES = 1024
 

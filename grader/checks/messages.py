@@ -4,12 +4,13 @@ from msgspec import Struct
 
 from grader.model.course import Settings
 from grader.model.result import Item
-from grader.sandbox.startup import WorkerSetup
+from grader.sandbox.startup import Ready, WorkerSetup
 
 
 class ServerConfig(Struct, frozen=True, kw_only=True):
     root: str
     settings: Settings
+    seed: str  # the course's, or a secret in its place
     public: bool
     workers: WorkerSetup
     server: int | None = None  # a socket on which to serve forks; without one, do a single job and end
@@ -23,10 +24,11 @@ class ExerciseSurvey(Struct, frozen=True, kw_only=True):
 
 
 class ForkRequest(Struct, frozen=True):
-    """What the server reads before it forks for a job."""
+    """What the server reads before it forks for a job. It loads what earlier jobs have needed, for later ones."""
 
     cpu: int | None = None
-    preload: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    needs_mistakes: bool = False
 
 
 class Job(Struct, frozen=True, kw_only=True):
@@ -34,18 +36,17 @@ class Job(Struct, frozen=True, kw_only=True):
     seed: str = ""
     wanted: tuple[str, ...] = ()
     known: tuple[Item, ...] = ()  # exercises that need no regrading, for follow-through to consult
-    confined: bool = False
     explain: bool = True
-    proven: frozenset[str] = frozenset()  # checks that the reference has passed through a worker
-    trial: bool = False  # only run the wanted exercises' checks on the reference, and say which it passes
-    cleared: frozenset[str] = frozenset()  # what such a trial found, with this seed
+    workers: Ready = Ready("none")
+    reference_passed: dict[str, str] = {}  # by check, for earlier students: see ReferenceRun
 
 
 class JobResult(Struct, frozen=True, kw_only=True):
     items: tuple[Item, ...] = ()
-    proven: frozenset[str] = frozenset()
-    doubted: frozenset[str] = frozenset()  # checks that the reference failed too, after the student's code had run
+    reference_passed: dict[str, str] = {}
     problems: tuple[str, ...] = ()  # the grader's own failures, in a detail that is not for students
-    loaded: tuple[str, ...] = ()  # libraries that the checks imported late, which later jobs can inherit
+    libraries: tuple[str, ...] = ()  # which the checks imported late
+    needed_mistakes: bool = False
+    files_read: frozenset[str] = frozenset()  # by the checks, outside the course's code and the installed packages
     called: dict[str, frozenset[str]] = {}  # by exercise, the functions that its checks called
     survey: dict[str, ExerciseSurvey] = {}

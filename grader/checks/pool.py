@@ -1,8 +1,9 @@
-"""The warm processes behind a Grader: the runner that holds the checks, and the zygote that makes workers."""
+"""The command's side of running checks: it starts the processes, and hands each job to an examiner."""
 
 import os
 import queue
-import sys
+import re
+import tempfile
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,60 +12,63 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from grader.checks import helpers
+from grader.checks import warm_processes
 from grader.checks.messages import ForkRequest, Job, JobResult, ServerConfig
+from grader.checks.warm_processes import SERVER_MAIN, WarmProcesses
+from grader.course.files import provided_files, reference_files
 from grader.course.load import bundled_root
 from grader.model.course import Course
 from grader.model.errors import CancelledError, GraderError, UserError
 from grader.remote.channel import ChannelClosedError
-from grader.sandbox.processes import CAN_FORK, Forked, Spawned
-from grader.sandbox.startup import Ready, Start, WorkerSetup
+from grader.sandbox.backends import host
+from grader.sandbox.processes import WORKER_MAIN, Forked, Spawned
+from grader.sandbox.scratch import remove_all
+from grader.sandbox.startup import SCRATCH, Ready, Start, WorkerSetup
 
 _encode = msgspec.msgpack.encode
 _decode_result = msgspec.msgpack.Decoder(JobResult).decode
-
-
-def usable_cores() -> list[int]:
-    return sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else list(range(os.cpu_count() or 1))
+_IMPORT = re.compile(r"^\s*(?:from\s+([\w.]+)\s+)?import\s+([\w.]+)", re.MULTILINE)
 
 
 class CheckPool:
     """Starts its processes at once, and waits for them only when they are first needed. Thread-safe."""
 
-    def __init__(self, course: Course, jobs: int, public: bool, hidden: Sequence[Path]) -> None:
+    def __init__(self, course: Course, seed: str, jobs: int, public: bool, hidden: Sequence[Path]) -> None:
         self._ready: Ready | None = None
         self._lock = threading.Lock()
-        self._proven: frozenset[str] = frozenset()
-        self._preload: set[str] = set()
+        self._reference_passed: dict[str, str] = {}
+        self._libraries: set[str] = set()
+        self._needs_mistakes = False
         self._running: set[Forked | Spawned] = set()  # `cancel` takes out those that it kills
         self._running_lock = threading.Lock()
-        self._helpers: helpers.Helpers | None = None
-        self._seats: queue.SimpleQueue[int | None] = queue.SimpleQueue()
-        cores = usable_cores()
-        for seat in range(jobs):
+        self._free_cores: queue.SimpleQueue[int] = queue.SimpleQueue()
+        cores = host.usable_cores()
+        for job in range(jobs):
             # Offset by our id, so that graders which run side by side tend to take different cores.
-            self._seats.put(cores[(seat + os.getpid()) % len(cores)] if CAN_FORK else None)
-        self._boot = ServerConfig(
-            root=str(course.root), settings=course.settings, public=public, workers=_setup(course, hidden)
+            self._free_cores.put(cores[(job + os.getpid()) % len(cores)])
+        workers = _worker_setup(course, hidden)
+        self._config = ServerConfig(
+            root=str(course.root), settings=course.settings, seed=seed, public=public, workers=workers
         )
-        if not CAN_FORK:
-            self._ready = Ready("none", reason="only Linux can confine student code")
-            return
-        self._helpers = helpers.take()
-        server, zygote = self._helpers.runner_sockets
+        self._warm: WarmProcesses | None = warm_processes.take() if host.can_fork else None
         with suppress(ChannelClosedError):  # reported when they are waited for
-            self._helpers.runner.channel.send(_encode(replace(self._boot, server=server, zygote=zygote)))
-            start = Start(setup=self._boot.workers, server=self._helpers.zygote_socket)
-            self._helpers.zygote.channel.send(_encode(start))
+            if self._warm:
+                server, zygote = self._warm.server_sockets
+                self._zygote = self._warm.zygote
+                self._warm.server.channel.send(_encode(replace(self._config, server=server, zygote=zygote)))
+            else:
+                self._zygote = Spawned(WORKER_MAIN, trusted=False)  # only to say how workers are confined
+            self._zygote.channel.send(
+                _encode(Start(setup=workers, server=self._warm.zygote_socket if self._warm else None))
+            )
 
     @property
     def ready(self) -> Ready:
-        """How student code is confined here, as a canary has shown."""
+        """How student code is confined here, as a probe has shown."""
         with self._lock:
             if self._ready is None:
-                assert self._helpers
                 try:
-                    self._ready = msgspec.msgpack.decode(self._helpers.zygote.channel.receive(), type=Ready)
+                    self._ready = msgspec.msgpack.decode(self._zygote.channel.receive(), type=Ready)
                 except ChannelClosedError:
                     raise GraderError("The process that makes workers did not start. See its error above.") from None
         if self._ready.error:
@@ -72,23 +76,18 @@ class CheckPool:
         return self._ready
 
     def run(self, job: Job) -> JobResult:
-        job = replace(job, confined=self.ready.confinement != "none", proven=self._proven)
-        cpu = self._seats.get()
+        job = replace(job, workers=self.ready, reference_passed=self._reference_passed)
+        cpu = self._free_cores.get()
         try:
             result = self._run(job, cpu)
-            # The student's code may have used up or changed what a check holds. A fresh process has the last word.
-            if doubted := result.doubted:
-                exercises = tuple(sorted({key.partition("::")[0] for key in doubted}))
-                passed = self._run(replace(job, wanted=exercises, trial=True), cpu).proven
-                if doubted & passed:
-                    result = self._run(replace(job, cleared=passed), cpu)
         except (ChannelClosedError, OSError):
             result = JobResult(problems=("The process that runs the checks ended without an answer.",))
         finally:
-            self._seats.put(cpu)
+            self._free_cores.put(cpu)
         with self._lock:
-            self._proven |= result.proven
-            self._preload.update(result.loaded)
+            self._reference_passed = self._reference_passed | result.reference_passed
+            self._libraries.update(result.libraries)
+            self._needs_mistakes |= result.needed_mistakes
         return result
 
     def cancel(self) -> None:
@@ -99,21 +98,22 @@ class CheckPool:
 
     def close(self) -> None:
         self.cancel()
-        if self._helpers:
-            self._helpers.close()
+        (self._warm or self._zygote).close()
+        remove_all(self._config.workers.folder)
 
-    def _run(self, job: Job, cpu: int | None) -> JobResult:
+    def _run(self, job: Job, cpu: int) -> JobResult:
         examiner: Forked | Spawned
-        if self._helpers:
+        if self._warm:
             with self._lock:
-                preload = [self._preload.pop() for _ in range(min(500, len(self._preload)))]
-            examiner = Forked(self._helpers.server, _encode(ForkRequest(cpu, tuple(sorted(preload)))))
+                libraries = [self._libraries.pop() for _ in range(min(500, len(self._libraries)))]
+            request = ForkRequest(cpu, tuple(sorted(libraries)), self._needs_mistakes)
+            examiner = Forked(self._warm.socket, _encode(request))
         else:
-            examiner = Spawned(helpers.RUNNER, trusted=True)
+            examiner = Spawned(SERVER_MAIN, trusted=True)
         self._running.add(examiner)
         try:
-            if not self._helpers:
-                examiner.channel.send(_encode(self._boot))
+            if not self._warm:
+                examiner.channel.send(_encode(self._config))
             examiner.channel.send(_encode(job))
             return _decode_result(examiner.channel.receive())
         except (ChannelClosedError, OSError):
@@ -126,14 +126,28 @@ class CheckPool:
             examiner.close()
 
 
-def _setup(course: Course, hidden: Sequence[Path]) -> WorkerSetup:
+def _worker_setup(course: Course, hidden: Sequence[Path]) -> WorkerSetup:
     settings = course.settings
     secrets = [*map(course.quiz, settings.quizzes)]
     secrets += [file(name) for name in settings.exercises for file in (course.reference, course.checks)]
+    folder = os.path.realpath(tempfile.mkdtemp(prefix="grader-"))
+    Path(folder, SCRATCH).mkdir()
     return WorkerSetup(
         limits=settings.limits,
         packages=settings.packages,
-        data={name: (course.root / "exercises" / name).read_bytes() for name in settings.data},
+        folder=folder,
+        preload=_used_modules(course) if settings.packages else (),
         hidden=tuple(str(path.absolute()) for path in (course.root, bundled_root(), *hidden)),
         secrets=tuple(map(str, secrets)),
     )
+
+
+def _used_modules(course: Course) -> tuple[str, ...]:
+    """The parts of the allowed packages that the course's own code imports. Students will need the same."""
+    files = [*reference_files(course).values(), *provided_files(course).values()]
+    files = files if course.has_hidden_checks else [*files, *map(course.stub, course.settings.exercises)]
+    source = "\n".join(file.read_text("latin-1") for file in files if file.is_file())
+    names = {name for home, last in _IMPORT.findall(source) for name in (home, f"{home}.{last}".lstrip("."))}
+    names |= {"torch._dynamo"} if "optim" in source else set()  # the first optimiser imports it, which takes seconds
+    allowed = {package.partition(".")[0] for package in course.settings.packages}
+    return tuple(sorted(name for name in names if name.partition(".")[0] in allowed))

@@ -1,37 +1,46 @@
-"""Make a check's recorded calls again on a trusted module, and compare the outcomes."""
+"""Make a check's recorded calls again on the reference, in this process, and compare the outcomes."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from grader.checks.compare import Comparison
-from grader.remote.calls import MOST_CALLBACKS_KEPT, Call, Callback, handles_in, snapshot
-from grader.remote.codec.tokens import is_data
-from grader.remote.handles import OPERATIONS, Handle
+from grader.remote.calls import MOST_CALLBACKS_KEPT, Call, Callback
+from grader.sandbox.importer import REFERENCES
+from grader.values.compare import Comparison
+from grader.values.handles import OPERATIONS, Handle
+from grader.values.table import adapter_for, handles_in, identical, is_data, snapshot
+
+CallPairs = list[tuple[Call, Call]]  # a student's calls, each beside the reference's
 
 _DOUBLE = Comparison(rtol=1e-7, atol=1e-8)
 _SINGLE = Comparison(rtol=1e-4, atol=1e-4)
-_EXACT = Comparison(rtol=0, atol=0)
 
 
-def replay(calls: Sequence[Call], module: ModuleType) -> Iterator[tuple[Call, Call]]:
-    """Each call beside its expected. Calls on an object that has no counterpart in `module` are left out."""
+def replay(calls: Sequence[Call]) -> Iterator[tuple[Call, Call]]:
+    """Each call beside its expected. Calls on an object that has no counterpart there are left out."""
     replayed: dict[int | str, Any] = {}
 
     def counterpart(handle: Handle) -> Any:
         name = handle.handle_id
-        return replayed[name] if isinstance(name, int) else vars(module)[name] if name else module
+        if isinstance(name, int):
+            return replayed[name]
+        home, _, member = name.partition(":")
+        space = sys.modules[f"{REFERENCES}.{home}"]
+        return vars(space)[member] if member else space
 
     playback = Playback(calls)
     kept = []
     for call in calls:
+        if call.operation not in OPERATIONS:
+            continue
         try:
             args, kwargs = snapshot((call.args, call.kwargs), counterpart)
         except KeyError:
             continue
-        if call.operation in ("setattr", "delattr") and args[0] is module:
+        if call.operation in ("setattr", "delattr") and isinstance(args[0], ModuleType):
             break
         if playback.tapes:
             args, kwargs = (*map(playback.wrap, args),), {name: playback.wrap(value) for name, value in kwargs.items()}
@@ -105,7 +114,7 @@ def _same_keys(first: dict[Any, Any], second: dict[Any, Any]) -> bool:
 
 
 def _unchanged(now: Any, before: Any) -> bool:
-    return all(new is old or (is_data(old) and not _EXACT.difference(new, old)) for new, old in pairs(now, before))
+    return all(identical(new, old) for new, old in pairs(now, before))
 
 
 def same_value(got: Any, want: Any) -> bool:
@@ -114,9 +123,8 @@ def same_value(got: Any, want: Any) -> bool:
             continue  # objects are judged by what later calls on them give
         if isinstance(theirs, list | tuple | dict) and not isinstance(mine, np.ndarray):
             return False
-        widths = {
-            value.itemsize for value in (mine, theirs) if isinstance(value, np.ndarray) and value.dtype.kind == "f"
-        }
+        arrays = [adapter.memory(value) for value in (mine, theirs) if (adapter := adapter_for(value)).has_memory]
+        widths = {array.itemsize for array in arrays if array.dtype.kind == "f"}
         if len(widths) > 1 or (_SINGLE if widths == {4} else _DOUBLE).difference(mine, theirs):
             return False
     return True

@@ -2,107 +2,216 @@
 
 import gc
 import os
+import re
 import socket
 import sys
+import sysconfig
 import traceback
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
+from grader.checks.loading import library_calls
+from grader.checks.loading.pytest_plugin import ChecksPlugin
+from grader.checks.loading.references import References, locate
 from grader.checks.messages import ExerciseSurvey, ForkRequest, Job, JobResult, ServerConfig
-from grader.checks.pytest_plugin import ChecksPlugin
-from grader.checks.references import locate
 from grader.checks.student_run import StudentRun
+from grader.course.files import files_in
 from grader.model.course import Course
 from grader.model.errors import GraderError
 from grader.remote.channel import Channel, ChannelClosedError, take_standard_streams
-from grader.sandbox.processes import exit_with_parent, limit_memory, pin_to, serve_forks, set_cpu_alarm
+from grader.sandbox import randomness
+from grader.sandbox.access_policy import AccessPolicy
+from grader.sandbox.backends import host
+from grader.sandbox.guard import Guard
+from grader.sandbox.processes import serve_forks
+from grader.sandbox.proxy import ProxySetup
+from grader.sandbox.scratch import Scratch
+from grader.sandbox.shield import shield_from_patches
+from grader.sandbox.startup import SCRATCH
+from grader.sandbox.surroundings.patches import Patches
+from grader.sandbox.surroundings.provided import ProvidedState, changing_names
+from grader.sandbox.surroundings.table import SETTINGS, followed_for
+from grader.sandbox.watchdog import Watchdog
 from grader.sandbox.worker_process import WorkerProcess
+from grader.values import table
 
 _decode_job = msgspec.msgpack.Decoder(Job).decode
 _decode_request = msgspec.msgpack.Decoder(ForkRequest).decode
 _LEAST_MEMORY_MB = 2048
 _COLLECTION_SECONDS = 120
+_GRADER = f"{Path(__file__).parents[1]}{os.sep}"
 
 
 def main() -> None:
     channel = take_standard_streams()
     with suppress(ChannelClosedError):
-        boot = msgspec.msgpack.decode(channel.receive(), type=ServerConfig)
+        config = msgspec.msgpack.decode(channel.receive(), type=ServerConfig)
+        terminal = os.dup(2)
         os.dup2(1, 2)  # what checks print is for nobody
+        sys.excepthook = lambda kind, error, _: os.write(terminal, "".join(traceback.format_exception(error)).encode())
         sys.dont_write_bytecode = True
-        set_cpu_alarm(_COLLECTION_SECONDS)
+        sys.argv[:] = [""]
+        host.set_cpu_alarm(_COLLECTION_SECONDS)
         warnings.simplefilter("ignore")
-        plugin = ChecksPlugin(
-            Course(Path(boot.root), boot.settings), boot.public, lambda plugin: CheckServer(plugin, boot).run(channel)
-        )
-        plugin.collect()
+        shield_from_patches()
+        randomness.prepare()
+        CheckServer(config, channel).collect_and_serve()
     os._exit(0)
 
 
 class CheckServer:
-    def __init__(self, plugin: ChecksPlugin, boot: ServerConfig) -> None:
-        self.plugin, self.boot = plugin, boot
-        self.zygote = None if boot.zygote is None else socket.socket(fileno=boot.zygote)
+    def __init__(self, config: ServerConfig, channel: Channel) -> None:
+        self.config, self.channel = config, channel
+        self.course = course = Course(Path(config.root), config.settings)
+        self.zygote = None if config.zygote is None else socket.socket(fileno=config.zygote)
+        self.references = References(course)
+        folder = course.root / "exercises" / "checks" if config.public else course.checks_folder
+        self.source = "\n".join(file.read_text("latin-1") for file in files_in(folder) if file.suffix == ".py")
+        self.data = {name: str(course.root / "exercises" / name) for name in course.settings.data}
+        self.data_beside_checks = {str(folder / name): name for name in self.data if (folder / name).is_file()}
+        self.own_folder = str(folder) if _opens_own_files(self.source, folder, course) else ""
+        provided = self.references.provided
+        ProvidedState.names = tuple(name for module in provided for name in changing_names(module, provided[module]))
+        Patches.libraries = {*(name.partition(".")[0] for name in course.settings.packages), *provided}
+        self.settings = [SETTINGS[name](config.workers.folder, print) for name in followed_for(self.source)]
+        followed = tuple(setting.name for setting in self.settings)
+        self.plugin = ChecksPlugin(self.references, folder, config.seed, followed, self._serve)
+        self.guard = Guard(course)
 
-    def run(self, channel: Channel) -> None:
+    def collect_and_serve(self) -> None:
+        """In a folder with the course's data, which a reference or a check may read as it is imported."""
+        config = self.config
+        os.chdir(self.own_folder or Scratch(config.workers.folder, None, self.data, config.settings.limits).path)
+        library_calls.redirect("\n".join([self.source, *self.references.provided.values()]), Patches.libraries)
+        self.guard.watch(None)
+        self.plugin.collect()
+
+    def _serve(self) -> None:
         try:
-            set_cpu_alarm(0)
-            if self.boot.server is None:
-                exit_with_parent()
-                self._do_job(channel, None)
+            self.guard.is_on = False
+            table.load(Patches.libraries & sys.modules.keys())
+            shield_from_patches()  # the adapters that have just been loaded
+            self.object_classes = self.references.object_classes()
+            host.set_cpu_alarm(0)
+            if self.config.server is None:
+                host.exit_with_parent()
+                self._do_job(self.channel, None)
             else:
                 # Room for the messages of a worker at its limits, but not for a callback asked to build the world.
-                limit_memory(max(_LEAST_MEMORY_MB, 4 * self.boot.settings.limits.memory_mb))
-                serve_forks(socket.socket(fileno=self.boot.server), self._be_examiner, self._preload)
+                host.limit_memory(max(_LEAST_MEMORY_MB, 4 * self.config.settings.limits.memory_mb))
+                self.loaded_at_start = self._outside_modules([*sys.modules])
+                serve_forks(socket.socket(fileno=self.config.server), self._be_examiner, self._preload)
+        except ChannelClosedError:
+            pass
+        except BaseException as error:  # pytest, which called this, would hide it
+            sys.excepthook(type(error), error, error.__traceback__)
         finally:
             os._exit(0)
 
-    def _preload(self, request: bytes) -> None:
-        for name in _decode_request(request).preload:
+    def _preload(self, message: bytes) -> None:
+        request = _decode_request(message)
+        for name in request.libraries:
             with suppress(Exception):
-                _ = self.plugin.references.mistakes if name == "mistakes" else import_module(name)
+                import_module(name)
+        if request.needs_mistakes:
+            _ = self.references.mistakes
 
     def _be_examiner(self, channel: Channel, request: bytes, _: list[int]) -> None:
         cpu = _decode_request(request).cpu
-        pin_to(cpu)
+        host.pin_to(cpu)
         self._do_job(channel, cpu)
 
     def _do_job(self, channel: Channel, cpu: int | None) -> None:
         gc.enable()
         job = _decode_job(channel.receive())
         modules = len(sys.modules)
-        had_mistakes = "mistakes" in vars(self.plugin.references)
         try:
             if job.wanted:
-                zygote = self.zygote if job.confined else None
-                result = StudentRun(self.plugin, job, lambda: WorkerProcess(self.boot.workers, zygote, cpu)).examine()
+                result = StudentRun(self.plugin, job, self._proxy_setup(job, cpu)).run()
             else:
                 result = JobResult(survey={exercise: self._survey(exercise) for exercise in self.plugin.checks})
         except GraderError as error:
             result = JobResult(problems=(str(error),))
         except BaseException:
             result = JobResult(problems=(traceback.format_exc(),))
-        loaded = self._libraries(list(sys.modules)[modules:]) if len(sys.modules) > modules else []
-        if not had_mistakes and "mistakes" in vars(self.plugin.references):
-            loaded.append("mistakes")
-        channel.send(msgspec.msgpack.encode(replace(result, loaded=tuple(loaded))))
+        # Not the course's own modules: one that a check imports late may expect to be new.
+        late = {name: file for name in [*sys.modules][modules : modules + 500] if (file := _file_of(name))}
+        libraries = tuple(name for name, file in late.items() if not self.course.owns(file))
+        started_with = getattr(self, "loaded_at_start", None)
+        read = self.guard.files_read | self._outside_modules(late if started_with is not None else [*sys.modules])
+        files_read = frozenset(filter(self._is_outside, read | (started_with or set())))
+        needed_mistakes = self.references.has_loaded_mistakes
+        result = replace(result, libraries=libraries, needed_mistakes=needed_mistakes, files_read=files_read)
+        channel.send(msgspec.msgpack.encode(result))
 
-    def _libraries(self, names: list[str]) -> list[str]:
-        """Not the course's own modules: one that a check imports late may expect to be new."""
-        folders = (str(self.plugin.course.root / "solutions"), str(self.plugin.course.root / "exercises"))
-        files = {name: getattr(sys.modules[name], "__file__", None) for name in names[:500]}
-        return [name for name, file in files.items() if file and not file.startswith(folders)]
+    def _outside_modules(self, names: Iterable[str]) -> set[str]:
+        return {file for name in names if (file := _file_of(name)) and self._is_outside(file)}
+
+    def _is_outside(self, path: str) -> bool:
+        """Whether a regrade must be told to watch it. The course's code and what is installed are watched anyway."""
+        is_watched = self.course.owns(path) and (path.endswith(".py") or _is_solutions_file(path, self.course))
+        return not is_watched and not path.startswith(_ignored(self.config.workers.folder))
+
+    def _proxy_setup(self, job: Job, cpu: int | None) -> ProxySetup:
+        workers, settings = self.config.workers, self.course.settings
+        is_confined = job.workers.confinement != "none"
+        return ProxySetup(
+            start_worker=lambda scratch: WorkerProcess(workers, self.zygote, cpu, is_confined, scratch),
+            new_scratch=lambda: Scratch(
+                os.path.join(workers.folder, SCRATCH), job.workers.user, self.data, settings.limits
+            ),
+            watchdog=Watchdog(settings.limits),
+            access=AccessPolicy(self.course),
+            guard=self.guard,
+            seed=self.config.seed,
+            libraries=job.workers.libraries,
+            has_packages=bool(settings.packages),
+            provided=self.references.provided,
+            object_classes=self.object_classes,
+            settings=self.settings,
+            folder=self.own_folder,
+            data_beside_checks=self.data_beside_checks,
+            memory_at_start_mb=host.peak_memory_mb(),
+        )
 
     def _survey(self, exercise: str) -> ExerciseSurvey:
-        references = self.plugin.references
+        references = self.references
         mistakes = tuple((mistake.function, mistake.name) for mistake in references.mistakes.get(exercise, ()))
         problems = [". ".join(self.plugin.broken[exercise])] if exercise in self.plugin.broken else []
         if error := references.mistake_errors.get(exercise):
-            problems.append(f"{locate(error, self.plugin.course.root)}. {error}")
+            problems.append(f"{locate(error, self.course)}. {error}")
         checks = tuple(check.id for check in self.plugin.checks[exercise])
         return ExerciseSurvey(checks=checks, mistakes=mistakes, problems=tuple(problems))
+
+
+def _file_of(name: str) -> str:
+    module = sys.modules[name]
+    return str(vars(module).get("__file__") or "") if type(module) is type(sys) else ""
+
+
+def _is_solutions_file(path: str, course: Course) -> bool:
+    top, *rest = Path(path).relative_to(course.root).parts
+    return top == "solutions" and not any(part.startswith(".") or part == "samples" for part in rest)
+
+
+@cache
+def _ignored(own_folder: str) -> tuple[str, ...]:
+    installed = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages", "lib-dynload"))]
+    folders = (own_folder, sysconfig.get_path("stdlib"), _GRADER, *installed, "/proc/", "/sys/", "/dev/")
+    return (*folders, *map(os.path.realpath, folders[:-3]))
+
+
+def _opens_own_files(source: str, folder: Path, course: Course) -> bool:
+    """Whether the checks name a file beside them by a relative path. They must then run in their own folder."""
+    beside = [entry.name for entry in folder.iterdir() if entry.suffix != ".py"] if folder.is_dir() else []
+    own = [re.escape(name) for name in beside if not any(Path(data).parts[0] == name for data in course.settings.data)]
+    return bool(own) and bool(
+        re.search(rf"""(?<![/,] )(?<![/,])(?<!_name\()(?<!joinpath\()['"](\./)?({"|".join(own)})['"/]""", source)
+    )

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grader.checks.pool import usable_cores
 from grader.classroom.output_folder import OutputFolder, marks_file_for
 from grader.files.results import earlier_classroom, locked, recorded_name, recorded_path, stored_students
 from grader.grading.grader import Grader
@@ -23,6 +22,7 @@ from grader.model.errors import UserError
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.report import html
+from grader.sandbox.backends import host
 
 # Starts grading a submission, given its previous result. The future holds the result and the grader's problems.
 Submit = Callable[[Submission, Result | None], "Future[tuple[Result, list[str]]]"]
@@ -48,7 +48,7 @@ def grade_class(course: Course, paths: Sequence[Path], options: GradeOptions, pr
     out = options.out
     if {path.resolve() for path in paths} == {out.resolve()}:
         raise UserError(f"{out} is both the work to grade and the output folder. Choose another --out.")
-    with Grader(course, options.jobs or len(usable_cores()), options.unconfined, hidden=[*paths, out]) as grader:
+    with Grader(course, options.jobs or len(host.usable_cores()), options.unconfined, hidden=[*paths, out]) as grader:
         is_first_run = not (out / "students").exists()
         if is_first_run and not options.scheduler:
             grader.start()
@@ -92,7 +92,7 @@ def _find_class(grader: Grader, paths: Sequence[Path], options: GradeOptions) ->
         course=course.settings.title,
         marks_file=marks_file,
         roster_file=recorded_name(out, roster) if roster else "",
-        digest=grader.fingerprints.whole_course,
+        digest=grader.cache_keys.whole_course,
         students=tuple(source.student for source in sources),
         shard=options.shard,
         late=course.settings.late,

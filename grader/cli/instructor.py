@@ -65,7 +65,7 @@ def grade(
     PATH is one submission, a folder of them, or an LMS download. Running it again redoes only what has changed.
     Exits 0 whatever the grades, 2 for a wrong call or a bad course, and 3 if the grader failed on someone.
     """
-    from grader.checks.helpers import start_early
+    from grader.checks.warm_processes import start_early
 
     if not rest["scheduler"] and not (rest["out"] / "students").exists():  # a regrade may need no checks at all
         start_early()

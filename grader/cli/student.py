@@ -31,7 +31,7 @@ def check(name: str | None, watch: bool, page: Path | None, course_root: Path | 
 
     ITEM is an exercise or quiz: its name, the start of its name, or its file. Exits 1 while checks fail.
     """
-    from grader.checks.helpers import start_early
+    from grader.checks.warm_processes import start_early
 
     start_early()
     from grader.course.load import find_course

@@ -44,6 +44,12 @@ def stubs_to_keep(course: Course, files: Mapping[str, bytes]) -> dict[str, bytes
     return {(KEPT_STUBS / name).as_posix(): files[f"exercises/{name}"] for name in worked_in(course).values()}
 
 
+def provided_files(course: Course) -> dict[str, Path]:
+    """By module name."""
+    names = course.settings.provided
+    return {name.removesuffix(".py").replace("/", "."): course.root / "exercises" / name for name in names}
+
+
 def offered(course: Course, exercise: str) -> list[str]:
     """The stub's public functions and classes, or the reference's where the stub has been written over."""
     file = course.stub(exercise)

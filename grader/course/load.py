@@ -4,12 +4,14 @@ import re
 import sys
 from pathlib import Path
 
+from grader.course.bans import unknown_ban
+from grader.course.files import provided_files
 from grader.files import yaml_records, yaml_tree
 from grader.model.course import Course, Settings
 from grader.model.errors import FileError, UserError
 
 MANIFEST = Path("exercises", "course.yaml")
-_TAKEN_NAMES = ("numpy", "exercises", "grader")
+_TAKEN_NAMES = ("numpy", "exercises", "solutions", "grader")
 _REMEDY = "Add it, or correct the name here. In a workspace, `grader start .` restores it."
 
 
@@ -38,14 +40,21 @@ def load_course(root: Path) -> Course:
     return course
 
 
+def _is_importable(module: str) -> bool:
+    parts = module.split(".")
+    return all(map(str.isidentifier, parts)) and parts[0] not in {*sys.stdlib_module_names, *_TAKEN_NAMES}
+
+
 def _first_fault(course: Course) -> tuple[tuple[str, ...], str] | None:
     settings = course.settings
     if not course.points:
         return (), "the course has nothing to grade. List its `exercises:` or `quizzes:`."
     needed: list[tuple[tuple[str, ...], Path]] = []
     for name in settings.exercises:
-        parts = name.split(".")
-        if not all(map(str.isidentifier, parts)) or parts[0] in {*sys.stdlib_module_names, *_TAKEN_NAMES}:
+        for ban in settings.exercises[name].forbid:
+            if cause := unknown_ban(ban, settings):
+                return ("exercises", name, "forbid"), f"'{ban}' cannot be forbidden. {cause}"
+        if not _is_importable(name):
             return ("exercises", name), f"'{name}' cannot be imported as a module of its own. Rename the exercise."
         files = [] if course.is_learners_copy else [course.stub(name)]  # a learner may delete or rename theirs
         if course.has_hidden_checks:
@@ -57,10 +66,14 @@ def _first_fault(course: Course) -> tuple[tuple[str, ...], str] | None:
         if Path(quiz.answer_file).name != quiz.answer_file:
             return ("quizzes", name, "answer_file"), "'answer_file' must be the name of a file in exercises/."
         needed.append((("quizzes", name), course.quiz(name)))
-    for name in settings.data:
-        if Path(name).is_absolute() or ".." in Path(name).parts:
-            return ("data",), f"'{name}' is outside exercises/. Move it there."
-        needed.append((("data",), course.root / "exercises" / name))
+    for key, names in {"data": settings.data, "provided": settings.provided}.items():
+        for name in names:
+            if Path(name).is_absolute() or ".." in Path(name).parts:
+                return (key,), f"'{name}' is outside exercises/. Move it there."
+            needed.append(((key,), course.root / "exercises" / name))
+    for module, file in provided_files(course).items():
+        if file.suffix != ".py" or not _is_importable(module) or module in settings.exercises:
+            return ("provided",), f"'{file.name}' must be a .py file with a name of its own, and not an exercise."
     for keys, file in needed:
         if not file.is_file():
             return keys, f"{file.relative_to(course.root).as_posix()} is missing. {_REMEDY}"

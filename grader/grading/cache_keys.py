@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from grader import __version__
-from grader.course.files import files_in, offered
+from grader.course.files import files_in, offered, reference_files
+from grader.grading.outside_inputs import installation
 from grader.model.course import Course
 from grader.model.result import Item
 
@@ -29,15 +31,17 @@ class CodeDigests:
         return digest(*self.modules, *[self.modules.get(name, "") for name in names])
 
 
-class Fingerprints:
+class CacheKeys:
     """An item's key is the course's part, the submission's part and, for an exercise, that of the files it ran."""
 
     def __init__(self, course: Course) -> None:
         settings = course.settings
         folder = course.root / "solutions" if course.has_hidden_checks else course.checks_folder
-        files = _contents(course.root, [*files_in(folder), *(course.root / "exercises" / n for n in settings.data)])
+        shared_files = (course.root / "exercises" / name for name in (*settings.data, *settings.provided))
+        files = _contents(course.root, [*files_in(folder), *shared_files])
         tests = {name: files.pop(_name(course.root, course.checks(name)), b"") for name in settings.exercises}
         rules = [settings.limits, settings.packages, settings.follow_through, settings.seed, [*settings.exercises]]
+        rules += [settings.data, settings.provided, [(one.forbid, one.weights) for one in settings.exercises.values()]]
         # What follow-through substitutes. A learner's own helpers, which no reference has, change nothing.
         for name in list(settings.exercises)[:-1]:
             reference = files.get(_name(course.root, course.reference(name)), b"")
@@ -49,6 +53,12 @@ class Fingerprints:
             sources = _contents(course.root, [course.quiz(name), *stub])
             self.course_parts[name] = digest(__version__, settings.seed, *sources, *sources.values())
         self.whole_course = digest(*self.course_parts.values(), msgspec.json.encode([course.points, settings.late]))
+        # Not part of `whole_course`, which must be equal on every machine that grades a shard.
+        installed = digest(*installation(course, b"".join([*tests.values(), *files.values()]))) if tests else ""
+        self.course_parts |= {name: digest(self.course_parts[name], installed) for name in tests}
+        # Without a seed, anyone could work out the checks' random numbers. The references are secret enough.
+        references = (files[name] for name in map(partial(_name, course.root), reference_files(course).values()))
+        self.secret_seed = settings.seed or digest(*references)
 
     def exercise_key(self, item: Item, code: CodeDigests) -> str:
         return f"{self.course_parts[item.id]}.{code.whole}.{code.of([item.id, *item.imports])}"

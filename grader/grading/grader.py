@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from grader import __version__
 from grader.checks.messages import ExerciseSurvey, Job
 from grader.checks.pool import CheckPool
-from grader.grading.cache_keys import CodeDigests, Fingerprints, digest
+from grader.grading.cache_keys import CacheKeys, CodeDigests, digest
+from grader.grading.outside_inputs import FileStates
 from grader.grading.scoring import score
 from grader.model.course import Course
 from grader.model.errors import GraderError, UserError
@@ -26,11 +27,12 @@ class Grader:
 
     def __init__(self, course: Course, jobs: int = 1, unconfined_ok: bool = False, hidden: Sequence[Path] = ()) -> None:
         self.course = course
-        self.fingerprints = Fingerprints(course)
+        self.cache_keys = CacheKeys(course)
         self.problems: dict[str, None] = {}  # the grader's own failures, each once, for the instructor
         self.called: dict[str, set[str]] = {}  # by exercise, the functions that checks have called so far
         self.jobs, self._unconfined_ok, self._hidden = jobs, unconfined_ok, hidden
         self._points = course.points
+        self._file_states = FileStates(course, self.cache_keys.secret_seed)
         self._pools: dict[bool, CheckPool] = {}
         self._quizzes: dict[str, Quiz] | None = None
         self._lock = threading.Lock()
@@ -74,9 +76,8 @@ class Grader:
         ready = self._pool(public).ready
         if ready.confinement == "none" and not self._unconfined_ok:
             raise UserError(
-                f"Student code cannot be confined here: {ready.reason}. Grade on Linux 5.13 or later with Landlock "
-                "(a virtual machine, container or CI runner will do), or as root. If you trust every submission "
-                "with your files and the solutions, add --unconfined."
+                f"Student code cannot be confined here: {ready.reason}. "
+                "If you trust every submission with your files and the solutions, add --unconfined."
             )
         return ready.confinement
 
@@ -119,11 +120,11 @@ class Grader:
         exercises = self.course.settings.exercises
         if wanted := tuple(name for name in names if name in exercises and name not in items | submission.held):
             known = tuple(item for item in items.values() if item.kind == "exercise")
-            seed = digest(self.course.settings.seed, code.whole, seed)
+            seed = digest(self.cache_keys.secret_seed, code.whole, seed)
             job = Job(code=submission.code, seed=seed, wanted=wanted, known=known, explain=explain)
             for item in self._run(job, public):
                 decided = all(check.status != "error" for check in item.checks)
-                items[item.id] = replace(item, key=self.fingerprints.exercise_key(item, code)) if decided else item
+                items[item.id] = replace(item, key=self.cache_keys.exercise_key(item, code)) if decided else item
         return self._result(submission, code, items, names, confinement, public)
 
     def failed(self, submission: Submission, problem: str) -> Result:
@@ -144,7 +145,9 @@ class Grader:
             if self._closed:
                 raise GraderError("Grading was stopped.")
             if public not in self._pools:
-                self._pools[public] = CheckPool(self.course, self.jobs, public, self._hidden)
+                self._pools[public] = CheckPool(
+                    self.course, self.cache_keys.secret_seed, self.jobs, public, self._hidden
+                )
             return self._pools[public]
 
     def _run(self, job: Job, public: bool) -> tuple[Item, ...]:
@@ -153,7 +156,8 @@ class Grader:
             self.problems |= dict.fromkeys(result.problems)
             for exercise, functions in result.called.items() if not public else ():
                 self.called.setdefault(exercise, set()).update(functions)
-        return result.items or tuple(map(self._broken, job.wanted))
+        inputs = self._file_states.of(result.files_read)
+        return tuple(replace(item, inputs=inputs) for item in result.items) or tuple(map(self._broken, job.wanted))
 
     def _broken(self, exercise: str) -> Item:
         title = self.course.exercise_title(exercise)
@@ -162,7 +166,7 @@ class Grader:
     def _reusable_items(
         self, submission: Submission, code: CodeDigests, previous: Result | None, touched_only: bool
     ) -> dict[str, Item]:
-        settings, keys = self.course.settings, self.fingerprints
+        settings, keys = self.course.settings, self.cache_keys
         reusable: dict[str, Item] = {}
         if not previous:
             return reusable
@@ -176,7 +180,8 @@ class Grader:
                 earlier = order[: order.index(item.id)]
                 # Follow-through depends on whether the exercises that it imports have failed.
                 imports_unchanged = all(name in reusable for name in item.imports if name in earlier)
-                if imports_unchanged or (item.all_passed and not item.followed):
+                inputs_unchanged = self._file_states.are_current(item.inputs)
+                if inputs_unchanged and (imports_unchanged or (item.all_passed and not item.followed)):
                     reusable[item.id] = item
         return reusable
 
@@ -222,4 +227,4 @@ class Grader:
 
         text = submission.answers.get(quiz)
         item = mark_quiz(self.course, self.quizzes[quiz], text, submission.in_place)
-        return replace(item, key=self.fingerprints.quiz_key(quiz, text))
+        return replace(item, key=self.cache_keys.quiz_key(quiz, text))

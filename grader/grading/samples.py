@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.course.files import reference_files
 from grader.course.quizzes import load_quizzes
 from grader.files import atomic
-from grader.files.decoding import decode
+from grader.files.decoding import decode_python
 from grader.model.course import Course
 from grader.model.submission import Submission
 from grader.quiz.sheets.write import blank_sheet, key_sheet
@@ -14,13 +14,13 @@ from grader.sandbox.importer import file_name
 
 
 def reference_submission(course: Course) -> Submission:
-    code = {name: decode(file.read_bytes()) for name, file in reference_files(course).items()}
+    code = {name: decode_python(file.read_bytes()) for name, file in reference_files(course).items()}
     answers = {name: key_sheet(course, quiz) for name, quiz in load_quizzes(course).items()}
     return Submission(student="reference", code=code, answers=answers)
 
 
 def stub_submission(course: Course) -> Submission:
-    code = {name: decode(course.stub(name).read_bytes()) for name in course.settings.exercises}
+    code = {name: decode_python(course.stub(name).read_bytes()) for name in course.settings.exercises}
     answers = {name: blank_sheet(course, quiz) for name, quiz in load_quizzes(course).items()}
     return Submission(student="stubs", code=code, answers=answers)
 

@@ -1,6 +1,8 @@
 """A course, as exercises/course.yaml describes it."""
 
+import os
 from datetime import tzinfo
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -19,8 +21,10 @@ KEPT_STUBS = Path(".grader", "stubs")  # in a learner's copy: the files of exerc
 class Limits(Struct, frozen=True, kw_only=True):
     cpu_seconds: Seconds = 5.0  # for one check
     wall_seconds: Seconds | None = None  # for one check; time spent waiting for a free core is not counted
-    exercise_seconds: Seconds = 60.0  # once an exercise has used this much, its other checks get less
+    exercise_seconds: Seconds = 20.0  # what an exercise's slow checks share, once one has run out of time
     memory_mb: Annotated[int, Meta(ge=16, le=1_000_000)] = 512
+    scratch_mb: Annotated[int, Meta(ge=0, le=100_000)] = 64  # of files that a student's code writes in one check
+    scratch_files: Annotated[int, Meta(ge=0, le=100_000)] = 1000
     output_kb: Annotated[int, Meta(ge=1, le=10_000)] = 8  # kept for one check
 
     @property
@@ -31,6 +35,8 @@ class Limits(Struct, frozen=True, kw_only=True):
 class Exercise(Struct, frozen=True, kw_only=True):
     points: Points
     title: str = ""
+    forbid: tuple[str, ...] = ()  # names, modules, methods and keywords that the student's code may not use
+    weights: dict[str, Annotated[float, Meta(ge=0, le=1e6)]] = {}  # by check, in place of its `weight` mark
 
 
 class QuizEntry(Struct, frozen=True, kw_only=True):
@@ -76,6 +82,17 @@ class Settings(Struct, frozen=True, kw_only=True):
     handout: bool = False  # set by `release`
 
 
+@cache
+def _code_folders(root: Path) -> tuple[str, ...]:
+    return tuple(f"{root / name}{os.sep}" for name in ("solutions", "exercises"))
+
+
+def check_file(folder: Path, exercise: str) -> Path:
+    """For `shop.cart` it is test_shop_cart.py if there is one, and otherwise test_cart.py."""
+    full = folder / f"test_{exercise.replace('.', '_')}.py"
+    return full if "." not in exercise or full.is_file() else folder / f"test_{exercise.rpartition('.')[2]}.py"
+
+
 class Course(Struct, frozen=True):
     root: Path
     settings: Settings
@@ -99,6 +116,10 @@ class Course(Struct, frozen=True):
     def checks_folder(self) -> Path:
         return self.root / ("solutions" if self.has_hidden_checks else "exercises") / "checks"
 
+    def owns(self, file: str) -> bool:
+        """Whether this is a file of the course's own code, as opposed to a library's or the grader's."""
+        return file.startswith(_code_folders(self.root))
+
     def stub(self, exercise: str) -> Path:
         return self.root / (KEPT_STUBS if self.keeps_stubs else "exercises") / f"{exercise.replace('.', '/')}.py"
 
@@ -106,7 +127,7 @@ class Course(Struct, frozen=True):
         return self.root / "solutions" / f"{exercise.replace('.', '/')}.py"
 
     def checks(self, exercise: str) -> Path:
-        return self.checks_folder / f"test_{exercise}.py"
+        return check_file(self.checks_folder, exercise)
 
     def mistakes(self, exercise: str) -> Path:
         return self.root / "solutions" / "mistakes" / f"{exercise}.py"

@@ -16,7 +16,7 @@ Numbers = list[list[float | None]]  # None stands for a value that is not finite
 class Figure(Struct, frozen=True, kw_only=True):
     """A picture of the student's own values. Reports draw it."""
 
-    kind: Literal["grid", "arrows", "curves"]
+    kind: Literal["grid", "arrows", "curves", "plot"]
     title: str
     yours: Numbers  # grid: its rows. arrows: one (x, y) for each arrow. curves: one row for each curve
     expected: Numbers  # the same shape
@@ -24,6 +24,7 @@ class Figure(Struct, frozen=True, kw_only=True):
     x_label: str = ""
     y_label: str = ""
     log: bool = False  # curves: a logarithmic y axis
+    image: str = ""  # plot: the student's own Matplotlib figure, as a PNG in base64
 
 
 class Criterion(Struct, frozen=True, kw_only=True):
@@ -91,6 +92,7 @@ class Item(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()  # problems with the files handed in; the class page lists them too
     imports: tuple[str, ...] = ()  # the student's modules that it asked for
     followed: tuple[str, ...] = ()  # earlier exercises that the reference stood in for
+    inputs: dict[str, str] = {}  # a digest of each file from outside the course's own that its checks read
     override: Override | None = None
     key: str = ""  # a digest of all that decided these checks; a regrade redoes the item when it changes
 

@@ -1,39 +1,70 @@
 """Exceptions from the other process, rebuilt without running any of its code."""
 
-import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 _MESSAGE = "_remote_message"
 _ORIGIN = "_remote_class"
+_HANDLE = "_remote_object"
 
 
 def describe_class(kind: type[BaseException]) -> tuple[str, str, tuple[type, ...]]:
     bases = tuple(base for base in kind.__bases__ if issubclass(base, BaseException))
-    return vars(kind).get(_ORIGIN) or (kind.__module__, kind.__name__, bases)
+    return vars(kind).get(_ORIGIN) or (kind.__module__, kind.__qualname__, bases)
 
 
 @lru_cache(maxsize=256)
-def mirror_class(module: str, name: str, bases: tuple[type, ...]) -> type[BaseException]:
-    """Python's and NumPy's own classes are themselves. Any other is a new class with the same name and bases."""
-    top = module.partition(".")[0]
-    if (top == "numpy" or top in sys.stdlib_module_names) and module in sys.modules:
-        known = vars(sys.modules[module]).get(name)
-        if isinstance(known, type) and issubclass(known, BaseException):
-            # Test frameworks read these as orders, and a group cannot exist without its members.
-            if name in ("KeyboardInterrupt", "SkipTest", "BdbQuit") or name.endswith("ExceptionGroup"):
-                return _subclass(name, (Exception,))
-            return known
+def mirror_class(module: str, name: str, bases: tuple[type, ...], known: type | None) -> type[BaseException]:
+    """A class that this side has too is `known`. Any other is a new class with the same name and bases."""
+    if known and issubclass(known, BaseException):
+        # Test frameworks read these as orders, and a group cannot exist without its members.
+        if name in ("KeyboardInterrupt", "SkipTest", "BdbQuit") or name.endswith("ExceptionGroup"):
+            return _subclass(name, (Exception,))
+        return known
     if not bases or not all(issubclass(base, BaseException) for base in bases):
         raise TypeError("not an exception class")
-    kind = _subclass(name, bases)
+    kind = _subclass(name.rpartition(".")[2], bases)
     setattr(kind, _ORIGIN, (module, name, bases))
     return kind
 
 
+class MirrorType(type):
+    """Calling a class from the other process builds the exception there, where its own code is."""
+
+    build: "Callable[..., BaseException] | None" = None
+
+    def __call__(cls, /, *args: Any, **kwargs: Any) -> Any:
+        if MirrorType.build and _ORIGIN in vars(cls):
+            return MirrorType.build(cls, *args, **kwargs)
+        return super().__call__(*args, **kwargs)
+
+
 def _subclass(name: str, bases: tuple[type, ...]) -> type[BaseException]:
-    return type(name[:100], bases, {"__str__": lambda self: vars(self).get(_MESSAGE, ""), "__module__": "student"})
+    def text(self: BaseException) -> Any:
+        return vars(self)[_MESSAGE] if _MESSAGE in vars(self) else BaseException.__str__(self)
+
+    def method(self: BaseException, name: str) -> Any:
+        if name.startswith("_") or origin(self) is None:
+            raise AttributeError(name)
+        return getattr(origin(self), name)
+
+    kind: Any = MirrorType(name[:100], bases, {"__str__": text, "__getattr__": method, "__module__": "student"})
+    return kind  # type: ignore[no-any-return]
+
+
+def origin(error: BaseException) -> Any:
+    """A handle to the exception that this one mirrors, if there is one."""
+    return vars(error).get(_HANDLE)
+
+
+def set_origin(error: BaseException, handle: Any) -> None:
+    vars(error)[_HANDLE] = handle
+
+
+def contents(error: BaseException) -> list[Any]:
+    return [*error.args, *(value for name, value in vars(error).items() if name != _HANDLE)]
 
 
 def describe(error: BaseException) -> tuple[Any, ...]:

@@ -1,34 +1,37 @@
-"""What a worker may do with the trusted objects that it is handed: callbacks, and the reference's stand-ins."""
+"""What a worker may do with the trusted objects that it is handed: callbacks, mocks and the reference's stand-ins."""
 
 import io
 import random
 import sys
 from collections.abc import Container
-from pathlib import Path
-from types import FrameType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
-from grader.remote.codec.reader import overwrite
-from grader.remote.handles import OPERATIONS
+from grader.model.course import Course
+from grader.values.handles import OPERATIONS
+from grader.values.table import Undo
 
 _ALWAYS = ("call", "iter", "next", "len", "bool", "hash")
 _DISGUISE = {"__name__": "callback", "__qualname__": "callback", "__doc__": None}  # they may give the answer away
-_OPEN_TYPES = (SimpleNamespace, random.Random, io.StringIO, io.BytesIO)
-_OPEN_NUMPY = ("Generator", "RandomState")
-_RISKY_EVENTS = ("open", "exec", "compile", "os.", "subprocess.", "socket.", "shutil.", "ctypes.", "pickle.", "glob.")
+_OPEN_TYPES = (SimpleNamespace, random.Random, io.IOBase)
+# By name, since their libraries may not be loaded. None has a public method that reaches other objects by a text.
+_OPEN_NAMES = {"numpy.Generator", "numpy.RandomState", "torch.Generator", "torch.Module", "torch.Optimizer"}
+_OPEN_NAMES |= {"torch.LRScheduler", "tempfile._TemporaryFileWrapper", "argparse.Namespace", "re.Match", "re.Pattern"}
+_OPEN_NAMES |= {"unittest.NonCallableMock", "queue.Queue"}
 
 
 class AccessPolicy:
-    """Anything may be called or iterated. Only objects of the course's own classes show their public attributes.
+    """Anything may be called or iterated. Only mocks and the course's own objects show their public attributes.
 
     A function's or generator's attributes lead to its globals, and from there to every secret.
     """
 
-    def __init__(self, course_root: Path) -> None:
-        self._course_root = course_root
-        self._edited: dict[int, tuple[Any, dict[str, Any]]] = {}  # by id(): an object, and its first attributes
-        self._guarding = 0
-        self._hooked = False
+    def __init__(self, course: Course) -> None:
+        self._course = course
+        self._provided = {name.removesuffix(".py") for name in course.settings.provided}
+        self.edits = Undo()  # of attributes, since the checks may be run again on the same objects
+        self._edited: set[int] = set()
+        self.refused = ""  # the kind of the last object whose attribute was refused, for the course's author
 
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any], handed: Container[int]) -> Any:
         """`handed` holds the id() of each object that the worker was given."""
@@ -38,10 +41,15 @@ class AccessPolicy:
         if operation in ("getattr", "setattr", "delattr"):
             if operation == "getattr" and args[1] in _DISGUISE:
                 return _DISGUISE[args[1]]
-            if not is_open[0] or args[1].startswith("_"):
+            if not is_open[0] or type(args[1]) is not str or self._is_private(*args[:2]):
+                self.refused = self.refused if is_open[0] else type(args[0]).__name__
                 raise AttributeError(f"this object from the check has no attribute {args[1]!r}")
-            if operation != "getattr" and type(attributes := getattr(args[0], "__dict__", None)) is dict:
-                self._edited.setdefault(id(args[0]), (args[0], attributes.copy()))
+            fields = getattr(args[0], "__dict__", None)
+            if operation != "getattr" and type(fields) is dict and id(fields) not in self._edited:
+                self._edited.add(id(fields))
+                self.edits.save(fields)
+        elif operation == "dir":
+            return [name for name in dir(args[0]) if not self._is_private(args[0], name)] if is_open[0] else []
         elif not any(is_open):
             if operation in ("repr", "str", "format"):
                 return "<an object from the check>"
@@ -52,40 +60,25 @@ class AccessPolicy:
         return OPERATIONS[operation](*args, **kwargs)
 
     def restore(self) -> None:
-        """Undo assignments to attributes, since the checks may be run again on the same objects."""
-        while self._edited:
-            target, attributes = self._edited.popitem()[1]
-            overwrite(vars(target), attributes)
-
-    def perform_guarded(self, *request: Any) -> Any:
-        """While the reference stands in, a student chooses its arguments. It must not open or run what they name."""
-        if not self._hooked:
-            self._hooked = True
-            sys.addaudithook(self._audit)
-        self._guarding += 1
-        try:
-            return self.perform(*request)
-        finally:
-            self._guarding -= 1
-
-    def _audit(self, event: str, args: tuple[Any, ...]) -> None:
-        if self._guarding and event.startswith(_RISKY_EVENTS) and not _is_library_work(sys._getframe(1)):
-            raise PermissionError("the reference does not use files or run code on a student's behalf")
+        self.edits.restore()
+        self._edited.clear()
 
     def _is_open(self, value: Any) -> bool:
-        kind = value if isinstance(value, type) else type(value)
-        if isinstance(value, _OPEN_TYPES) or (type(value).__name__ in _OPEN_NUMPY and "numpy" in kind.__module__):
+        kind = value if issubclass(type(value), type) else type(value)
+        if kind is type(value) and (issubclass(kind, _OPEN_TYPES) or not _OPEN_NAMES.isdisjoint(_lineage(kind))):
             return True
-        file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
-        return any(Path(file).is_relative_to(self._course_root / folder) for folder in ("solutions", "exercises"))
+        file = getattr(sys.modules.get(kind.__module__), "__dict__", {}).get("__file__")
+        return self._course.owns(str(file))
+
+    def _is_private(self, value: Any, name: str) -> bool:
+        if name.startswith("_"):
+            return name.endswith("__") or type(value).__module__ not in self._provided
+        if "unittest.NonCallableMock" in _lineage(
+            type(value)
+        ):  # its own methods would let a student rewrite its record
+            return hasattr(sys.modules["unittest.mock"].AsyncMock, name) or name == "method_calls"
+        return False
 
 
-def _is_library_work(frame: FrameType | None) -> bool:
-    """Imports made on first use are fine, and so is the watchdog, whose thread never passes through the guard."""
-    while frame:
-        if frame.f_code.co_filename.startswith("<frozen importlib"):
-            return True
-        if frame.f_code is AccessPolicy.perform_guarded.__code__:
-            return False
-        frame = frame.f_back
-    return True
+def _lineage(kind: type) -> list[str]:
+    return [f"{base.__module__.partition('.')[0]}.{base.__name__}" for base in kind.__mro__]

@@ -1,92 +1,133 @@
 """The trusted end of the conversation with one worker."""
 
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Collection
+from enum import Enum
+from types import ModuleType, WrapperDescriptorType
+from typing import Any, Protocol
 
-from numpy import ndarray
-
-from grader.remote.aliasing import Shared
-from grader.remote.calls import MOST_CALLBACKS_KEPT, Call, Callback, Fault, handles_in, snapshot
-from grader.remote.codec.tokens import CONTAINERS, MAPPINGS
-from grader.remote.handles import Handle, Owner
+from grader.remote.calls import MOST_CALLBACKS_KEPT, Callback, Fault, UndecidedError
+from grader.remote.names import find, is_library, name_of
 from grader.remote.peer import Peer
 from grader.sandbox.access_policy import AccessPolicy
-from grader.sandbox.importer import REFERENCES, Fetch
-from grader.sandbox.worker import ERROR_END, ERROR_START
+from grader.sandbox.guard import Guard
+from grader.sandbox.importer import REFERENCES
+from grader.sandbox.student_module import StudentModule, handle_of
+from grader.sandbox.surroundings.messages import show_record, show_warning
+from grader.sandbox.surroundings.setting import Agreement
 from grader.sandbox.worker_process import WorkerProcess
+from grader.values.handles import OPERATIONS, Handle
+from grader.values.table import Undo, handles_in, overwrite, snapshot
 
-_CHANGING = {*CONTAINERS, *MAPPINGS}  # these may be shared, and go on changing after the callback
+# `type(result)` may give the real class from these modules. Calling one of them does nothing outside Python.
+_INERT_MODULES = "abc builtins collections collections.abc dataclasses enum functools itertools re types typing"
+
+
+class Listener(Protocol):
+    access: AccessPolicy
+    guard: Guard
+    provided: list[str]
+
+    def forward(self, handle: Handle, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
+
+    def hear(self, event: str, args: list[Any]) -> Any: ...
+
+    def member(self, id: str) -> Any: ...
+
+    def echo(self) -> None: ...
+
+    def stop(self, reason: Fault | UndecidedError) -> BaseException: ...
 
 
 class HostPeer(Peer):
     rejects_huge_values = True
 
-    def __init__(self, process: WorkerProcess, owner: Owner, fetch: Fetch, access: AccessPolicy) -> None:
-        super().__init__(process.channel)
-        self.process = process
-        self.owner = owner
-        self.fetch = fetch
-        self.access = access
-        self.serve: Callable[..., Any] = access.perform
+    def __init__(
+        self, process: WorkerProcess, owner: Listener, libraries: Collection[str], settings: Agreement
+    ) -> None:
+        super().__init__(process.channel, libraries)
+        self.process, self.owner, self.settings = process, owner, settings
         self.must_restart = False  # it should not be given another check
-        self.closed = False
-        self.streams = sys.stdout, sys.stderr  # as they are while no check captures them
-        self.changes: list[tuple[Any, Any]] = []  # what the student has changed, and its content before
+        self.is_closed = self.is_open = False
+        self.told: tuple[int, bool] | None = None  # its limit on output, and whether to pause its aliases
+        self.wants_classes = False  # the check has asked for an object's class
+        self.changes = Undo()  # of what the student has changed
+        self.changes_seen = 0
         self.injected_handles: list[Handle] = []
         self.callbacks: list[Callback] = []  # the first few that the request in hand has made
-
-    def reset(self, *, guarded: bool) -> None:
-        self.forget_objects()
-        self.serve = self.access.perform_guarded if guarded else self.access.perform
+        self._named: list[Any] = []
 
     def close(self) -> None:
-        self.closed = True
+        self.is_closed = True
         self.process.close()
 
-    def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
-        if sys.stdout is not self.streams[0]:
-            self.echo()
-        if operation == "call" and len(self.callbacks) < MOST_CALLBACKS_KEPT:
-            question = args if _CHANGING.isdisjoint(map(type, args)) else snapshot(args)
-            try:
-                value = self.serve(operation, args, kwargs, self.export_ids)
-            except Exception as error:
-                self.callbacks.append((question, kwargs, None, error))
-                raise
-            self.callbacks.append((question, kwargs, value, None))
-            return value
-        if operation == "source":
-            return self.fetch(args[0])
-        if operation == "setattr":
-            self.injected_handles += handles_in(args[2:])
-        if operation == "close_worker":
-            self.must_restart = True
-            return None
-        return self.serve(operation, args, kwargs, self.export_ids)
-
-    def passes_on(self, error: BaseException) -> bool:
-        return isinstance(error, Exception)
-
     def forward(self, handle: Handle, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if self.closed:
+        if self.is_closed or self.handles.get(handle.handle_id) is not handle:  # type: ignore[arg-type]
             raise Fault("misuse", "could not be used, because the object was lost in an earlier failure.")
         return self.owner.forward(handle, operation, args, kwargs)
 
-    def change(self, target: Any, content: Any, source_call: Call | None = None) -> None:
+    def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        owner = self.owner
+        owner.echo()
+        if operation not in OPERATIONS:
+            return owner.hear(operation, args)
+        is_kept = operation == "call" and len(self.callbacks) < MOST_CALLBACKS_KEPT
+        question = snapshot((args, kwargs)) if is_kept else None
+        if operation == "setattr":
+            self.injected_handles += handles_in(args[2:])
+        owner.guard.serving += 1
         try:
-            if isinstance(target, ndarray) and not target.flags.writeable:
-                raise ValueError
-            self.changes.append((target, target.copy()))
-            super().change(target, content)
-            if source_call:
-                source_call.changed_later = True
+            value = owner.access.perform(operation, args, kwargs, self.export_ids)
+        except Exception as error:
+            self.callbacks += [(question[0], question[1], None, error)] if question else []
+            raise
+        finally:
+            owner.guard.serving -= 1
+        if question:
+            self.callbacks.append((question[0], question[1], snapshot(value), None))
+        return value
+
+    def hear(self, event: str, args: list[Any]) -> None:
+        match event, *args:
+            case ["restart"]:
+                self.must_restart = True
+            case ["lost track"]:
+                self.lose_track()
+            case "changed", tuple(changes):
+                self.settings.accept(changes)
+            case "warn", message, filename, line:
+                show_warning(message, filename, line)
+            case "log", str(logger), tuple(fields), tuple(values), error:
+                show_record(logger, fields, values, error)
+            case _:
+                raise TypeError("no such request")
+
+    def passes_on(self, error: BaseException) -> bool:
+        return isinstance(error, Exception | SystemExit | KeyboardInterrupt)
+
+    def change(self, target: Any, content: Any) -> None:
+        self.changes_seen += 1
+        try:
+            self.changes.save(target)
+            overwrite(target, content)
         except Exception:
             raise Fault("misuse", "changed an argument in a way that the check does not allow.") from None
 
-    def change_shared(self, shared: Shared, content: Any) -> None:
+    def change_shared(self, key: int, content: Any) -> None:
+        if self.aliases.is_late:
+            self.lose_track()
         self.injected_handles += handles_in(content)
-        super().change_shared(shared, content)
+        if source_call := self.aliases.source_calls.get(key):
+            source_call.changed_later = True
+        if key in self.aliases.received:  # it is the student's own, so it is not put back after the check
+            overwrite(self.shared[key], content)
+        else:
+            super().change_shared(key, content)
+
+    def lose_track(self) -> None:
+        self.must_restart = True
+        cause = "The check and the student's code both hold a value that changes, and is too large to keep in step."
+        self.owner.stop(UndecidedError(f"{cause} Use a smaller one or fewer calls, or pass a copy."))
 
     def remember(self, description: Any, kind: type) -> None:
         """Not the reference's classes, which the student's would be taken for, nor orders to a test framework."""
@@ -94,13 +135,33 @@ class HostPeer(Peer):
         if top != REFERENCES and top not in sys.stdlib_module_names and issubclass(kind, Exception | tuple):
             super().remember(description, kind)
 
-    def output(self) -> str:
-        return self.process.output().replace(ERROR_START, "").replace(ERROR_END, "")
+    def refer_to_object(self, value: Any) -> tuple[Any, ...]:
+        if type(value) is StudentModule:
+            return "yours", handle_of(value).handle_id
+        if name := name_of(value, self.libraries):
+            self._named.append(value)
+            return "name", len(self._named) - 1, *name
+        bases = value.__class__.__mro__ if not issubclass(type(value), type | ModuleType) else ()
+        names = (name for base in bases if (name := name_of(base, self.libraries)))
+        shown_as = next((name for name in names if name[0] not in ("builtins", "unittest.mock")), ())
+        return *super().refer_to_object(value), *shown_as
 
-    def echo(self) -> None:
-        """Print what the student has printed, for a check that captures it."""
-        for part in self.process.output().split(ERROR_END):
-            printed, _, complaint = part.partition(ERROR_START)
-            sys.stdout.write(printed)
-            sys.stderr.write(complaint)
-        self.process.clear_output()
+    def resolve_object(self, word: str, *details: Any) -> Any:
+        match word, *details:
+            case "member", str(id):
+                self.handles_seen += 1
+                return self.owner.member(id)
+            case "yours by name", int(number):
+                return self._named[number]
+            case "object", _, _, str(module), str(path) if is_library(module, self.libraries):
+                if self._is_inert(found := find(module, path), module):
+                    return found
+        return super().resolve_object(word, *details)
+
+    def _is_inert(self, found: Any, module: str) -> bool:
+        """Whether the worker may name it. A function would run here, with all of this process's rights."""
+        top = module.partition(".")[0]
+        if isinstance(found, Enum) or (isinstance(found, type) and module in self.owner.provided):
+            return True
+        is_safe = module in _INERT_MODULES.split() or top not in sys.stdlib_module_names
+        return self.wants_classes and is_safe and isinstance(found, type | WrapperDescriptorType)

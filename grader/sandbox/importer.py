@@ -2,42 +2,34 @@
 
 import linecache
 import sys
-from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec
-from types import CodeType, ModuleType
-from typing import Any
+from types import ModuleType
 
 PACKAGE = "exercises"
 REFERENCES = "solutions"  # the package that they have in the trusted process
-
-# A module's source, and the objects that stand in for some of its functions.
-Fetch = Callable[[str], tuple[str | None, dict[str, Any]]]
 
 
 def file_name(module: str) -> str:
     return module.replace(".", "/") + ".py"
 
 
-@lru_cache(maxsize=200)
-def _compile(source: str, file: str) -> CodeType:
+def remember_source(file: str, source: str) -> None:
+    """For tracebacks and `inspect`."""
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-    return compile(source, file, "exec", dont_inherit=True)
 
 
 class Importer:
-    """Makes `name`, `.name` and `exercises.name` one module. Python's own modules and `packages` always win."""
+    """Makes `name`, `.name` and `HOME.name` one module. Python's own modules and `packages` always win."""
 
-    def __init__(
-        self, names: Collection[str], fetch: Fetch, packages: Collection[str], folder: str = "", home: str = PACKAGE
-    ) -> None:
-        self.home = home
-        self.names = names
-        self.fetch = fetch
-        self.packages = packages
-        self.folder = folder
+    def __init__(self, names: Collection[str], packages: Collection[str], home: str) -> None:
+        self.names, self.packages, self.home = names, packages, home
         self._loaded: list[str] = []
+
+    def execute(self, module: ModuleType, name: str) -> None:
+        """`name` is one of `names`."""
+        raise NotImplementedError
 
     def reset(self, names: Collection[str]) -> None:
         self.names = names
@@ -62,31 +54,11 @@ class Importer:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        name = module.__name__
+        assert module.__spec__
+        name = module.__spec__.name
         if name.partition(".")[0] != self.home:
             sys.modules[name] = import_module(f"{self.home}.{name}")
             return
         own = name.removeprefix(f"{self.home}.")
-        if own not in self.names:
-            own += ".__init__"
-            if own not in self.names:
-                return
-        source, stand_ins = self.fetch(own)
-        if source is None and not stand_ins:
-            raise ModuleNotFoundError(f"{file_name(own)} was not handed in", name=own)
-        module.__file__ = self.folder + file_name(own)
-        try:
-            exec(_compile(source or "", module.__file__), vars(module))
-        except BaseException as error:
-            if not stand_ins and not _is_demo_that_saves(error, source or ""):
-                raise
-        vars(module).update(stand_ins)
-
-
-def _is_demo_that_saves(error: BaseException, source: str) -> bool:
-    """Writing a file works on the student's own machine. Below the last definition, being refused costs nothing."""
-    module_frame = error.__traceback__ and error.__traceback__.tb_next
-    if not isinstance(error, PermissionError) or not module_frame:
-        return False
-    definitions = [number for number, line in enumerate(source.split("\n"), 1) if line.startswith(("def ", "class "))]
-    return bool(definitions) and module_frame.tb_lineno > definitions[-1]
+        if found := next((each for each in (own, f"{own}.__init__") if each in self.names), None):
+            self.execute(module, found)

@@ -7,7 +7,6 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -15,8 +14,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from grader.remote.channel import Channel, ChannelClosedError
+from grader.sandbox.backends import host
 
-CAN_FORK = sys.platform == "linux" and hasattr(os, "fork")
+WORKER_MAIN = "grader.sandbox.worker.main"
 
 # The working directory, which may be a submission, is never on a helper's path.
 # Imports make no garbage, so looking for it waits until the helper has work.
@@ -34,13 +34,14 @@ _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VE
 # An arena for each thread would use up the memory limit, and huge pages make large arrays much cheaper to copy.
 _MALLOC = "glibc.malloc.arena_max=1:glibc.malloc.hugetlb=1"
 _HARMLESS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "LD_LIBRARY_PATH", "SYSTEMROOT", "PYTHONHOME", "TMPDIR", "TEMP")
+_BARE = {name: os.environ[name] for name in _HARMLESS if name in os.environ}  # taken before any check can change it
 
 
 class Spawned:
     """A fresh interpreter running `module.main()`, with a channel on its standard streams."""
 
     def __init__(self, module: str, *, trusted: bool, share: Sequence[int] = (), stderr: int | None = None) -> None:
-        environment = {name: value for name, value in os.environ.items() if trusted or name in _HARMLESS}
+        environment = {**os.environ} if trusted else _BARE | {"JOBLIB_MULTIPROCESSING": "0"}
         environment |= dict.fromkeys(_ONE_THREAD, "1")
         environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "GLIBC_TUNABLES": _MALLOC, "MPLBACKEND": "Agg"}
         environment.pop("PYTHONOPTIMIZE", None)  # it would turn every `assert` in a check into a pass
@@ -57,15 +58,12 @@ class Spawned:
         )
         os.close(their_read)
         os.close(their_write)
+        host.adopt(self._process)
         self.pid = self._process.pid
         self.channel = Channel(our_read, our_write)
 
     def kill(self) -> None:
-        if sys.platform == "win32":
-            self._process.kill()
-        elif self._process.returncode is None:
-            with suppress(OSError):
-                os.killpg(self.pid, signal.SIGKILL)
+        host.kill(self._process)
 
     def close(self, patience: float = 0) -> None:
         deadline = time.monotonic() + patience
@@ -163,48 +161,3 @@ def _become_child(
         sys.excepthook(type(error), error, error.__traceback__)
     finally:
         os._exit(0)
-
-
-def pin_to(cpu: int | None) -> None:
-    """A check and its worker take turns, and waking a process on another core costs several times more."""
-    if cpu is not None:
-        with suppress(OSError):
-            os.sched_setaffinity(0, (cpu,))
-
-
-def exit_with_parent() -> None:
-    """For a spawned process, which has no server to kill it."""
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def set_cpu_alarm(cpu_seconds: float) -> None:
-    """Zero calls it off."""
-    if sys.platform != "win32":
-        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
-
-
-def peak_memory_mb() -> int:
-    """Zero where `limit_memory` does nothing."""
-    if sys.platform != "linux":
-        return 0
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-
-
-def limit_memory(extra_mb: int) -> None:
-    """Allow this much on top of what is mapped now. Only Linux enforces it."""
-    if sys.platform == "linux":
-        import resource
-
-        with open("/proc/self/statm", "rb", buffering=0) as file:  # noqa: PTH123 - pathlib is slow in a fresh fork
-            limit = int(file.read(100).split()[0]) * resource.getpagesize() + (extra_mb << 20)
-        with suppress(ValueError):  # the host's own limit is lower
-            resource.setrlimit(resource.RLIMIT_AS, (limit, limit))

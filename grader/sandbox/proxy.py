@@ -1,188 +1,441 @@
-"""One student's code as a check sees it: a module whose every use is a recorded request to a worker."""
+"""One student's code as a check sees it: modules whose every use is a recorded request to a worker."""
 
+import hashlib
+import os
+import re
 import sys
-from collections.abc import Callable, Collection, Mapping
-from typing import Any
+import tempfile
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
 
-from grader.remote.calls import Call, Fault, handles_in, snapshot
+from grader.remote.calls import Call, Fault, UndecidedError
 from grader.remote.channel import ChannelClosedError, GarbledError
-from grader.remote.codec.tokens import UnsendableError
-from grader.remote.handles import Handle
+from grader.remote.exceptions import contents
 from grader.remote.peer import Reply
 from grader.sandbox.access_policy import AccessPolicy
+from grader.sandbox.guard import Guard
 from grader.sandbox.host_peer import HostPeer
 from grader.sandbox.importer import file_name
+from grader.sandbox.scratch import Scratch
+from grader.sandbox.stray_lines import StrayLines
+from grader.sandbox.student_module import StudentModule
+from grader.sandbox.surroundings.provided import ProvidedState
+from grader.sandbox.surroundings.setting import Agreement, Setting
 from grader.sandbox.watchdog import Watch, Watchdog
+from grader.sandbox.worker.bans import Breach
+from grader.sandbox.worker.output import MOST_CAPTURED, Stream, split
 from grader.sandbox.worker_process import WorkerProcess, frames_in
+from grader.values.handles import Handle
+from grader.values.table import Undo, UnsendableError, handles_in, identical, snapshot
 
 # By module, then by name: trusted objects that take the place of the student's own.
 StandIns = Mapping[str, Mapping[str, Any]]
 
 _ATTRIBUTE_OPERATIONS = frozenset({"getattr", "setattr", "delattr"})
-_RUNNING_FUNCTIONS = ("generator", "_GeneratorContextManager")  # what these do is their function's doing
+_RUNNING_FUNCTIONS = ("generator", "_GeneratorContextManager", "coroutine")  # what these do is their function's doing
 _STRANGER = frozenset({"equal to nothing that a student makes"})
+_PATH = type(Path())
+_MAY_DRIFT = re.compile("rand|uuid|secrets|chdir")  # code without these needs no fresh seed or folder for each check
+_MOST_ALIAS_WORK = 20_000_000  # list entries looked at in one check: about half a second
+
+
+@dataclass
+class ProxySetup:
+    """What the proxies of one job share."""
+
+    start_worker: Callable[[str], WorkerProcess]  # given its scratch folder
+    new_scratch: Callable[[], Scratch]
+    watchdog: Watchdog
+    access: AccessPolicy
+    guard: Guard
+    seed: str
+    libraries: Collection[str]
+    has_packages: bool
+    provided: Mapping[str, str]  # source by module
+    object_classes: Mapping[str, Collection[str]]  # by exercise, the classes whose instances cross as handles
+    settings: Sequence[Setting]  # the parts of the surroundings that are followed
+    data_beside_checks: Mapping[str, str]  # by its path there, each file that is listed under `data` too
+    memory_at_start_mb: int
+    folder: str  # where checks run, if not in the scratch folder
 
 
 class Proxy:
-    """Starts a worker when one is needed, and another after a crash."""
+    """Starts a worker when one is needed, and another after a crash. Use it between `begin` and `end`."""
 
-    def __init__(
-        self,
-        code: Mapping[str, str | None],  # None for an exercise that was not handed in
-        seed: int,
-        start_worker: Callable[[], WorkerProcess],
-        watchdog: Watchdog,
-        access: AccessPolicy,
-    ) -> None:
-        self.code = code
-        self.module = Handle(self, "", "module")
+    active: ClassVar["Proxy | None"] = None
+
+    def __init__(self, code: Mapping[str, str | None], setup: ProxySetup) -> None:
+        """None in `code` is an exercise that was not handed in."""
+        self.code = {**code, **setup.provided}
+        self.setup = setup
+        self.access, self.guard, self.provided = (
+            setup.access,
+            setup.guard,
+            [name for name in setup.provided if "__" not in name],
+        )
+        self.scratch = setup.new_scratch()
+        self.exercise = ""
+        self.breaches: Sequence[Breach] = ()
+        self.unprovided: Collection[str] = ()  # modules that the course should have given the student
         self.imports: set[str] = set()
+        self.stray_lines = StrayLines()
+        self.has_run = False  # whether the present worker has run any of this code
+        self.has_hung = False  # in any worker
+        self.absent: Collection[
+            tuple[str, str]
+        ] = ()  # missing names that give a handle all the same, to fail when it is used
+        # These are about the latest check.
         self.calls: list[Call] = []
-        self.changes: list[tuple[Any, Any]] = []  # what the latest check had changed for it, and the content before
-        self.fault: Fault | None = None
-        self.withheld: Collection[str] = ()  # functions whose changes to their arguments are not copied back
-        self.has_run = False  # whether the present worker has run any of this student's code
-        self._seed, self._start_worker, self._watchdog, self.access = seed, start_worker, watchdog, access
-        self._files = frozenset(map(file_name, code))
+        self.printed: list[str] = []
+        self.changes = Undo()  # of what the student's code changed
+        self.stopped: Fault | UndecidedError | None = None
+        self.time_used = 0.0  # as a share of the limits
+        self.can_retry = False  # a statement that hung or crashed will be skipped from now on
+        self.withheld: Collection[str] = ()  # functions whose changes to arguments and input files are not kept
+        self.before_comparing: Callable[[Call], None] | None = None
+        self._files = frozenset(map(file_name, self.code))
+        self._may_drift = setup.has_packages or any(_MAY_DRIFT.search(source or "") for source in self.code.values())
         self._peer: HostPeer | None = None
         self._watch: Watch | None = None
-        self.exercise = ""
         self._stand_ins: StandIns = {}
-        self._unread: Collection[str] = ()
-        self._members: dict[str, Handle] | None = None
+        self._handles: dict[str, Handle] = {}
+        self._modules: dict[str, StudentModule] = {}
+        self._members: dict[str, dict[str, Handle]] = {}  # of each module that the worker has imported
+        self._streams: tuple[Any, Any] = (None, None)
+        self._seed: int | None = None
+        self.key, self._last_output = "", b""
 
-    def open(self, exercise: str, stand_ins: StandIns, unread: Collection[str] = ()) -> None:
-        """Make `module` stand for this exercise, imported afresh. The sources in `unread` are not run at all."""
-        self.exercise, self._stand_ins, self._unread, self._members = exercise, stand_ins, unread, None
+    # Workers and modules.
+
+    def open(self, exercise: str, stand_ins: StandIns) -> None:
+        """From now on each module is imported afresh."""
+        self.exercise, self._stand_ins = exercise, stand_ins
+        self._members.clear()
+        if self._peer:
+            self._peer.is_open = False
 
     def close_worker(self) -> None:
         if self._peer:
+            self.setup.watchdog.remove(self._peer.process)
             self._peer.close()
-        self._peer, self._members, self.has_run = None, None, False
+        self._peer, self.has_run = None, False
+        self._members.clear()
+
+    def close(self) -> None:
+        self.close_worker()
+        os.chdir(os.path.dirname(self.scratch.path))
+        self.scratch.remove()
 
     @property
-    def is_loaded(self) -> bool:
-        return self._members is not None and self._peer is not None and not self._peer.must_restart
+    def is_spent(self) -> bool:
+        """Whether the worker, and every object in it, must be given up."""
+        return self._peer is not None and self._peer.must_restart
 
-    def load(self) -> Call | None:
-        """Import the exercise unless that is done. Returns the attempt if it failed."""
-        if self._peer and self._peer.must_restart:
+    def has_imported(self, name: str) -> bool:
+        return name in self._members
+
+    def module(self, name: str, *, again: bool = False) -> StudentModule:
+        """Imports it unless that is done. With `again`, its statements run once more."""
+        if name not in self._modules:
+            self._modules[name] = StudentModule(name, self.member(f"{name}:", "module"))
+        if again or name not in self._members:
+            call = Call("load", "", (), {}, module=name)
+            before = self.scratch.paths()
+            try:
+                listed = self._recorded(call, "import", (name, again), {})
+            except Fault as fault:
+                self.can_retry = not again and self.stray_lines.blame(fault)
+                raise
+            finally:
+                self.stray_lines.end_import()
+            self.calls.remove(call)
+            pairs = [pair for pair in listed if [*map(type, pair)] == [str, str]] if type(listed) is tuple else []
+            self._members[name] = {member: self.member(f"{name}:{member}", kind) for member, kind in pairs}
+            self.scratch.keep(self.scratch.paths() - before)
+        return self._modules[name]
+
+    def member(self, id: str, kind: str = "") -> Any:
+        module, _, name = id.partition(":")
+        if id not in self._handles:
+            self._handles[id] = Handle(self, id, kind[:100] or "function", name[:100])
+        elif kind:
+            object.__setattr__(self._handles[id], "handle_kind", kind[:100])
+        return self._handles[id] if name or kind else self._modules[module]
+
+    def source_of(self, file: str) -> str | None:
+        return self.code.get(file.removesuffix(".py").replace(os.sep, ".")) if file.endswith(".py") else None
+
+    # One check.
+
+    def begin(self, key: str, share: float = 1.0, *, may_start_worker: bool = True) -> None:
+        """`key` names the check, and `share` is how much of the time limits it gets."""
+        if self.is_spent:
             self.close_worker()
-        if self._members is not None:
-            return None
-        self._peer = peer = self._peer or HostPeer(self._start_worker(), self, self._fetch, self.access)
-        peer.reset(guarded=bool(self._stand_ins))
-        self.has_run = True
-        call = Call("load", "", (), {})
-        self.begin()
-        try:
-            reply = self._request("load", (self.exercise, tuple(self.code), self._seed), {})
-            call.error, call.frames = reply.error, reply.frames
-            if reply.error is None:
-                self._members = {name: Handle(self, name, "function", name) for name in _names(reply.value)}
-        except Fault as fault:
-            call.error, call.frames = fault, fault.frames
-        finally:
-            self.end()
-        return call if call.error is not None else None
-
-    def begin(self) -> None:
-        assert self._peer
-        self.calls, self.fault = [], None
-        self._peer.process.clear_output()
-        self._watch = self._watchdog.start(self._peer.process, self._files)
+        self.calls, self.printed, self.stopped, self.can_retry = [], [], None, False
+        self.key, self._last_output, self._streams = key, b"", (sys.stdout, sys.stderr)
+        if not self._peer and not may_start_worker:
+            self.stopped = Fault("misuse", "could not be used after an earlier failure.")
+        self._seed = self._seed_for(key) if self._may_drift else None
+        os.chdir(self.setup.folder or self.scratch.path)
+        tempfile.tempdir = self.scratch.path
+        for setting in self.setup.settings:
+            setting.scratch = self.scratch.path
+        self._watch = self.setup.watchdog.start(Watch(share, self.scratch, self._files))
+        if self._peer:
+            self._peer.process.clear_output()
+            self._peer.aliases.work = 0
+            self.setup.watchdog.add(self._peer.process)
+        Proxy.active = self
+        self.guard.watch(self)
 
     def end(self) -> None:
-        self._watchdog.stop()
-        if self._peer and self._watch and self._watch.fault:
-            self._peer.must_restart = True
-            self.fault = self.fault or self._watch.fault
-        self._watch = None
-        if self._peer:
-            self._peer.aliases.forget()
-            self.changes, self._peer.changes = self._peer.changes, []
-
-    def output(self) -> str:
-        return self._peer.output() if self._peer else ""
-
-    def uses(self, names: Collection[str]) -> dict[str, Collection[str]]:
-        """For each function, the others of its module that it may call. Only ever used for feedback."""
-        if self.load():
-            return {}
-        self.begin()
         try:
-            found = self._request("uses", tuple(names), {}).value
+            if self._peer and self._peer.aliases.is_paused and not self.stopped:
+                self._catch_up(self._peer)
         except Fault:
-            return {}
+            pass
         finally:
-            self.end()
-        return {name: _names(found.get(name)) for name in names} if type(found) is dict else {}
+            self.setup.watchdog.stop()
+            Proxy.active, self.guard.is_on = None, False
+        watch, self._watch = self._watch, None
+        assert watch
+        self.time_used = watch.used
+        self.has_hung |= watch.fault is not None and watch.fault.kind == "hang"
+        if fault := watch.fault or ((excess := self.scratch.excess()) and Fault("crash", excess)):
+            self.stop(fault)
+        if self._peer:
+            self._peer.must_restart |= bool(fault) or self._peer.aliases.is_paused
+            self.changes.take_over(self._peer.changes)
+
+    def stop(self, reason: Fault | UndecidedError) -> BaseException:
+        """The check ends with this, even if it catches it. Returns what to raise."""
+        self.stopped = self.stopped or reason
+        return self.stopped
+
+    def cpu_seconds(self) -> float:
+        return self._peer.process.cpu_seconds() if self._peer else 0.0
+
+    def output(self, limit: int) -> str:
+        written = self._last_output or (self._peer.process.output(limit) if self._peer else b"")
+        text = "".join(self.printed)[-limit // 2 :] + "".join(text for _, text in split(written[:limit]))
+        return text + f"\n[output past {limit >> 10} KB was dropped]" * (len(written) >= limit)
+
+    def echo(self) -> None:
+        """Print what the student has printed, for a check that captures it."""
+        if sys.stdout is not self._streams[0] or sys.stderr is not self._streams[1]:
+            for stream, text in self._take_output():
+                self.printed.append(text)
+                (sys.stderr if stream == "stderr" else sys.stdout).write(text)
+
+    def _take_output(self) -> list[tuple[Stream, str]]:
+        assert self._peer
+        if written := self._peer.process.output(MOST_CAPTURED):
+            self._peer.process.clear_output()
+        if len(written) == MOST_CAPTURED:
+            raise self.stop(Fault("misuse", f"printed more than {MOST_CAPTURED >> 20} MB."))
+        return split(written)
+
+    def _seed_for(self, key: str) -> int:
+        # One way from the checks' seed, which the worker must not be able to work out.
+        return int.from_bytes(hashlib.sha256(f"worker {self.setup.seed} {key}".encode()).digest()[:4], "little")
+
+    def _catch_up(self, peer: HostPeer) -> None:
+        """Shared values were too large to follow. That did not matter if none has changed."""
+        peer.aliases.is_paused, peer.aliases.is_late, peer.aliases.work = False, True, 0
+        if peer.aliases.has_changed():
+            peer.lose_track()
+        else:
+            self._ready_peer()
+        peer.aliases.is_late = False
+
+    # Requests.
 
     def forward(self, handle: Handle, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        label = handle.handle_label
+        label, module = handle.handle_label, ""
         if operation in _ATTRIBUTE_OPERATIONS:
-            if handle is self.module and self._members and args[1] in self._members:
-                if operation == "getattr":
-                    return self._members[args[1]]
-                del self._members[args[1]]
+            if operation != "getattr" and self.stopped:
+                return None  # a patch is being undone, and those after it must be too
+            if handle.handle_kind == "module" and type(handle.handle_id) is str and not label:
+                module, name = handle.handle_id[:-1], args[1]
+                if (module, name) in self.absent and operation == "getattr":
+                    return Handle(Absent(self, module, name), f"{module}:{name}", "absent", name)
+                if name in (members := self._members.get(module, {})):
+                    if operation == "getattr":
+                        return members[name]
+                    del members[name]
             label = f"{label.partition('.')[0]}.{args[1]}" if label else args[1]
-        elif operation != "call" and handle.handle_kind not in _RUNNING_FUNCTIONS:
+        elif operation == "extend":
+            advice = (
+                "Put the subclass in a `provided` module, or give the student's class what it needs as an argument."
+            )
+            raise self.stop(UndecidedError(f"A check cannot extend {label}, which lives in another process. {advice}"))
+        elif operation == "await":
+            operation, args = "inspect", ("finish", *args)
+        elif operation not in ("call", "inspect", "library") and handle.handle_kind not in _RUNNING_FUNCTIONS:
             label = f"{label.partition('.')[0]}.__{operation}__"
-        call = Call(operation, label, snapshot(args), snapshot(kwargs) if kwargs else kwargs)
-        if self.fault is None:
-            self.calls.append(call)
-        try:
-            return self._perform(call, args, kwargs)
-        except Fault as fault:
-            call.error, call.frames = fault, fault.frames
-            self.fault = self.fault or fault
-            raise
+        if self.setup.data_beside_checks:
+            args, kwargs = (*map(self._as_data, args),), {name: self._as_data(one) for name, one in kwargs.items()}
+        call = Call(operation, label, snapshot(args), snapshot(kwargs) if kwargs else kwargs, module=module)
+        if operation in ("eq", "ne"):
+            self._before_comparing(call, args[0])
+        return self._recorded(call, operation, args, kwargs)
 
-    def _perform(self, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if self.fault or not self._peer or not self._watch:
-            raise self.fault or Fault("misuse", "was used outside a check.")
-        if call.operation in ("eq", "ne"):
-            answer = self._request(call.operation, (args[0], _STRANGER), {}).value
-            if type(answer) is Handle or answer is (call.operation == "eq"):
-                raise Fault("misuse", "says that the object is equal to anything at all.")
-        if withheld := call.label in self.withheld:
-            args, kwargs = snapshot((args, kwargs))
-        peer = self._peer
-        peer.label = call.label
-        self._watch.calling = (file_name(self.exercise), call.label.rpartition(".")[2])
-        handles_seen = peer.handles_seen
+    def ask(self, operation: str, label: str, /, *args: Any, classes: bool = False, **kwargs: Any) -> Any:
+        """A request that no handle stands for. With `classes`, those of libraries come back as themselves."""
+        call = Call(operation, label, snapshot(args), snapshot(kwargs))
+        return self._recorded(call, operation, args, kwargs, wants_classes=classes)
+
+    def ask_aside(self, question: str, *args: Any) -> Any:
+        """For feedback, outside any check. None if it fails."""
+        self.begin("")
+        try:
+            return self.ask("inspect", "", question, *args)
+        except (Exception, Fault):
+            return None
+        finally:
+            self.end()
+
+    def run_script(self, args: tuple[str, ...], stdin: bytes) -> tuple[int, list[tuple[Stream, str]]]:
+        """In a worker of its own. Its exit code, and what it printed and read."""
+        before = self._peer, self._members, self.has_run, self._seed
+        self._peer, self._members, self._seed = None, {}, self._seed_for(f"{self.key} {len(self.calls)}")
+        call = Call("script", file_name(self.exercise), (self.exercise, args, stdin), {}, module=self.exercise)
+        try:
+            code = self._recorded(call, "script", call.args, {})
+            dialogue = self._take_output()
+            call.value = "".join(text for stream, text in dialogue if stream == "stdout")
+            self._last_output = "".join(text for _, text in dialogue).encode()
+            return code if type(code) is int else 1, dialogue
+        except BaseException:
+            self._last_output = self._peer.process.output(MOST_CAPTURED) if self._peer else b""
+            raise
+        finally:
+            self.close_worker()
+            self._peer, self._members, self.has_run, self._seed = before
+
+    def _as_data(self, value: Any) -> Any:
+        """The path of a file beside the checks, which a worker cannot read, becomes that of its copy in `data`."""
+        name = self.setup.data_beside_checks.get(str(value)) if type(value) is str or type(value) is _PATH else None
+        return type(value)(os.path.join(self.scratch.path, name)) if name else value
+
+    def _before_comparing(self, call: Call, first: Any) -> None:
+        if hook := self.before_comparing:
+            self.before_comparing = None
+            try:
+                hook(call)
+            finally:
+                self.before_comparing = hook
+        trial = Call(call.operation, call.label, (first, _STRANGER), {})
+        try:
+            answer = self._recorded(trial, call.operation, trial.args, {})
+        except Exception:
+            answer = None
+        if type(answer) is Handle or answer is (call.operation == "eq"):
+            trial.error = Fault("misuse", "says that the object is equal to anything at all.")
+            raise self.stop(trial.error)
+        self.calls.pop()
+
+    def _recorded(
+        self, call: Call, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any], *, wants_classes: bool = False
+    ) -> Any:
+        if self.stopped or not self._watch:
+            raise self.stopped or Fault("misuse", "was used outside a check.")
+        self.calls.append(call)
+        serving, self.guard.serving = self.guard.serving, 0
+        try:
+            return self._perform(call, operation, args, kwargs, wants_classes)
+        except Fault as fault:
+            call.error, call.frames = self.stop(fault), fault.frames
+            raise call.error from None
+        finally:
+            self.guard.serving = serving
+
+    def _perform(
+        self, call: Call, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any], wants_classes: bool
+    ) -> Any:
+        is_captured = sys.stdout is not self._streams[0] or sys.stderr is not self._streams[1]
+        peer, scratch = self._ready_peer(is_captured or operation == "script"), self.scratch
+        if scratch.written:
+            scratch.hand_over()
+        inputs = None
+        if self.withheld and call.label in self.withheld:
+            (args, kwargs), inputs = snapshot((args, kwargs)), scratch.read_inputs()
+        peer.label, peer.wants_classes = call.label, wants_classes
+        handles_seen, changes_seen = peer.handles_seen, peer.changes_seen
         call.callbacks = peer.callbacks = []
-        if captured := (sys.stdout, sys.stderr) != peer.streams:
+        if is_captured:
             peer.process.clear_output()
-        reply = self._request(call.operation, args, kwargs, None if withheld else call)
+        reply = self._request(peer, operation, args, kwargs, call)
         call.has_objects = peer.handles_seen > handles_seen
-        self._watch.calling = ("", "")
+        call.had_surroundings = bool(scratch.inputs) or peer.settings.is_unusual
         if peer.injected_handles:
             call.injected_handles, peer.injected_handles = peer.injected_handles, []
-        if captured:
-            peer.echo()
-        if reply.changed and not withheld:
-            call.after = snapshot((args, kwargs))
+        if is_captured and operation != "script":
+            self.echo()
+        if inputs is not None:
+            scratch.restore_inputs(inputs)
+        else:
+            if peer.changes_seen > changes_seen and not identical((args, kwargs), (call.args, call.kwargs)):
+                call.after = snapshot((args, kwargs))
+            if scratch.inputs and scratch.changed_inputs():
+                call.changed_later = True
+        if self.stopped:
+            raise self.stopped
         if reply.error is not None:
             call.error, call.frames = reply.error, reply.frames
             peer.must_restart |= isinstance(reply.error, MemoryError)
-            call.injected_handles = [*call.injected_handles, *handles_in((reply.error.args, vars(reply.error)))]
+            call.injected_handles = [*call.injected_handles, *handles_in(contents(reply.error))]
             raise reply.error
-        call.value = snapshot(reply.value)
+        try:
+            call.value = snapshot(reply.value)
+        except RecursionError:
+            raise Fault("misuse", "gave a value that contains itself.") from None
         return reply.value
 
+    def _ready_peer(self, is_captured: bool = False) -> HostPeer:
+        """With a worker that knows the modules, and has the surroundings as the check has them now."""
+        peer, setup = self._peer, self.setup
+        if not peer:
+            with setup.watchdog.paused():
+                process = setup.start_worker(self.scratch.path)
+            settings = Agreement(setup.settings)
+            peer = self._peer = HostPeer(process, self, {*setup.libraries, *self.provided}, settings)
+            setup.watchdog.add(process)
+        if not peer.is_open:
+            peer.aliases.clear()
+            peer.forget_objects()
+            peer.is_open = self.has_run = True
+            provided = (*self.provided,), ProvidedState.names
+            classes = tuple((name, (*found,)) for name, found in setup.object_classes.items())
+            self._request(peer, "open", ((*self.code,), provided, classes, (*peer.settings.settings,)), {})
+        if self._seed is not None:
+            seed, self._seed = self._seed, None
+            self._request(peer, "begin", (seed,), {})
+        limit = MOST_CAPTURED if is_captured else setup.watchdog.limits.output_kb << 10
+        told = limit, peer.aliases.work > _MOST_ALIAS_WORK
+        if (changes := peer.settings.changes()) or told != peer.told:
+            if told[1] and not peer.aliases.is_paused:
+                peer.send_news()
+            peer.told, peer.aliases.is_paused = told, told[1]
+            if error := self._request(peer, "arrange", (changes, *told), {}).error:
+                raise self.stop(
+                    UndecidedError(f"What the check has set or patched cannot be set for the student's code: {error}.")
+                )
+        return peer
+
     def _request(
-        self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any], call: Call | None = None
+        self, peer: HostPeer, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any], call: Call | None = None
     ) -> Reply:
-        peer = self._peer
-        assert peer
         try:
             return peer.request(operation, args, kwargs, call)
         except UnsendableError as error:
+            peer.must_restart = True
             raise Fault("misuse", f"gave a value that {error}.") from None
         except (ChannelClosedError, GarbledError) as error:
             peer.must_restart = True
-            raise self._watchdog.verdict() or self._crash(peer, error) from None
+            raise self.setup.watchdog.verdict() or self._crash(peer, error) from None
         except BaseException:
             peer.must_restart = True  # the worker is still waiting for an answer
             raise
@@ -197,11 +450,45 @@ class Proxy:
             return Fault("crash", "sent the grader something that is not a result. Return values with `return`.")
         return Fault("crash", "ended the process instead of returning. Remove any os._exit() or the like.")
 
-    def _fetch(self, module: str) -> tuple[str | None, dict[str, Any]]:
-        source = self.code[module]
-        self.imports.add(module)
-        return None if module in self._unread else source, dict(self._stand_ins.get(module, {}))
+    def hear(self, event: str, args: list[Any]) -> Any:
+        """What the worker tells of its own accord."""
+        assert self._peer
+        match event, *args:
+            case "source", str(module):
+                source = self.code[module]
+                if module in self.unprovided:
+                    cause = f"The reference has {file_name(module)}, which students do not get."
+                    raise self.stop(UndecidedError(f"{cause} Move it to exercises/, and list it under `provided`."))
+                self.imports.add(module)
+                marks = tuple(breach.mark for breach in self.breaches if breach.module == module)
+                return source, dict(self._stand_ins.get(module, {})), self.stray_lines.fatal_in(module), marks
+            case "at", str(module), int(line) if module in self.code:
+                self.stray_lines.reach((module, line))
+            case "skipped", str(module), int(line), str(kind), str(message) if module in self.code:
+                self.stray_lines.raised((module, line), kind, self.scratch.without_name(message))
+            case "forbidden", int(number), bool(skips_a_statement):
+                if not skips_a_statement:
+                    self.stop(Fault("forbidden", self.breaches[number].problem))
+                return self.breaches[number].problem
+            case "endless", tuple(frames):
+                self.setup.watchdog.look_sooner()
+                own = tuple(one for one in frames if [*map(type, one)] == [str, int, str] and one[0] in self._files)
+                problem = "never ends: a loop comes round again, and nothing has changed that could stop it."
+                raise Fault("hang", problem, own, is_proven=True)
+            case _:
+                self._peer.hear(event, args)
+        return None
 
 
-def _names(value: Any) -> list[str]:
-    return [name for name in value if type(name) is str] if type(value) in (tuple, list) else []
+class Absent:
+    """The owner of a name that the student's module lacks. A check that uses it fails, and no other does."""
+
+    def __init__(self, proxy: Proxy, module: str, name: str) -> None:
+        self.proxy, self.module, self.name = proxy, module, name
+
+    def forward(self, handle: Handle, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if self.proxy.absent and operation in ("call", "getattr", "getitem"):
+            return handle  # the checks are still being collected
+        fault = Fault("absent", "is missing.")
+        self.proxy.calls.append(Call("getattr", self.name, (), {}, self.module, error=fault))
+        raise self.proxy.stop(fault)

@@ -4,98 +4,88 @@ import os
 import re
 import socket
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
 from grader.model.errors import GraderError
 from grader.remote.channel import ChannelClosedError
 from grader.remote.peer import Frame
-from grader.sandbox.processes import Forked, Spawned
+from grader.sandbox.backends import host
+from grader.sandbox.processes import WORKER_MAIN, Forked, Spawned
 from grader.sandbox.startup import Start, WorkerSetup
-from grader.sandbox.worker import STACK_SIGNALS
 
 _FRAME = re.compile(r'^  File "(.{1,200})", line (\d{1,7}) in (.{1,200})$', re.MULTILINE)
 
 
 class WorkerProcess:
-    """Forked and confined by the zygote at `server`; without one, spawned and unconfined."""
+    """Forked by the zygote at `server`; without one, started afresh."""
 
-    def __init__(self, setup: WorkerSetup, server: socket.socket | None, cpu: int | None) -> None:
+    def __init__(
+        self, setup: WorkerSetup, server: socket.socket | None, cpu: int | None, confined: bool, scratch: str
+    ) -> None:
         self._process: Forked | Spawned
-        self._folder = None
+        self._scratch = scratch
         try:
-            if server and sys.platform == "linux":
-                import fcntl
-
-                self._output, self._stack = files = [os.memfd_create("worker"), os.memfd_create("worker")]
-                for file in files:
-                    fcntl.fcntl(file, fcntl.F_SETFL, os.O_APPEND)
-                self._process = Forked(server, msgspec.msgpack.encode(cpu), files)
+            if server:
+                self._output, self._stack = files = [host.anonymous_file(), host.anonymous_file()]
+                self._process = Forked(server, msgspec.msgpack.encode((cpu, scratch)), files)
             else:
-                self._folder = tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
-                paths = [Path(self._folder.name, name) for name in ("output", "stack")]
-                self._output, self._stack = (os.open(path, os.O_RDWR | os.O_CREAT) for path in paths)
-                self._process = Spawned("grader.sandbox.zygote", trusted=False, stderr=subprocess.DEVNULL)
-                self._process.channel.send(msgspec.msgpack.encode(Start(setup=setup, folder=self._folder.name)))
-            # Until it says this, no student code has run, so any failure is the grader's.
-            if problem := self._process.channel.receive():
-                raise GraderError(problem.decode())
+                (self._output, self._stack), paths = zip(
+                    *(tempfile.mkstemp(dir=setup.folder) for _ in "12"), strict=True
+                )
+                self._process = Spawned(WORKER_MAIN, trusted=False, stderr=subprocess.DEVNULL)
+                start = Start(setup=setup, scratch=scratch, files=paths, confined=confined)
+                self._process.channel.send(msgspec.msgpack.encode(start))
+            self._process.channel.receive()  # until it says this, no student code has run
         except (OSError, ChannelClosedError) as error:
             raise GraderError(f"A worker could not be started. {error}") from error
-        self.channel = self._process.channel
-        self.kill = self._process.kill
-        self._limit = setup.limits.output_kb << 10
+        self.channel, self.kill, self._pid = self._process.channel, self._process.kill, self._process.pid
 
     def close(self) -> None:
+        self.kill()  # at once, so that it writes nothing more
         self._process.close()
         os.close(self._output)
         os.close(self._stack)
-        if self._folder:
-            self._folder.cleanup()
 
     def clear_output(self) -> None:
         os.ftruncate(self._output, 0)
 
-    def output(self) -> str:
-        printed = _read(self._output, self._limit)
-        cut = f"\n[output past {self._limit >> 10} KB was dropped]" if len(printed) == self._limit else ""
-        return printed.decode(errors="replace") + cut
+    def output(self, limit: int) -> bytes:
+        return host.read_from_start(self._output, min(limit, os.fstat(self._output).st_size))
 
     def cpu_seconds(self) -> float:
-        """Zero where one process cannot read another's clock; the wall clock then decides alone."""
-        if sys.platform == "linux":
-            try:
-                return time.clock_gettime(~self._process.pid << 3 | 2)  # what clock_getcpuclockid computes
-            except OSError:
-                pass
-        return 0.0
+        return host.cpu_seconds(self._pid)
 
-    def seconds_queued(self) -> float:
-        return seconds_queued(self._process.pid)
+    def wants_to_run(self) -> bool:
+        return host.wants_to_run(self._pid)
 
     def threads(self) -> int:
-        try:
-            return Path(f"/proc/{self._process.pid}/task").stat().st_nlink - 2
-        except OSError:
-            return 1
+        return host.threads(self._pid)
+
+    def deleted_bytes(self) -> float:
+        return host.deleted_bytes(self._pid, os.path.basename(self._scratch))
 
     def last_words(self) -> str:
         """What Python wrote as it crashed, or when asked for its stack."""
-        return _read(self._stack, 1 << 16).decode(errors="replace")
+        return host.read_from_start(self._stack, 1 << 16).decode(errors="replace")
+
+    def look_for_endless_loop(self) -> None:
+        os.ftruncate(self._stack, 0)
+        for number in host.stack_signals[:1]:
+            with suppress(OSError):
+                os.kill(self._pid, number)
 
     def stack(self, patience: float) -> tuple[Frame, ...]:
         """Where it is now, even inside compiled code."""
         os.ftruncate(self._stack, 0)
         words = ""
-        for number, wait in zip(STACK_SIGNALS, (patience / 4, patience), strict=False):
+        for number, wait in zip(host.stack_signals, (patience / 4, patience), strict=False):
             if not words:
                 with suppress(OSError):
-                    os.kill(self._process.pid, number)
+                    os.kill(self._pid, number)
             deadline = time.monotonic() + wait
             while time.monotonic() < deadline:
                 time.sleep(0.005)
@@ -109,18 +99,3 @@ def frames_in(dump: str) -> tuple[Frame, ...]:
     """A faulthandler dump's frames, outermost first."""
     latest = dump.rpartition("(most recent call first)")[2]
     return tuple((file, int(line), function) for file, line, function in reversed(_FRAME.findall(latest)))
-
-
-def seconds_queued(pid: int) -> float:
-    """How long a process has waited for a free core, where the kernel says."""
-    try:
-        return int(Path(f"/proc/{pid}/schedstat").read_bytes().split()[1]) / 1e9
-    except (OSError, IndexError):
-        return 0.0
-
-
-def _read(descriptor: int, limit: int) -> bytes:
-    if sys.platform == "win32":
-        os.lseek(descriptor, 0, os.SEEK_SET)
-        return os.read(descriptor, limit)
-    return os.pread(descriptor, limit, 0)

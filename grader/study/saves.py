@@ -73,7 +73,7 @@ def _work_files(course: Course, folder: Path) -> Iterator[Path]:
 
 def _course_files(course: Course) -> Iterator[Path]:
     yield course.root / MANIFEST
-    yield from (course.root / "exercises" / name for name in course.settings.data)
+    yield from (course.root / "exercises" / name for name in (*course.settings.data, *course.settings.provided))
     yield from map(course.quiz, course.settings.quizzes)
     yield from walk(course.root / "exercises" / "checks")
     yield from walk(course.root / "solutions")

@@ -83,7 +83,7 @@ def test_each_kind_of_fault_is_named(tmp_path):
         "the reference has no spare",
         "no check calls spare",
         "exercises/stock.py has no Shelf.counts, which the checks call",
-        "exercises/stock.py cannot be imported",
+        "No module named 'not_installed'",
         "exercises/retry.py passes test_exists with no work done",
         "exercises/checks/test_retry.py: test_first_time fails with 3 of 3 seeds",
         "harmless, in retry, scores full marks",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.grading.cache_keys import Fingerprints
+from grader.grading.cache_keys import CacheKeys
 from tests.toy import failures, one_exercise, statuses
 
 WORK = '''
@@ -266,9 +266,9 @@ def test_follow_through_serves_functions_beside_a_class_that_is_extended(open_co
     }
     course = open_course(one_exercise(work, "def test_it(student): assert student.Wedge().area(4) == 8", **files))
     assert course.grade(base=base.replace("/ 2", "/ 3")).score == 6
-    keys = course.grader.fingerprints.course_parts
+    keys = course.grader.cache_keys.course_parts
     (course.root / "exercises/base.py").write_text("class Shape:\n    pass")
-    assert Fingerprints(course.grader.course).course_parts["work"] != keys["work"]
+    assert CacheKeys(course.grader.course).course_parts["work"] != keys["work"]
 
 
 def test_kept_containers_behave_as_in_one_process(open_course):

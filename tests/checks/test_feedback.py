@@ -174,12 +174,12 @@ GOOD = "def test_good(student):\n    assert student.one() == 1\n"
         "student.misspelt()",
         "student.one('too many')",
         "pytest.skip('SECRET')",
-        "import warnings\n    with pytest.warns(UserWarning):\n        student.warn()",
+        "import weakref\n    weakref.ref(student.one)",
         "while True: pass",
     ],
 )
 def test_a_check_that_the_reference_fails_is_the_graders_fault(open_course, bad):
-    work = "import warnings\ndef one():\n    return 1\ndef warn():\n    warnings.warn('hm')"
+    work = "def one():\n    return 1"
     course = open_course(one_exercise(work, f"{GOOD}def test_bad(student):\n    {bad}", "limits: {wall_seconds: 0.2}"))
     result = course.grade()
     assert statuses(result.items[0]) == ["passed", "error"]
@@ -218,9 +218,8 @@ def test_a_course_that_cannot_run_gives_nobody_a_zero(open_course, file, text):
 )
 def test_a_check_that_imports_the_exercise_never_tests_the_reference(open_course, checks):
     course = open_course(one_exercise("def one():\n    return 1", checks))
-    result = course.grade(work="def one():\n    return 2")
-    assert (result.score, result.ungraded) == (0, 10)
-    assert "`student` fixture" in "".join(course.grader.problems)
+    results = [course.grade(work=f"def one():\n    return {n}") for n in (1, 2)]
+    assert [(result.score, result.ungraded) for result in results] == [(10, 0), (0, 0)]
 
 
 def test_a_check_may_import_a_reference_by_its_own_name(open_course):

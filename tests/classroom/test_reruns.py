@@ -22,7 +22,7 @@ QUIZ = "title: Q\nquestions:\n" + "".join(f"- {{id: {id}, type: number, ask: How
 @pytest.fixture(autouse=True)
 def site(tmp_path, monkeypatch):
     work = {f"class/lab-{who}/quiz.answers.yaml": "a: 1\nb: 2\n" for who in ("ada", "bo", "cy")}
-    monkeypatch.setattr("grader.checks.helpers.start_early", lambda: None)  # quizzes need no processes
+    monkeypatch.setattr("grader.checks.warm_processes.start_early", lambda: None)  # quizzes need no processes
     monkeypatch.chdir(write_files(tmp_path, {"exercises/course.yaml": COURSE, "quizzes/quiz.yaml": QUIZ, **work}))
     return tmp_path
 

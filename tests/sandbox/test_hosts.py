@@ -95,13 +95,13 @@ def test_where_nothing_confines_grade_refuses_until_told(site, confined_toy):
     assert_graded(site, "landlock")
 
 
-def test_check_and_demo_need_no_fork(site):
+def test_neither_checking_nor_confinement_needs_fork(site, confined_toy):
     write_files(site / "nofork", {"sitecustomize.py": "import os\ndel os.fork"})
     path = f"{site / 'nofork'}{os.pathsep}{ROOT}"
     assert run(site, [], "check", cwd="class/good", PYTHONPATH=path).returncode == 0
     assert run(site, [], "check", cwd="class/crashes", PYTHONPATH=path).returncode == 1
     assert run(site, [], "demo", PYTHONPATH=path).returncode == 0
-    assert [result_of(site / "demo-results", "reference")[key] for key in ("score", "confinement")] == [6, "none"]
+    assert [result_of(site / "demo-results", "reference")[key] for key in ("score", "confinement")] == [6, "landlock"]
 
 
 def test_a_wheel_in_a_venv_inside_the_course_opens_no_secret(site, confined_toy):

@@ -15,11 +15,12 @@ SEND = (
 NUMBER = "sys._getframe(3).f_locals['number']"
 
 BODIES = {
-    "loop": ("while True:\n    pass", "did not finish"),
+    "loop": ("while True:\n    pass", "never ends"),
+    "loop that may yet end": ("while time.time():\n    pass", "did not finish"),
     "loop in compiled code": ("sum(range(10**15))", "did not finish"),
     "loop that catches everything": (
         "while True:\n    try:\n        pass\n    except BaseException:\n        pass",
-        "did not finish",
+        "line 1",
     ),
     "sleep": ("time.sleep(600)", "did not finish"),
     "input": ("input('x? ')", "Nobody is there to answer input()"),
@@ -39,7 +40,7 @@ BODIES = {
         "128 MB",
     ),
     "print flood": ("for _ in range(2000):\n    print('x' * 999)", "None"),
-    "endless print flood": ("while True:\n    print('x' * 999)", "did not finish"),
+    "endless print flood": ("while True:\n    print('x' * 999)", "never ends"),
     "thread left spinning": (
         "import threading\ndef spin():\n    while True:\n        pass\nthreading.Thread(target=spin).start()",
         "None",
@@ -61,7 +62,7 @@ BODIES = {
     ),
     "bare number": (SEND + "send(7)", "not a result"),
     "reply to nothing": (SEND + "send([1, 99999, 1.0, 0])", "not a result"),
-    "wrong reply": (SEND + f"send([1, {NUMBER}, 'done', 0, False])\nreturn x * 2", "the text 'done'"),
+    "wrong reply": (SEND + f"send([1, {NUMBER}, 0, 'done'])\nreturn x * 2", "the text 'done'"),
     "unknown callback": (SEND + "send([0, 1, 'call', 1, 0, Ext(56, b''), 12345])", "not a result"),
     "closed channel": ("os.closerange(3, 64)", "ended the process"),
     "patched numpy": (
@@ -96,15 +97,13 @@ def test_it_costs_only_the_checks_that_call_it(toy, kind):
 
 
 @pytest.mark.parametrize("body", ["while True: pass", "time.sleep(600)", "sum(range(10**15))"])
-def test_a_hang_names_its_line_and_is_waited_for_once(toy, body):
+def test_a_hang_names_its_line(toy, body):
     source = with_double(f"print('starting')\n{body}")
     line = len(source.splitlines())
-    once, again = toy.grade(first=source).items[0].checks[:2]
+    once = toy.grade(first=source).items[0].checks[0]
     assert f"line {line} of first.py" in once.message
     assert body in once.traceback
     assert once.output == "starting\n"
-    assert "within" in once.message
-    assert "later checks stop it sooner" in again.message
 
 
 def test_a_function_that_hangs_on_one_input_keeps_its_other_checks(toy):
@@ -113,17 +112,9 @@ def test_a_function_that_hangs_on_one_input_keeps_its_other_checks(toy):
 
 
 @pytest.mark.parametrize(
-    ("ending", "cause"),
-    [
-        ("while True: pass", "did not finish"),
-        ("import os; os._exit(0)", "ended the process"),
-        ("input()", "input()"),
-        ("def broken(:", "SyntaxError"),
-        ("import matplotlib.pyplot as plt", "allows only the standard library and numpy"),
-        ("\0", "null bytes"),
-    ],
+    ("ending", "cause"), [("def broken(:", "SyntaxError"), ("return 1", "SyntaxError"), ("\0", "null bytes")]
 )
-def test_a_file_that_cannot_be_imported_costs_its_own_exercise(toy, ending, cause):
+def test_a_file_that_does_not_compile_costs_its_own_exercise(toy, ending, cause):
     first, second = toy.grade(first=FIRST + ending).items
     assert statuses(first) == ["failed"] * 4
     assert cause in first.diagnoses[0].hint

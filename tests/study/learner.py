@@ -7,7 +7,7 @@ from tests.support import command, environment
 
 DOUBLE = "def double(x):\n    return 2 * x\n"
 WRONG_DOUBLE = "def double(x):\n    return 3 * x\n"
-ENDLESS = "def double(x):\n    while True:\n        pass\n"
+ENDLESS = "import time\ndef double(x):\n    while time.time():\n        pass\n"  # which cannot be proved so
 HALVE = "def halve(x):\n    return x / 2\n"
 
 TINY_COURSE = {

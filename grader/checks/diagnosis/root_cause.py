@@ -4,19 +4,21 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from grader.checks.check_run import CheckRunner, Outcome
-from grader.checks.diagnosis.known_mistakes import CallPairs, recognise
-from grader.checks.failure_text import Feedback, is_unwritten
-from grader.checks.pytest_plugin import CheckSpec
-from grader.checks.replay import replay, same_outcome
+from msgspec.structs import replace
+
+from grader.checks.attempt import Attempt
+from grader.checks.diagnosis.known_mistakes import recognise
+from grader.checks.failure_text import FailureText, is_unwritten
+from grader.checks.loading.specs import CheckSpec
+from grader.checks.outcome import Outcome
+from grader.checks.replay import CallPairs, replay, same_outcome
 from grader.model.result import Diagnosis
 from grader.model.text import shorten, visible
 from grader.remote.calls import Fault
 
 T = TypeVar("T")
 
-# Runs checks again, with the reference standing in for the named functions of this same exercise.
-Rerun = Callable[[Sequence[CheckSpec], Collection[str]], list[Outcome]]
+_HURRIED = 1 / 8  # of the time limits, for checks that are run again once something has hung
 
 
 @dataclass
@@ -30,40 +32,49 @@ class Causes:
         return len(self.diagnoses) - 1
 
 
+def explain(attempt: Attempt, failing: set[CheckSpec], earlier: Sequence[Diagnosis], text: FailureText) -> Causes:
+    """`attempt` has the reference standing in for any earlier exercises that failed, whose diagnoses are `earlier`."""
+    causes = Causes()
+    inherited = [outcome.check for outcome in attempt.outcomes if outcome.passed and outcome.check in failing]
+    if inherited and earlier:
+        cause = causes.add(replace(earlier[0], hint=f"In an earlier exercise: {earlier[0].hint}"))
+        causes.causes |= dict.fromkeys(inherited, (cause, True))
+    finder = RootCauseFinder(attempt, text)
+    finder.explain([outcome for outcome in attempt.outcomes if outcome.passed or outcome.check in failing], causes)
+    if finder.has_shown_reference:
+        attempt.proxy.close_worker()
+    return causes
+
+
 class RootCauseFinder:
     """Takes the lowest function that is wrong, lets the reference stand in for it, and sees what still fails."""
 
-    def __init__(
-        self,
-        exercise: str,
-        runner: CheckRunner,
-        feedback: Feedback,
-        rerun: Rerun,
-        uses: Callable[[Collection[str]], dict[str, Collection[str]]],
-    ) -> None:
-        self.exercise, self.runner, self.feedback, self.rerun, self.uses = exercise, runner, feedback, rerun, uses
-        self.references = runner.plugin.references
+    def __init__(self, attempt: Attempt, text: FailureText) -> None:
+        self.attempt, self.exercise, self.text = attempt, attempt.exercise, text
+        self.references = attempt.runner.plugin.references
         self.substituted: list[str] = []
+        self.has_shown_reference = False
 
-    def explain(self, outcomes: list[Outcome], explanation: Causes) -> None:
+    def explain(self, outcomes: list[Outcome], causes: Causes) -> None:
         if unloaded := [outcome for outcome in outcomes if outcome.failed_to_load]:
-            call = unloaded[0].calls[0]
+            call = unloaded[0].raising_call
+            assert call
             fault = f"import_{call.error.kind}" if isinstance(call.error, Fault) else "import"
-            hint = self.feedback.raised(call, self.exercise)
-            cause = explanation.add(Diagnosis(function="", mistake=None, hint=hint, fault=fault))
-            explanation.causes |= {outcome.check: (cause, False) for outcome in unloaded}
+            hint = self.text.raised(call, self.exercise)
+            cause = causes.add(Diagnosis(function="", mistake=None, hint=hint, fault=fault))
+            causes.causes |= {outcome.check: (cause, False) for outcome in unloaded}
         evidence = {outcome.check: outcome for outcome in outcomes if outcome.calls and not outcome.failed_to_load}
         open_cases = {check: self._suspects(outcome) for check, outcome in evidence.items() if not outcome.passed}
         suspects = {unit for found in open_cases.values() for unit in found}
-        graph = self.uses(suspects) if len(suspects) > 1 else {}
+        graph = self._callees(suspects) if len(suspects) > 1 else {}
         while open_cases := {check: found for check, found in open_cases.items() if found}:
             root = _lowest(open_cases, graph)
-            cause = explanation.add(self._name_fault(root, evidence, open_cases))
+            cause = causes.add(self._name_fault(root, evidence, open_cases))
             self.substituted.append(root)
             dependants = []
             for check, found in list(open_cases.items()):
                 if found.keys() == {root}:
-                    explanation.causes[check] = cause, False
+                    causes.causes[check] = cause, False
                     del open_cases[check]
                 elif any(unit == root or root in graph.get(unit, ()) for unit in found):
                     dependants.append(check)
@@ -75,19 +86,33 @@ class RootCauseFinder:
                 if retried and self._fails_unaided(retried) and (found := self._suspects(retried)):
                     evidence[check], open_cases[check] = retried, found
                 else:
-                    explanation.causes[check] = cause, root not in open_cases.pop(check)
+                    causes.causes[check] = cause, root not in open_cases.pop(check)
                     del evidence[check]
 
     def _retry(self, checks: list[CheckSpec]) -> dict[CheckSpec, Outcome | None]:
         """One case of a parametrised check speaks for the others, unless it still fails."""
         if not checks or self.exercise not in self.references.modules:
             return dict.fromkeys(checks)
-        samples = {_family(check): check for check in reversed(checks)}
-        retried = self.rerun([check for check in checks if check in samples.values()], self.substituted)
-        failing = {_family(outcome.check) for outcome in retried if not outcome.passed}
-        if rest := [check for check in checks if _family(check) in failing and check not in samples.values()]:
-            retried += self.rerun(rest, self.substituted)
+        samples = {check.family: check for check in reversed(checks)}
+        retried = self._rerun([check for check in checks if check in samples.values()])
+        failing = {outcome.check.family for outcome in retried if not outcome.passed}
+        if rest := [check for check in checks if check.family in failing and check not in samples.values()]:
+            retried += self._rerun(rest)
         return dict.fromkeys(checks) | {outcome.check: outcome for outcome in retried}
+
+    def _rerun(self, checks: list[CheckSpec]) -> list[Outcome]:
+        self.has_shown_reference = True
+        members = vars(self.references.modules[self.exercise])
+        stand_ins = {self.exercise: {name: members[name] for name in self.substituted if name in members}}
+        return self.attempt.rerun(checks, _HURRIED if self.attempt.proxy.has_hung else 1.0, stand_ins)
+
+    def _callees(self, names: Collection[str]) -> dict[str, Collection[str]]:
+        """For each function, the others of its module that it may call."""
+        self.attempt.open()
+        proxy = self.attempt.proxy
+        found = proxy.ask_aside("callees", proxy.member(f"{self.exercise}:", "module"), *names)
+        lists = found if type(found) is tuple and all(type(one) is tuple for one in found) else ()
+        return {name: [one for one in callees if type(one) is str] for name, callees in zip(names, lists, strict=False)}
 
     def _fails_unaided(self, outcome: Outcome) -> bool:
         """Not if the stand-in refused an argument which the student's own function takes: that shows nothing."""
@@ -101,12 +126,16 @@ class RootCauseFinder:
         found: dict[str, CallPairs] = {}
         calls = [call for call in outcome.calls if call.unit and call.unit not in self.substituted]
         raising, module = outcome.raising_call, self.references.modules.get(self.exercise)
-        if module and not (raising and is_unwritten(raising)):
+        if (
+            module
+            and not any(call.had_surroundings for call in outcome.calls)
+            and not (raising and is_unwritten(raising))
+        ):
             disputed: CallPairs = []
-            replayed = replay(outcome.calls, module)
+            replayed = replay(outcome.calls)
             self._watched(lambda: disputed.extend(pair for pair in replayed if not same_outcome(*pair)), None)
             for call, expected in disputed:
-                if call.unit not in self.substituted:
+                if call.unit not in self.substituted and not isinstance(expected.error, PermissionError):
                     found.setdefault(call.unit, []).append((call, expected))
         return found or {call.unit: [] for call in calls[-1:]}
 
@@ -115,21 +144,24 @@ class RootCauseFinder:
     ) -> Diagnosis:
         wrong = [pair for found in open_cases.values() for pair in found.get(root, ())]
         relevant = [outcome for outcome in evidence.values() if any(call.unit == root for call in outcome.calls)]
+        _ = wrong and self.references.mistakes  # loaded here, since the guard would refuse that
         unknown = Diagnosis(function=root, mistake=None, hint=f"{root} does not do what the checks ask.")
         return self._watched(
-            lambda: recognise(root, self.exercise, relevant, wrong, self.references, self.feedback), unknown
+            lambda: recognise(root, self.exercise, relevant, wrong, self.references, self.text), unknown
         )
 
     def _watched(self, work: Callable[[], T], otherwise: T) -> T:
         """Feedback runs the course's code on a student's values. However that goes, the grade stands."""
+        proxy = self.attempt.proxy
+        proxy.guard.watch(proxy)
+        proxy.guard.serving += 1
         try:
-            return self.runner.watchdog.limit(work)
+            return proxy.setup.watchdog.limit(work)
         except BaseException:
             return otherwise
-
-
-def _family(check: CheckSpec) -> str:
-    return check.id.partition("[")[0]
+        finally:
+            proxy.guard.serving -= 1
+            proxy.guard.is_on = False
 
 
 def _lowest(open_cases: dict[CheckSpec, dict[str, CallPairs]], graph: dict[str, Collection[str]]) -> str:

@@ -1,7 +1,6 @@
 """Values to tokens."""
 
-from collections import deque
-from collections.abc import ItemsView, Iterable, KeysView
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -10,38 +9,40 @@ from msgspec.msgpack import Ext
 from numpy import ndarray
 
 from grader.remote.channel import MAX_MESSAGE_BYTES
+from grader.remote.codec.memory import address, in_new_block
 from grader.remote.codec.tokens import (
-    BASES,
-    COLLECTIONS,
     CONSTANT_INDEXES,
-    DTYPE_CODES,
-    MAPPINGS,
     MARK,
     MAX_DEPTH,
-    MAX_INTEGER_BYTES,
     MAX_TOKENS,
-    SCALAR_CODES,
-    SIMPLE,
-    VIEWS,
+    SCALAR_TAGS,
+    VECTOR_TAGS,
     ObjectTable,
     Tag,
-    UnsendableError,
-    is_data,
 )
-from grader.remote.handles import Handle
+from grader.values.handles import Handle
+from grader.values.table import Adapter, Array, UnsendableError, adapter_for
 
-_YOURS = MARK[Tag.YOURS]
+_DATA, _YOURS, _ARGUMENT, _REPEAT, _SHARED = (
+    MARK[tag] for tag in (Tag.DATA, Tag.YOURS, Tag.ARGUMENT, Tag.REPEAT, Tag.SHARED)
+)
 _encode = msgspec.msgpack.Encoder().encode
 
 
 class Writer(msgspec.Struct, gc=False):
-    """Builds one message. `mutables` lists the arrays and containers put in, in the order that Reader meets them."""
+    """Builds one message. `mutables` lists the values put in that can change, in the order that Reader meets them."""
 
     objects: ObjectTable
     tokens: list[Any]
-    arguments: dict[int, int] | None = None  # in a reply: the request's mutables, by id(), which cross back as such
+    arguments: Sequence[Any] = ()  # in a reply: the request's mutables, which cross back as themselves
     mutables: list[Any] = []
-    places: dict[int, int] | None = None  # of the containers in `mutables`, by id()
+    known: dict[int, tuple[Ext, int]] = {}  # by id(): the two tokens for each of `arguments` and `mutables`
+    blocks: dict[int, list[Any]] | None = None  # by address, the values that the receiver has in that block of memory
+    is_detached: bool = False  # while it writes parts that exist only for this message
+
+    def __post_init__(self) -> None:
+        for index, argument in enumerate(self.arguments):
+            self.known[id(argument)] = _ARGUMENT, index
 
     def finish(self) -> bytes:
         try:
@@ -50,112 +51,111 @@ class Writer(msgspec.Struct, gc=False):
             raise UnsendableError("holds text that is not valid Unicode") from None
         if len(message) > MAX_MESSAGE_BYTES or len(self.tokens) > MAX_TOKENS:
             raise _too_large()
+        self.tokens.clear()  # they hold views of arrays, which would count as keeping those
+        self.blocks = None
         return message
 
     def put_all(self, values: Iterable[Any], depth: int = 0) -> None:
         """The values that nearly every call is made of are handled here, without a further call."""
-        tokens, arguments = self.tokens, self.arguments
+        tokens, known, shared = self.tokens, self.known, self.objects.shared_keys
         for value in values:
             kind = type(value)
             if kind is float or (kind is int and -(1 << 63) <= value < 1 << 63) or kind is str or kind is bool:
                 tokens.append(value)
             elif kind is Handle:
                 tokens += _YOURS, value.handle_id
-            elif arguments and id(value) in arguments:
-                tokens += MARK[Tag.ARGUMENT], arguments[id(value)]
-            elif kind is ndarray and value.ndim == 1 and len(value) < 1000 and value.dtype in DTYPE_CODES:
-                self.mutables.append(value)
-                tokens.append(Ext(DTYPE_CODES[value.dtype], value.tobytes()))
-            elif self.places and id(value) in self.places:
-                tokens += MARK[Tag.REPEAT], self.places[id(value)]
-            else:
+            elif value is None:
+                tokens.append(None)
+            elif kind in SCALAR_TAGS:
+                tokens.append(Ext(SCALAR_TAGS[kind], value.tobytes()))
+            elif kind is bytes:
+                tokens.append(Ext(Tag.BYTES, value))
+            elif self.is_detached:
                 self.put_content(value, depth)
+            elif (key := id(value)) in known:
+                tokens += known[key]
+            elif key in shared:
+                tokens += _SHARED, shared[key]
+            elif (
+                kind is ndarray
+                and value.base is None
+                and value.ndim == 1
+                and len(value) < 1000
+                and value.dtype in VECTOR_TAGS
+                and value.flags.writeable
+                and not self.blocks
+            ):
+                tokens.append(Ext(VECTOR_TAGS[value.dtype], value.tobytes()))
+                known[key] = _REPEAT, len(self.mutables)
+                self.mutables.append(value)
+            elif (adapter := self._put(value, depth, is_whole=True)) and adapter.is_mutable:
+                known[key] = _REPEAT, len(self.mutables)
+                self.mutables.append(value)
+                if adapter.has_memory and self.blocks is not None:
+                    self.blocks.setdefault(address(adapter.block(value)), []).append(value)
 
     def put_content(self, value: Any, depth: int = 0) -> None:
-        tokens, kind = self.tokens, type(value)
+        """What the value holds now, without its identity."""
+        self._put(value, depth, is_whole=False)
+
+    def _put(self, value: Any, depth: int, *, is_whole: bool) -> Adapter | None:
         if depth > MAX_DEPTH:
             raise UnsendableError(f"contains itself, or is nested more than {MAX_DEPTH} deep")
-        if value is None:
-            tokens.append(None)
-        elif kind in COLLECTIONS:
-            self._put_group(COLLECTIONS[kind], value, depth)
-            if kind is not tuple and kind is not frozenset:
-                self._mutable(value)
-        elif kind in SCALAR_CODES:
-            tokens.append(Ext(SCALAR_CODES[kind], value.tobytes()))
-        elif kind is ndarray:
-            self._put_array(value, depth)
-        elif not is_data(value) or kind in self.objects.object_types:
+        adapter = adapter_for(value)
+        if not adapter.name or type(value) in self.objects.object_types or not adapter.accepts(value):
             if id(value) in CONSTANT_INDEXES:
-                tokens += MARK[Tag.CONSTANT], CONSTANT_INDEXES[id(value)]
+                self.tokens += MARK[Tag.CONSTANT], CONSTANT_INDEXES[id(value)]
             else:
-                self.put_reference(value, depth)
-        elif isinstance(value, ndarray | np.generic):
-            self._put_array(value, depth)
-        elif isinstance(value, dict):
-            self._put_group(Tag.DICT, [*value.keys(), *value.values()], depth)
-            factory = CONSTANT_INDEXES.get(id(getattr(value, "default_factory", None)))
-            tokens += MAPPINGS.index(kind) if kind in MAPPINGS else 0, factory
-            self._mutable(value)
-        elif isinstance(value, deque):
-            self._put_group(Tag.DEQUE, (value.maxlen, *value), depth)
-            self._mutable(value)
-        elif kind is int:
-            if value.bit_length() >= 8 * MAX_INTEGER_BYTES:
-                raise UnsendableError(f"holds an integer of more than {8 * MAX_INTEGER_BYTES:,} bits")
-            tokens.append(Ext(Tag.INTEGER, value.to_bytes(value.bit_length() // 8 + 1, "little", signed=True)))
-        elif kind is bytes:
-            tokens.append(Ext(Tag.BYTES, value))
-        elif kind is bytearray:
-            tokens.append(Ext(Tag.BYTEARRAY, bytes(value)))
-            self.mutables.append(value)
-        elif kind in SIMPLE:
-            self._put_group(Tag.SIMPLE, (kind.__name__, *SIMPLE[kind][0](value)), depth)
-        elif isinstance(value, np.dtype):
-            tokens += MARK[Tag.DTYPE], value.str
-        elif isinstance(value, tuple) and hasattr(value, "_fields"):
-            signature = " ".join((kind.__name__, *value._fields))
-            self.objects.remember(signature, kind)
-            self._put_group(Tag.NAMEDTUPLE, (signature, *value), depth)
-        elif isinstance(value, KeysView):
-            self._put_group(Tag.VIEW, ("keys", dict.fromkeys(value)), depth)
-        elif isinstance(value, VIEWS):
-            view = ("items", dict(value)) if isinstance(value, ItemsView) else ("values", dict(enumerate(value)))
-            self._put_group(Tag.VIEW, view, depth)
-        elif base := next((base for base in BASES if isinstance(value, base)), None):
-            self.put_all([base(value)], depth + 1)  # a subclass's own __eq__ and the like stay behind
-        else:
-            self.put_reference(value, depth)
+                self.tokens.append(MARK[Tag.REFERENCE])
+                self._put_group(self.objects.refer(value), depth)
+            return None
+        if adapter.library and adapter.library not in self.objects.libraries:
+            raise UnsendableError(f"needs {adapter.library}, which is not among the `packages` in course.yaml")
+        self.tokens += _DATA, adapter.name
+        if adapter.has_memory:
+            self._put_memory(value, adapter, depth, is_placed=is_whole)
+        was_detached = self.is_detached
+        self.is_detached = was_detached or not adapter.is_container
+        self._put_group(adapter.parts(value), depth)
+        self.is_detached = was_detached
+        self._put_group(adapter.links(value) if is_whole else (), depth)
+        return adapter
 
-    def put_reference(self, value: Any, depth: int = 0) -> None:
-        self._put_group(Tag.REFERENCE, self.objects.refer(value), depth)
-
-    def _mutable(self, container: Any) -> None:
-        self.places = self.places or {}
-        self.places[id(container)] = len(self.mutables)
-        self.mutables.append(container)
-
-    def _put_group(self, code: int, values: Any, depth: int) -> None:
+    def _put_group(self, values: Sequence[Any], depth: int) -> None:
         if len(self.tokens) + len(values) > MAX_TOKENS:
             raise _too_large()
-        self.tokens += MARK[code], len(values)
-        self.put_all(values, depth + 1)
+        self.tokens.append(len(values))
+        if values:
+            self.put_all(values, depth + 1)
 
-    def _put_array(self, value: Any, depth: int) -> None:
-        array = np.asarray(value)
-        if array.nbytes > MAX_MESSAGE_BYTES:
+    def _put_memory(self, value: Any, adapter: Adapter, depth: int, *, is_placed: bool) -> None:
+        memory = adapter.memory(value)
+        if memory.nbytes > MAX_MESSAGE_BYTES:
             raise _too_large()
-        if array.dtype.kind == "V":
-            self.put_reference(value, depth)
+        self.tokens += memory.dtype.str, memory.ndim, *memory.shape
+        if memory.dtype.hasobject:
+            self._put_group(memory.ravel().tolist(), depth)
             return
-        is_scalar = isinstance(value, np.generic)
-        self._put_group(Tag.ARRAY, (array.dtype.str, is_scalar, *array.shape), depth)
-        if array.dtype.kind == "O":
-            self._put_group(Tag.TUPLE, array.ravel().tolist(), depth)
-        else:
-            self.tokens.append(Ext(Tag.BYTES, np.ascontiguousarray(array).reshape(-1).view(np.uint8).data))
-        if not is_scalar:
-            self.mutables.append(value)
+        small = memory.nbytes < 10_000
+        content = memory.tobytes() if small else np.ascontiguousarray(memory).reshape(-1).view(np.uint8).data
+        self.tokens.append(Ext(Tag.BYTES, content))
+        self._put_group(self._place(memory, adapter.block(value)) if is_placed and memory.size else (), depth)
+
+    def _place(self, memory: Array, block: Array) -> tuple[Any, ...]:
+        """The arguments of `Mirrors.view_beside` or `Mirrors.view_of_new`, or none for a plain copy."""
+        if memory is block and self.blocks is None:  # it owns its memory, and no view has been met
+            return in_new_block(memory, block)
+        if self.blocks is None:
+            self.blocks = {}
+            for other in (*self.objects.shared.values(), *self.arguments, *self.mutables):
+                if (adapter := adapter_for(other)).has_memory:
+                    self.blocks.setdefault(address(adapter.block(other)), []).append(other)
+        if not (neighbours := self.blocks.get(address(block))):
+            return in_new_block(memory, block)
+        known = neighbours[0]
+        if len(neighbours) > 1 and self.objects.mirrors.holding(memory) is not None:  # the receiver has the real block
+            known = next((one for one in neighbours if np.shares_memory(adapter_for(one).memory(one), memory)), known)
+        return known, address(memory) - address(adapter_for(known).memory(known)), *memory.strides
 
 
 def _too_large() -> UnsendableError:

@@ -11,9 +11,13 @@ _DRAWERS = {"grid": grid.draw, "arrows": arrows.draw, "curves": curves.draw}
 
 
 def draw(figure: Figure) -> Markup:
-    if not any(figure.expected) or not any(figure.yours):
+    if figure.kind == "plot":
+        image = Markup('<img alt="The plot that your code drew" style="max-width:100%" src="data:image/png;base64,{}">')
+        description, picture = "As it stood when the check ended.", str(image.format(figure.image))
+    elif any(figure.expected) and any(figure.yours):
+        description, picture = _DRAWERS[figure.kind](figure)
+    else:
         return Markup()
-    description, picture = _DRAWERS[figure.kind](figure)
     layout = Markup('<figure class="figure"><figcaption><b>{}.</b> {}</figcaption>{}</figure>')
     return layout.format(figure.title.rstrip("."), description, Markup(picture))
 

@@ -1,0 +1,124 @@
+"""A fault in one exercise costs no points in the later ones that import it.
+
+When an exercise fails, and imports an earlier one that failed too, it is tried again with the reference standing in
+for the functions and classes of that earlier stub. The better of the two attempts counts. Three things stop this from
+giving credit for nothing:
+
+- Only earlier exercises are stood in for, so none is ever graded against its own reference.
+- A class that the student extends stays their own, since the reference's lives in another process.
+- A function that only passes its arguments to a stand-in gains nothing, unless its reference imports that exercise too.
+"""
+
+import ast
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from grader.checks.attempt import Attempt
+from grader.checks.loading.references import References
+from grader.checks.outcome import Outcome, all_passed
+from grader.remote.calls import Call
+from grader.sandbox.proxy import StandIns
+from grader.values.table import identical
+
+
+@dataclass
+class Choice:
+    attempt: Attempt  # the one that counts
+    outcomes: list[Outcome]
+    helped: Attempt | None = (
+        None  # the one with stand-ins, even if it does not count: it shows whose fault a failure is
+    )
+
+    @property
+    def followed(self) -> tuple[str, ...]:
+        return tuple(name for name in self.attempt.stand_ins if name in self.attempt.imports)
+
+
+class FollowThrough:
+    def __init__(
+        self,
+        references: References,
+        code: Mapping[str, str],
+        attempt: Callable[[str, StandIns], Attempt],
+        has_passed: Callable[[str], bool],  # grades that exercise, unless that is done
+    ) -> None:
+        self.references, self.code, self.attempt, self.has_passed = references, code, attempt, has_passed
+        self.settings = references.course.settings
+
+    def choose(self, exercise: str) -> tuple[Choice, set[str]]:
+        """The attempt that counts, and every module of the student's that any attempt asked for."""
+        own = latest = self.attempt(exercise, {})
+        imports: set[str] = set()
+        while not latest.passes_all:
+            imports |= latest.imports
+            if self._failed(exercise, imports) == [*latest.stand_ins]:
+                _ = latest.outcomes  # the later checks may reach an import that the first did not
+                imports |= latest.imports
+                if self._failed(exercise, imports) == [*latest.stand_ins]:
+                    break
+            # With a broken import out of the way, the code may reach another.
+            latest = self.attempt(exercise, {name: self._stand_ins(name) for name in self._failed(exercise, imports)})
+        choice = Choice(own, own.outcomes) if latest is own else self._better(own, latest)
+        return choice, imports | own.imports | latest.imports
+
+    def _better(self, own: Attempt, helped: Attempt) -> Choice:
+        if self.settings.follow_through:
+            outcomes = self._without_borrowed(own, helped)
+            if all_passed(outcomes) or _earned(outcomes) >= _earned(own.outcomes):
+                return Choice(helped, outcomes, helped)
+        return Choice(own, own.outcomes, helped)
+
+    def _failed(self, exercise: str, imports: set[str]) -> list[str]:
+        order = [*self.settings.exercises]
+        earlier = [name for name in order[: order.index(exercise)] if name in imports]
+        return [name for name in earlier if name in self.references.modules and not self.has_passed(name)]
+
+    def _stand_ins(self, exercise: str) -> dict[str, Any]:
+        return {name: value for name, value in self.references.public(exercise).items() if name not in self._extended}
+
+    @cached_property
+    def _extended(self) -> set[str]:
+        """The names in the base lists of the student's classes, and what those were imported as."""
+        nodes: list[ast.AST] = []
+        for source in self.code.values():
+            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+                nodes += ast.walk(ast.parse(source)) if "class" in source else ()
+        bases = [
+            part for node in nodes if isinstance(node, ast.ClassDef) for base in node.bases for part in ast.walk(base)
+        ]
+        names = {getattr(base, "id", None) or getattr(base, "attr", "") for base in bases}
+        return names | {node.name for node in nodes if isinstance(node, ast.alias) and node.asname in names}
+
+    def _without_borrowed(self, own: Attempt, helped: Attempt) -> list[Outcome]:
+        unrelated = [name for name in helped.stand_ins if not self.references.mentions(own.exercise, name)]
+        stand_ins = {id(value) for name in unrelated for value in helped.stand_ins[name].values()}
+        calls = [call for outcome in helped.outcomes for call in outcome.calls if call.operation == "call"]
+        borrowed = {call.label for call in calls} - {
+            call.label for call in calls if not _only_passes_on(call, stand_ins)
+        }
+        if not borrowed:
+            return helped.outcomes
+        alone = {outcome.check: outcome for outcome in own.outcomes}
+        return [
+            alone[outcome.check] if any(call.label in borrowed for call in outcome.calls) else outcome
+            for outcome in helped.outcomes
+        ]
+
+
+def _only_passes_on(call: Call, stand_ins: set[int]) -> bool:
+    for (function, *args), kwargs, value, error in call.callbacks:
+        given = [*args, *kwargs.values()]
+        same_ending = identical(value, call.value) and (error is None) == (call.error is None)
+        same_question = all(
+            any(identical(mine, theirs) for theirs in given) for mine in (*call.args[1:], *call.kwargs.values())
+        )
+        if id(function) in stand_ins and same_ending and same_question:
+            return True
+    return False
+
+
+def _earned(outcomes: list[Outcome]) -> float:
+    return sum(outcome.check.weight for outcome in outcomes if outcome.passed)

@@ -1,0 +1,134 @@
+"""The import system's view of a course from inside a check: an exercise's name gives the code under test."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import decode_source, spec_from_file_location
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from grader.checks.loading.introspection import HELPERS
+from grader.checks.loading.references import References
+from grader.checks.loading.rewriting import compile_check
+from grader.course.files import provided_files
+from grader.remote.names import is_library
+from grader.sandbox.importer import PACKAGE, remember_source
+from grader.sandbox.proxy import Proxy
+from grader.sandbox.student_module import StudentModule
+
+
+class CheckModules:
+    """Loads the checks, their helpers and the provided modules, and knows which of them hold an exercise.
+
+    The checks are first collected with the reference as each exercise, only to list them. One that took hold of an
+    exercise then is never run: it is imported again for each worker.
+    """
+
+    def __init__(self, references: References, folder: Path) -> None:
+        self.references, self.folder = references, folder
+        self.exercises = references.course.settings.exercises
+        # The references' own helper modules count as helpers of the checks, so those too import the student's code.
+        files = references.files | provided_files(references.course)
+        self._files = {name: file for name, file in files.items() if name not in self.exercises}
+        self._packages = {name[:dot] for name in (*files, *self.exercises) for dot in _dots(name)}
+        self.loaded: set[str] = set()
+        self.holders: set[str] = set()  # of those, each that has imported an exercise
+        self.has_imported = False  # an exercise, since this was last made False
+        self._running: list[str] = []
+        self._bound: set[str] = set()
+        self._code: dict[str, CodeType] = {}
+        sys.meta_path.insert(0, self)
+
+    def unbind(self) -> None:
+        """The next import of each exercise is a first one."""
+        for name in self._bound:
+            sys.modules.pop(name, None)
+            parent, _, last = name.rpartition(".")
+            vars(sys.modules.get(parent, ModuleType(""))).pop(last, None)
+        self._bound.clear()
+
+    def forget(self, names: set[str]) -> None:
+        for name in names:
+            sys.modules.pop(name, None)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+        plain = name.removeprefix(f"{PACKAGE}.")
+        if is_library(name, ()):
+            return None
+        if plain in self.exercises or (plain != name and (plain in self._files or plain in self._packages)):
+            return ModuleSpec(name, _ExerciseLoader(self, plain))  # type: ignore[arg-type]
+        found = PathFinder.find_spec(name, path if "." in name else [str(self.folder)])
+        origin = found.origin or "" if found and name not in self.references.provided else ""
+        if found and origin.endswith(".py") and Path(origin).is_relative_to(self.folder):
+            found.loader = _CheckLoader(self, name, origin)
+            return found
+        if file := self._files.get(name) or self._files.get(f"{name}.__init__"):
+            below: list[str] | None = [] if file.name == "__init__.py" else None
+            loader = _CheckLoader(self, name, str(file))
+            return spec_from_file_location(name, file, loader=loader, submodule_search_locations=below)
+        return ModuleSpec(name, None, is_package=True) if name == PACKAGE or name in self._packages else None
+
+    def execute(self, module: ModuleType, file: str) -> None:
+        if file not in self._code:
+            source = decode_source(Path(file).read_bytes())
+            remember_source(file, source)
+            self._code[file] = compile_check(source, file, self.exercises)
+        if not Proxy.active:
+            self.unbind()  # so that this module's own import of an exercise is seen
+        self.loaded.add(module.__name__)
+        self._running.append(module.__name__)
+        try:
+            vars(module).update(HELPERS)
+            exec(self._code[file], vars(module))
+        finally:
+            self._running.pop()
+
+    def bind(self, name: str, plain: str, *, again: bool) -> None:
+        if plain not in self.exercises:
+            sys.modules[name] = import_module(plain)
+            return
+        self.has_imported = True
+        self.holders.update(self._running)
+        if proxy := Proxy.active:
+            sys.modules[name] = proxy.module(plain, again=again or name in self._bound)
+        elif plain in self.references.files:
+            sys.modules[name] = self.references.module(plain)
+        else:  # a handout, in which only the learner's own file can say what the checks are
+            from unittest.mock import MagicMock
+
+            sys.modules[name] = MagicMock(__name__=name, __spec__=None, __all__=[])
+        self._bound.add(name)
+
+
+def _dots(name: str) -> list[int]:
+    return [index for index, letter in enumerate(name) if letter == "."]
+
+
+class _CheckLoader(SourceFileLoader):
+    def __init__(self, modules: CheckModules, name: str, file: str) -> None:
+        super().__init__(name, file)
+        self._modules = modules
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._modules.execute(module, self.path)
+
+
+class _ExerciseLoader:
+    def __init__(self, modules: CheckModules, exercise: str) -> None:
+        self._modules, self._exercise = modules, exercise
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._modules.bind(module.__name__, self._exercise, again=type(module) is StudentModule)
+
+    def get_code(self, name: str) -> CodeType:
+        """For `runpy.run_module`."""
+        return compile("globals().update(__loader__.run_as(__name__))", __file__, "exec")
+
+    def run_as(self, run_name: str) -> Any:
+        assert Proxy.active, "runpy.run_module can run an exercise only inside a check"
+        return Proxy.active.ask("main", f"{self._exercise}.py", self._exercise, run_name)

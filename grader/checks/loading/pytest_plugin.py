@@ -1,0 +1,352 @@
+"""Collect a course's checks with pytest, then run any of them against the code behind any proxy."""
+
+import hashlib
+import inspect
+import io
+import os
+import re
+import sys
+from collections.abc import Callable, Generator
+from contextlib import redirect_stderr, suppress
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import pytest
+
+from grader.checks.loading import script_fixture
+from grader.checks.loading.check_modules import CheckModules
+from grader.checks.loading.introspection import needed, remote
+from grader.checks.loading.references import References, locate
+from grader.checks.loading.specs import OWN_FIXTURES, CheckSpec, Runnable, is_skipped, match, runnable, specify
+from grader.course.files import offered
+from grader.model.course import check_file
+from grader.remote.calls import UndecidedError
+from grader.sandbox import randomness
+from grader.sandbox.proxy import Proxy
+from grader.values.table import Undo, within
+
+_UNUSED_PLUGINS = "cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise terminal"
+_UNUSED_PLUGINS += " terminalprogress threadexception unraisableexception"
+_PLUGINS_BY_SETTING = {"warnings": "warnings", "logging": "logging"}  # these cost time, so they are on only if used
+
+
+class ChecksPlugin:
+    """`ready` runs while the session is open, so that it can fork with the checks collected."""
+
+    def __init__(
+        self,
+        references: References,
+        folder: Path,
+        course_seed: str,
+        settings: tuple[str, ...],
+        ready: Callable[[], None],
+    ) -> None:
+        self.references, self.course, self.folder = references, references.course, folder
+        self.modules = CheckModules(references, folder)
+        self.course_seed = course_seed
+        self._home = ""  # the working directory for collecting
+        self.checks: dict[str, list[CheckSpec]] = {name: [] for name in self.course.settings.exercises}
+        self.broken: dict[str, tuple[str, str]] = {}  # by exercise: where it went wrong, and the details
+        self.importing: set[str] = set()  # the exercises whose checks take hold of one as they are collected
+        self.made_shared_fixture = False  # in the latest check
+        self._settings, self._ready, self._served = settings, ready, False
+        self._files = {check_file(folder, name): name for name in self.checks}
+        self._runnables: dict[str, dict[CheckSpec, list[Runnable]]] = {}
+        self._skipped: set[str] = set()  # by pytest's id, the checks that are skipped for everyone
+        self._parents: dict[str, Any] = {}
+        self._conftests: list[ModuleType] = []
+        self._has_hooks = False
+        self._seed = ""
+        self._running: CheckSpec | None = None
+        self._session: Any = None
+        self._error: BaseException | None = None
+        self._confirmed = False
+        self._open_fixtures: dict[Any, Any] = {}  # pytest's definitions, each with its request
+        sys.path.insert(0, str(folder))
+
+    # Collecting.
+
+    def collect(self) -> None:
+        os.environ.pop("PYTEST_ADDOPTS", None)
+        os.environ.pop("PYTEST_PLUGINS", None)
+        os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+        args = ["-c", str(Path(__file__).with_name("pytest.ini")), "--assert=plain", "-s"]
+        args += [f"--rootdir={self.folder}", f"--confcutdir={self.folder}"]
+        unused = [plugin for setting, plugin in _PLUGINS_BY_SETTING.items() if setting not in self._settings]
+        args += [f"-pno:{plugin}" for plugin in (*_UNUSED_PLUGINS.split(), *unused)]
+        files = [file.name for file in self._files if file.is_file()]
+        complaints = io.StringIO()
+        if files:
+            self._home = os.getcwd()
+            os.chdir(self.folder)  # pytest would misread a path with [ or :: in it
+            self._reseed("conftest")
+            with redirect_stderr(complaints):
+                pytest.main([*args, *files], [self])
+        if not self._served:
+            if files:
+                self.broken = dict.fromkeys(self.checks, ("its conftest.py cannot be loaded", complaints.getvalue()))
+            self._ready()
+
+    def collect_again(self, exercise: str, *, wholly: bool = False) -> None:
+        """With the active proxy as each exercise. `wholly` also renews what the checks have used up or changed."""
+        modules, file = self.modules, check_file(self.folder, exercise)
+        own = {name for name in modules.loaded if name.rpartition(".")[2] == file.stem}
+        conftests = {conftest.__name__ for conftest in self._conftests}
+        if wholly or self._helpers_hold_exercises():
+            modules.forget(modules.loaded - conftests)
+            self._reseed("conftest")
+            for conftest in self._conftests:
+                self._renew(conftest)
+            self._runnables.clear()
+        modules.forget(own)
+        self._error = None
+        items = [*self._session.genitems(pytest.Module.from_parent(self._parents[exercise], path=file))]
+        if self._error is not None:
+            raise self._error
+        if self._has_hooks:
+            self._session.config.hook.pytest_collection_modifyitems(
+                session=self._session, config=self._session.config, items=items
+            )
+        if not self.references.files and exercise in self.importing:
+            self.checks[exercise] = self._listed(exercise, items)
+        self._runnables[exercise] = self._matched(exercise, [one for one in items if one.nodeid not in self._skipped])
+
+    def needs_collecting(self, exercise: str) -> bool:
+        return exercise in self.importing or exercise not in self._runnables
+
+    def _helpers_hold_exercises(self) -> bool:
+        return any(name.rpartition(".")[2] not in {file.stem for file in self._files} for name in self.modules.holders)
+
+    def _listed(self, exercise: str, items: list[Any]) -> list[CheckSpec]:
+        known = {spec.id: spec for spec in self.checks[exercise]}
+        specs = [
+            specify(exercise, item, self.course.settings.exercises[exercise].weights)
+            for item in items
+            if not is_skipped(item)
+        ]
+        return [known.get(spec.id, spec) for spec in specs]
+
+    def _matched(self, exercise: str, items: list[Any]) -> dict[CheckSpec, list[Runnable]]:
+        needs_pytest = self._has_hooks or not _PLUGINS_BY_SETTING.keys().isdisjoint(self._settings)
+        found = match(self.checks[exercise], items)
+        return {spec: [runnable(item, needs_pytest=needs_pytest) for item in own] for spec, own in found.items()}
+
+    def _renew(self, conftest: ModuleType) -> None:
+        """In place, since pytest keeps its hooks. Its fixtures are registered again, with their new parameters."""
+        self.modules.execute(conftest, str(conftest.__file__))
+        holder = ModuleType(f"fixtures{id(conftest)}-{len(self._session.config.pluginmanager.get_plugins())}")
+        kept = {name: value for name, value in vars(conftest).items() if not name.startswith(("pytest_", "__"))}
+        vars(holder).update((name, value) for name, value in kept.items() if remote(value) is None)
+        self._session.config.pluginmanager.register(holder)
+
+    # Running.
+
+    def run(self, check: CheckSpec, seed: str, following: CheckSpec | None = None) -> None:
+        """Returns only if the check passed. pytest keeps the fixtures that the `following` check shares."""
+        self._seed, self._running, self.made_shared_fixture = seed, check, False
+        self._reseed(check.key)
+        runnables = self._runnables[check.exercise]
+        if not (cases := runnables.get(check)):
+            raise AssertionError("This case is missing, since the check takes its cases from your module.")
+        later = [*cases[1:], *(runnables.get(following, [])[:1] if following else ()), None]
+        for case, next_case in zip(cases, later, strict=False):
+            parameters = Undo()  # the same objects are used again if the check is repeated
+            try:
+                if case.parameters:
+                    parameters.save_all([*map(needed, within([*case.parameters.values()]))])
+                self._call(case) if case.is_direct else self._run_item(case.item, next_case)
+            finally:
+                parameters.restore()
+
+    def is_direct(self, check: CheckSpec) -> bool:
+        return all(case.is_direct for case in self._runnables[check.exercise].get(check, ()))
+
+    def _call(self, case: Runnable) -> None:
+        given = {name: self._fixture(name) for name in case.item.fixturenames if name not in case.parameters}
+        _require_finished(case.item.obj(**case.parameters, **given))
+
+    def _run_item(self, item: Any, following: Runnable | None) -> None:
+        assert Proxy.active
+        self._error, self._confirmed = None, False
+        item.config._tmp_path_factory._basetemp = Path(Proxy.active.scratch.path)
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=following.item if following else None)
+        error, self._error = self._error, None
+        if error is not None or not self._confirmed:
+            raise error or AssertionError("The check did not run to its end.")
+
+    def close_fixtures(self) -> None:
+        """One by one: pytest gives up on the rest when a Fault passes through one's teardown."""
+        while self._open_fixtures:
+            definition, request = self._open_fixtures.popitem()
+            with suppress(BaseException):
+                definition.finish(request)
+        while self._session and self._session._setupstate.stack:
+            with suppress(BaseException):
+                self._session._setupstate.teardown_exact(None)
+
+    @property
+    def has_open_fixtures(self) -> bool:
+        return bool(self._session and self._session._setupstate.stack)
+
+    def _reseed(self, key: str) -> None:
+        """The same for every student, so that a check which draws from these is as repeatable as one that does not."""
+        randomness.reseed(_number(self.course_seed, key))
+
+    def _fixture(self, name: str) -> Any:
+        assert self._running and Proxy.active
+        if name == "student":
+            return Proxy.active.module(self._running.exercise)
+        if name == "rng":
+            return np.random.default_rng(_number(self._seed, self._running.key))
+        if name == "run":
+            return script_fixture.run
+        if self.folder.parent.name != "solutions":
+            raise LookupError("a public check cannot use `reference`: students do not have it")
+        return self.references.module(self._running.exercise)
+
+    @pytest.fixture(scope="module")
+    def student(self) -> Any:
+        return self._fixture("student")
+
+    @pytest.fixture(scope="module")
+    def reference(self) -> Any:
+        return self._fixture("reference")
+
+    @pytest.fixture(scope="module", name="run")
+    def script(self) -> Any:
+        return self._fixture("run")
+
+    @pytest.fixture
+    def rng(self) -> Any:
+        return self._fixture("rng")
+
+    # pytest's hooks.
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self) -> None:
+        os.chdir(self._home)  # pytest has noted where the files are
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.option.tbstyle, config.option.verbose = "no", 0  # the terminal plugin, which is off, would set these
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        exercise = self._files.get(collector.path)
+        if exercise and isinstance(collector, pytest.Module):
+            self._reseed(exercise)
+            self._parents[exercise] = collector.parent
+        if exercise and not Proxy.active:
+            self.modules.unbind()
+            self.modules.has_imported = False
+        report = yield
+        if exercise and not Proxy.active and self.modules.has_imported:
+            self.importing.add(exercise)
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, obj: object) -> list[Any] | None:
+        """Nothing of an exercise is a check, whatever its name."""
+        is_reference = re.match(r"solutions\.", str(getattr(obj, "__module__", ""))) if remote(obj) is None else True
+        return [] if is_reference else None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> None:
+        self._open_fixtures[fixturedef] = request
+        if fixturedef.argname in fixturedef.argnames and _is_from_earlier_import(fixturedef.func, self.modules.loaded):
+            # pytest takes it for one that its own newer copy extends, so it must hand on what it is given.
+            fixturedef.func = lambda **given: given[fixturedef.argname]
+        is_shared = fixturedef.scope != "function" and fixturedef.argname not in (*OWN_FIXTURES, "tmp_path_factory")
+        self.made_shared_fixture |= is_shared and not _is_unused_class_setup(fixturedef, request)
+
+    def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
+        if isinstance(node, pytest.Collector) and call.excinfo:
+            error = call.excinfo.value
+            error = error.__cause__ or error if isinstance(error, pytest.Collector.CollectError) else error
+            if Proxy.active:
+                self._error = self._error or error
+                return
+            for exercise in [self._files[node.path]] if node.path in self._files else self.checks:
+                self.broken.setdefault(exercise, (locate(error, self.course), str(error)))
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+        report = yield
+        if call.excinfo and self._error is None:
+            self._error = call.excinfo.value
+        if call.when == "call":
+            self._confirmed = report.passed
+        return report
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self._session = session
+        plugins = session.config.pluginmanager.get_plugins()
+        self._conftests = [one for one in plugins if Path(getattr(one, "__file__", "")).name == "conftest.py"]
+        self._has_hooks = any(name.startswith("pytest_") for conftest in self._conftests for name in vars(conftest))
+        if self._helpers_hold_exercises():
+            self.importing.update(self._parents)
+        for exercise in self._parents:
+            self._list(exercise, [item for item in session.items if self._files[item.path] == exercise])
+        self.modules.unbind()
+        self._served = True
+        self._ready()
+        return True
+
+    def _list(self, exercise: str, items: list[Any]) -> None:
+        if not self.references.files and exercise in self.importing:
+            self.broken.pop(exercise, None)  # a mock stood for the learner's file, so the list means nothing yet
+            self.checks[exercise] = [CheckSpec(exercise, "load", "The public checks can be loaded", 1, ())]
+            return
+        try:
+            self.checks[exercise] = self._listed(exercise, items)
+        except (ValueError, pytest.fail.Exception) as error:
+            self.broken[exercise] = "a bad mark on a check", str(error)
+        listed = {check.id for check in self.checks[exercise]}
+        self._skipped.update(item.nodeid for item in items if item.nodeid.partition("::")[2] not in listed)
+        if exercise not in self.importing:
+            self._runnables[exercise] = self._matched(
+                exercise, [one for one in items if one.nodeid not in self._skipped]
+            )
+        names = listed | {check.family for check in self.checks[exercise]}
+        unknown = self.course.settings.exercises[exercise].weights.keys() - names
+        if self.folder.parent.name == "solutions" and unknown and listed:
+            self.broken[exercise] = "a bad weight", f"course.yaml has a weight for {min(unknown)}, which is no check."
+        if self.folder.parent.name == "solutions" and not sum(check.weight for check in self.checks[exercise]):
+            self.broken.setdefault(exercise, ("no checks were found", "Name each check test_..."))
+        fixtures = {name for check in self.checks[exercise] for name in check.fixtures}
+        is_needed = not fixtures.isdisjoint(("student", "reference"))
+        # Follow-through may want it too. But a script must not be run here, where nobody answers it.
+        if exercise in self.references.files and (
+            is_needed or ("run" not in fixtures and offered(self.course, exercise))
+        ):
+            try:
+                self.references.module(exercise)
+            except (Exception, SystemExit, UndecidedError) as error:
+                self.broken |= {exercise: (locate(error, self.course), str(error))} if is_needed else {}
+
+
+def _number(*parts: str) -> int:
+    return int.from_bytes(hashlib.sha256("\0".join(parts).encode()).digest()[:16], "little")
+
+
+def _is_from_earlier_import(function: Any, check_modules: set[str]) -> bool:
+    home, name = function.__module__, function.__qualname__
+    if home not in check_modules or home not in sys.modules or "." in name:
+        return False
+    return inspect.unwrap(getattr(sys.modules[home], name, function)) is not inspect.unwrap(function)
+
+
+def _is_unused_class_setup(definition: Any, request: Any) -> bool:
+    """pytest makes a fixture for every `TestCase`, whether or not it has a `setUpClass`."""
+    method = (
+        getattr(getattr(request.cls, "setUpClass", None), "__func__", None) if definition.scope == "class" else None
+    )
+    return (
+        definition.argname.startswith("_unittest_setUpClass") and getattr(method, "__module__", "") == "unittest.case"
+    )
+
+
+def _require_finished(result: Any) -> None:
+    if result is not None and remote(result) is None and any(hasattr(result, f"__{n}__") for n in ("await", "aiter")):
+        raise UndecidedError("It is `async`, so it never ran. Call `asyncio.run` from an ordinary function.")

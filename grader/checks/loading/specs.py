@@ -1,0 +1,106 @@
+"""A check as the course lists it, and the pytest items that stand for it in one worker."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+from _pytest.skipping import evaluate_skip_marks
+
+OWN_FIXTURES = ("student", "reference", "rng", "run")
+
+
+@dataclass(frozen=True, eq=False)
+class CheckSpec:
+    exercise: str
+    id: str
+    title: str
+    weight: float
+    fixtures: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        return f"{self.exercise}::{self.id}"
+
+    @property
+    def family(self) -> str:
+        """The same for all the cases of a parametrised check."""
+        return self.id.partition("[")[0]
+
+
+@dataclass(frozen=True)
+class Runnable:
+    item: Any
+    parameters: dict[str, Any]
+    is_direct: bool  # it needs nothing of pytest but its parameters, so it is simply called
+
+
+def is_skipped(item: pytest.Item) -> bool:
+    owners = (getattr(item, "cls", None), getattr(item, "obj", None))
+    return bool(evaluate_skip_marks(item)) or any(getattr(owner, "__unittest_skip__", False) for owner in owners)
+
+
+def specify(exercise: str, item: Any, weights: Mapping[str, float]) -> CheckSpec:
+    mark = item.get_closest_marker("weight")
+    weight = (mark.args or (None,))[0] if mark else 1
+    weight = weights.get(_id(item), weights.get(_id(item).partition("[")[0], weight))
+    if not isinstance(weight, int | float) or not 0 <= weight < 1e9:
+        raise ValueError("A weight is one number, zero or more, as in @pytest.mark.weight(2).")
+    words = item.originalname.removeprefix("test").replace("_", " ").strip().capitalize()
+    title = " ".join((inspect.getdoc(item.obj) or words).partition("\n\n")[0].split()).removesuffix(".")
+    if values := _parameters(item):
+        spelled_out = item.callspec.id == "-".join(map(str, values.values()))
+        detail = ", ".join(f"{name}={value}" for name, value in values.items()) if spelled_out else item.callspec.id
+        title += f" ({detail})"
+    return CheckSpec(exercise, _id(item), title, weight, tuple(item.fixturenames))
+
+
+def runnable(item: Any, *, needs_pytest: bool) -> Runnable:
+    """The tests hold the direct call to the same verdicts as pytest's own."""
+    parameters, definitions = _parameters(item), item._fixtureinfo.name2fixturedefs
+    marks = [*item.iter_markers()]
+    given = [mark.args[0] for mark in marks if mark.name == "parametrize" and not mark.kwargs.get("indirect")]
+    direct = {name for names in given for name in (names.replace(",", " ").split() if type(names) is str else names)}
+    is_direct = (
+        not needs_pytest
+        and item.cls is None
+        and not hasattr(item.obj, "__wrapped__")
+        and not inspect.iscoroutinefunction(item.obj)
+        and all(mark.name == "weight" or (mark.name == "parametrize" and len(mark.args) == 2) for mark in marks)
+        and all(name in direct or (name in OWN_FIXTURES and len(definitions[name]) == 1) for name in item.fixturenames)
+    )
+    return Runnable(item, parameters, is_direct)
+
+
+def match(specs: Sequence[CheckSpec], items: Sequence[Any]) -> dict[CheckSpec, list[Any]]:
+    """The student's own values may give a parametrised check other ids, or other cases.
+
+    With as many cases as the reference has, they pair off in order. Otherwise each keeps its id, and the extra cases
+    decide those that are missing, or else join the last.
+    """
+    families: dict[str, tuple[list[CheckSpec], dict[str, Any]]] = {}
+    for spec in specs:
+        families.setdefault(spec.family, ([], {}))[0].append(spec)
+    for item in items:
+        families.get(_id(item).partition("[")[0], ([], {}))[1][_id(item)] = item
+    matched: dict[CheckSpec, list[Any]] = {}
+    for listed, found in families.values():
+        own = {spec: [found.pop(spec.id)] for spec in listed if spec.id in found}
+        missing, extra = [spec for spec in listed if spec not in own], [*found.values()]
+        if len(missing) == len(extra):
+            own |= {spec: [item] for spec, item in zip(missing, extra, strict=True)}
+        elif missing:
+            own |= dict.fromkeys(missing, extra)
+        else:
+            own[listed[-1]] += extra
+        matched |= own
+    return matched
+
+
+def _id(item: Any) -> str:
+    return str(item.nodeid.partition("::")[2])
+
+
+def _parameters(item: Any) -> dict[str, Any]:
+    return dict(item.callspec.params) if hasattr(item, "callspec") else {}

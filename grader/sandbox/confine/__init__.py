@@ -1,1 +1,0 @@
-"""Linux confinement of a worker: what it may read, which system calls it may make, and proof of both."""

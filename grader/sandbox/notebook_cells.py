@@ -1,0 +1,18 @@
+"""Intake turns a notebook into a module with a comment before each cell. This reads those comments."""
+
+import re
+
+_MARKER = re.compile(r"# %% \[cell (\d{1,6})\]")
+
+
+def is_notebook(source: str) -> bool:
+    return bool(_MARKER.match(source))
+
+
+def place_in(source: str, file: str, line: int) -> str:
+    """Such as "line 7 of work.py", or "line 2 of cell 5"."""
+    lines = source.split("\n")[:line] if is_notebook(source) else []
+    for distance, text in enumerate(reversed(lines)):
+        if found := _MARKER.fullmatch(text):
+            return f"line {distance} of cell {found[1]}"
+    return f"line {line} of {file}"

@@ -1,0 +1,180 @@
+"""Prove that a `while` loop will never end, so that nobody waits for the time limit.
+
+The proof is that the loop is back at its first line with all that it can see as it was before. Where it might see
+anything else, such as a clock, a file or a random number, there is no proof, and the time limit decides.
+"""
+
+import _thread
+import ast
+import builtins
+import linecache
+import math
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection
+from functools import lru_cache
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from grader.values.table import adapter_for
+
+_MOST_LINES = 3000
+_MOST_VALUES = 100_000
+_PURE = """abs all any bool chr dict divmod enumerate filter float frozenset int isinstance len list map max min ord pow
+print range repr reversed round set sorted str sum tuple type zip IndexError KeyError TypeError ValueError Exception"""
+_PURE_IDS = {id(getattr(builtins, name)) for name in _PURE.split()} | {id(value) for value in vars(math).values()}
+_IMPURE_NUMPY = {"random", "load", "loadtxt", "genfromtxt", "fromfile", "empty", "empty_like", "datetime64", "memmap"}
+_NUMPY = np.__name__
+
+
+class _NoProofError(Exception):
+    pass
+
+
+class LoopProver:
+    def __init__(self, files: Callable[[], Collection[str]], report: Callable[[FrameType], None]) -> None:
+        self._files, self._report = files, report
+
+    def watch(self, frame: FrameType | None) -> None:
+        """Follow each loop on this stack for a while. A signal handler calls this."""
+        if sys.gettrace() or _thread._count():
+            return
+        self._lines_left, self._values_left = _MOST_LINES, _MOST_VALUES
+        while frame:
+            file = frame.f_code.co_filename
+            if file in self._files() and (loops := _loops_at(frame)):
+                frame.f_trace = self._tracer(loops)
+                sys.settrace(self._count)
+            frame = frame.f_back
+
+    def _count(self, *_: Any) -> None:
+        self._lines_left -= 1
+        if self._lines_left < 0:
+            sys.settrace(None)
+
+    def _tracer(self, loops: list[ast.While]) -> Any:
+        seen: dict[ast.While, set[Any]] = {loop: set() for loop in loops}
+
+        def trace(frame: FrameType, event: str, _: Any) -> Any:
+            self._count()
+            for loop in [*seen]:
+                if event == "return" or not loop.lineno <= frame.f_lineno <= (loop.end_lineno or 0):
+                    del seen[loop]
+                elif event == "line" and frame.f_lineno == loop.lineno:
+                    try:
+                        state = frame.f_lasti, self._state(frame, loop)
+                    except (_NoProofError, RecursionError):
+                        del seen[loop]
+                        continue
+                    if state in seen[loop]:
+                        sys.settrace(None)
+                        self._report(frame)
+                    seen[loop].add(state)
+            return trace
+
+        return trace
+
+    def _state(self, frame: FrameType, loop: ast.While) -> Any:
+        names, attributes = _read_in(loop)
+        self._places: dict[int, int] = {}
+        self._attributes = attributes
+        scope = {**frame.f_builtins, **frame.f_globals, **frame.f_locals}
+        # A variable that the loop only adds to cannot steer it. Its type counts, since a class could define `+=`.
+        return tuple(
+            type(scope[name]) if not is_read and type(scope[name]) in (int, float, str, list) else self._of(scope[name])
+            for name, is_read in names.items()
+            if name in scope
+        )
+
+    def _of(self, value: Any) -> Any:
+        self._values_left -= 1
+        kind, adapter = type(value), adapter_for(value)
+        if self._values_left < 0:
+            raise _NoProofError
+        if kind in (int, float, str, bytes, bool, range, type(None)) or issubclass(kind, np.number | np.bool_):
+            self._values_left -= sys.getsizeof(value) // 64
+            return kind, value.hex() if kind is float else value
+        if id(value) in _PURE_IDS or value is sys.modules["math"]:
+            return id(value)
+        if id(value) in self._places:
+            return "again", self._places[id(value)]
+        self._places[id(value)] = len(self._places)
+        if kind in adapter.kinds and adapter.is_container:
+            return kind, *map(self._of, adapter.parts(value))
+        if kind is np.ndarray and not value.dtype.hasobject:
+            self._values_left -= value.nbytes // 64
+            return value.dtype, value.shape, value.tobytes()
+        if kind is ModuleType and value.__name__ == _NUMPY and not _IMPURE_NUMPY & self._attributes:
+            return id(value)
+        if kind is FunctionType and value.__code__.co_filename in self._files():
+            return self._function(value)
+        if kind is type and value.__module__ in sys.modules and self._is_own(value):
+            members = [member for name, member in vars(value).items() if name not in ("__dict__", "__weakref__")]
+            return id(value), *map(self._of, (*members, *(base for base in value.__bases__ if base is not object)))
+        if type(kind) is type and self._is_own(kind) and hasattr(value, "__dict__"):
+            return self._of(kind), self._of(vars(value))
+        raise _NoProofError
+
+    def _is_own(self, kind: type) -> bool:
+        return kind.__module__.replace(".", "/") + ".py" in self._files()
+
+    def _function(self, function: FunctionType) -> Any:
+        names = _names_in(function.__code__)
+        if _IMPURE_NUMPY & names or _imports(function.__code__):
+            raise _NoProofError
+        scope = {**vars(builtins), **function.__globals__}
+        cells = [cell.cell_contents for cell in function.__closure__ or ()]
+        used = [scope[name] for name in sorted(names) if name in scope]
+        parts = (function.__defaults__, function.__kwdefaults__, vars(function), *cells, *used)
+        return id(function.__code__), *map(self._of, parts)
+
+
+def _names_in(code: CodeType) -> set[str]:
+    return {*code.co_names}.union(*(_names_in(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+
+
+def _imports(code: CodeType) -> bool:
+    import dis
+
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return dis.opmap["IMPORT_NAME"] in code.co_code[::2] or any(map(_imports, inner))
+
+
+def _loops_at(frame: FrameType) -> list[ast.While]:
+    loops = _loops_in("".join(linecache.getlines(frame.f_code.co_filename)))
+    return [loop for loop in loops if loop.lineno <= frame.f_lineno <= (loop.end_lineno or 0)]
+
+
+@lru_cache(maxsize=20)
+def _loops_in(source: str) -> list[ast.While]:
+    """Not those that hand control elsewhere, import, or loop again on their first line."""
+    try:
+        loops = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.While)]
+    except (SyntaxError, ValueError):
+        return []
+    leaving = (ast.Yield, ast.YieldFrom, ast.Await, ast.Import, ast.ImportFrom)
+    return [
+        loop
+        for loop in loops
+        if loop.test.end_lineno == loop.lineno
+        and not any(isinstance(node, leaving) for node in ast.walk(loop))
+        and not any(isinstance(node, ast.comprehension) and node.iter.lineno == loop.lineno for node in ast.walk(loop))
+    ]
+
+
+@lru_cache(maxsize=20)
+def _read_in(loop: ast.While) -> tuple[dict[str, bool], set[str]]:
+    """Each name in the loop, with whether it does more than add to it; and the attributes that it takes."""
+    uses: Counter[str] = Counter(node.id for node in ast.walk(loop) if isinstance(node, ast.Name))
+    for node in ast.walk(loop):
+        target: Any = None
+        if isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add | ast.Sub):
+            target = node.target
+        elif isinstance(node, ast.Attribute) and node.attr == "append":
+            target = node.value
+        if isinstance(target, ast.Name):
+            uses[target.id] -= 1
+    attributes = {node.attr for node in ast.walk(loop) if isinstance(node, ast.Attribute)}
+    return {name: count > 0 for name, count in uses.items()}, attributes

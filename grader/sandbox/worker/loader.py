@@ -1,0 +1,125 @@
+"""Runs a student's file one statement at a time, so that a stray line costs only the work that needs it."""
+
+import __future__
+
+import ast
+import copy
+import inspect
+import os
+import sys
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
+from importlib.machinery import ModuleSpec
+from types import CodeType, ModuleType
+from typing import Any
+
+from grader.sandbox.importer import PACKAGE, Importer, file_name, remember_source
+from grader.sandbox.notebook_cells import is_notebook
+from grader.sandbox.worker.bans import Mark, with_bans
+
+_FUTURE_FLAGS = __future__.annotations.compiler_flag
+Step = tuple[int, CodeType, bool]  # a statement's line, its code, and whether it can take any time
+
+
+@lru_cache(maxsize=200)
+def _steps(source: str, file: str, marks: tuple[Mark, ...]) -> list[Step]:
+    """All are compiled before any runs, so a file that does not compile fails whole."""
+    remember_source(file, source)
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if is_notebook(source) else 0
+    tree: Any = compile(source, file, "exec", flags | ast.PyCF_ONLY_AST, dont_inherit=True)
+    body = (with_bans(tree, marks) if marks else tree).body
+    if not flags and "__future__" in source:
+        compile(tree, file, "exec", dont_inherit=True)  # which alone can tell that one comes too late
+    steps = []
+    for index, node in enumerate(body):
+        if index and isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            continue  # alone, a string would become the module's docstring
+        parts = [node]
+        if isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) > 1:
+            parts = [_importing_only(name, node) for name in node.names]
+        for part in parts:
+            code = compile(ast.Module([part], []), file, "exec", flags, dont_inherit=True)
+            flags |= code.co_flags & _FUTURE_FLAGS
+            steps.append((node.lineno, code, not isinstance(node, ast.FunctionDef) or bool(node.decorator_list)))
+    return steps
+
+
+def _importing_only(name: ast.alias, node: ast.Import | ast.ImportFrom) -> ast.stmt:
+    part = copy.copy(node)
+    part.names = [name]
+    return part
+
+
+class Loader(Importer):
+    """The only finder in a worker, so a package that the course does not allow is simply not found."""
+
+    def __init__(self, packages: Collection[str], scratch: str, tell: Callable[..., Any]) -> None:
+        super().__init__((), packages, PACKAGE)
+        self.scratch, self.tell = scratch, tell
+        self.is_strict = False  # a statement that raises ends the import, as in Python
+        self.depth = 0  # of the imports in progress
+        self._finders, sys.meta_path[:] = sys.meta_path[:], [self]
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        top = name.partition(".")[0]
+        if not self.is_foreign(top) and not (path and top in sys.modules):
+            return super().find_spec(name, path)
+        return next(filter(None, (finder.find_spec(name, path, target) for finder in self._finders)), None)
+
+    def find_distributions(self, *args: Any, **kwargs: Any) -> list[Any]:
+        searches = (getattr(finder, "find_distributions", None) for finder in self._finders)
+        return [found for search in searches if search for found in search(*args, **kwargs)]
+
+    def execute(self, module: ModuleType, name: str) -> None:
+        plain_name = name.removesuffix(".__init__")
+        module.__name__ = plain_name  # as under pytest, for loggers, `repr` and `__module__`
+        is_new_name = sys.modules.setdefault(plain_name, module) is module
+        self._loaded += [plain_name] * is_new_name
+        self.depth += 1
+        try:
+            self.run(vars(module), name)
+        except BaseException:
+            if is_new_name:
+                sys.modules.pop(plain_name, None)
+            raise
+        finally:
+            self.depth -= 1
+
+    def run(self, namespace: dict[str, Any], name: str) -> None:
+        stand_ins: Mapping[str, Any]
+        source, stand_ins, skipped, marks = self.tell("source", name)
+        if source is None and not stand_ins:
+            raise ModuleNotFoundError(f"{file_name(name)} was not handed in", name=name)
+        namespace["__file__"] = os.path.join(self.scratch, file_name(name))
+        try:
+            steps = _steps(source or "", file_name(name), marks)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            if not stand_ins:
+                raise
+            steps = []
+        for line, code, may_hang in steps:
+            if self.is_strict:
+                _run(code, namespace)
+            elif line not in skipped:
+                if may_hang:
+                    self.tell("at", name, line)
+                try:
+                    _run(code, namespace)
+                except BaseException as error:
+                    self.tell("skipped", name, line, type(error).__name__, _message(error))
+        namespace.update(stand_ins)
+
+
+def _run(code: CodeType, namespace: dict[str, Any]) -> None:
+    result = eval(code, namespace)
+    if code.co_flags & inspect.CO_COROUTINE:
+        import asyncio
+
+        asyncio.run(result)
+
+
+def _message(error: BaseException) -> str:
+    try:
+        return str(error)[:400].encode(errors="replace").decode()
+    except Exception:
+        return ""

@@ -1,0 +1,163 @@
+"""PyTorch's tensors, with their views and gradients.
+
+A tensor that was computed from others arrives tied to the leaves of its graph, by a function that asks the sender for
+the gradients. So `backward` and `autograd.grad` work from either side, and each `.grad` ends up on both.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+
+from grader.values.compare import Comparison, wrong_kind
+from grader.values.describe import MOST_SHOWN, brief
+from grader.values.scalars import Small
+from grader.values.table import Adapter, Array, add, register
+
+_NAMES = "float64 float32 float16 bfloat16 int64 int32 int16 int8 uint8 bool complex64 complex128"
+_DTYPES = {name: getattr(torch, name) for name in _NAMES.split()}
+_DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
+
+
+class _FromOtherProcess(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, held: list[Any], *leaves: Any) -> Any:
+        value, context.gradients = held
+        return value
+
+    @staticmethod
+    def backward(context: Any, *gradients: Any) -> Any:
+        found = context.gradients(gradients[0], torch.is_grad_enabled())
+        if type(found) is not tuple or not all(one is None or isinstance(one, torch.Tensor) for one in found):
+            raise RuntimeError("the gradients are not tensors")
+        return None, *found
+
+
+def _gradients(value: Any, leaves: list[Any], gradient: Any, create_graph: bool) -> tuple[Any, ...]:
+    return tuple(torch.autograd.grad(value, leaves, gradient, True, create_graph is True, allow_unused=True))
+
+
+def _leaves(value: Any) -> list[Any]:
+    pending, seen, leaves = [value.grad_fn], {value.grad_fn}, []
+    while pending:
+        node = pending.pop()
+        if hasattr(node, "variable"):
+            leaves.append(node.variable)
+        for child, _ in node.next_functions:
+            if child is not None and child not in seen:
+                seen.add(child)
+                pending.append(child)
+    return leaves
+
+
+@register
+class Tensor(Adapter):
+    name, kinds, library = "torch.Tensor", (torch.Tensor, torch.nn.Parameter), "torch"
+    is_mutable = has_memory = True
+
+    def accepts(self, value: Any) -> bool:
+        is_dense = value.layout == torch.strided and not value.is_nested and not torch.nn.parameter.is_lazy(value)
+        return bool(is_dense and value.is_cpu and value.dtype in _DTYPE_NAMES)
+
+    def memory(self, value: Any) -> Array:
+        plain = value.detach().as_subclass(torch.Tensor).resolve_conj().resolve_neg()
+        array: Array = (plain.view(torch.int16) if value.dtype is torch.bfloat16 else plain).numpy()
+        return array
+
+    def block(self, value: Any) -> Array:
+        array: Array = torch.empty(0, dtype=torch.uint8).set_(value.untyped_storage()).numpy()
+        return array
+
+    def block_users(self, value: Any) -> tuple[int, int]:
+        """PyTorch has no public count of either. One user is the storage's own Python object."""
+        storage = value.untyped_storage()._cdata
+        return storage, torch._C._storage_Use_Count(storage) - 1 + value._use_count() - 1
+
+    def parts(self, value: Any) -> Sequence[Any]:
+        is_leaf = value.is_leaf
+        gradient = value.grad.detach() if is_leaf and value.grad is not None and self.accepts(value.grad) else None
+        kind = _DTYPE_NAMES[value.dtype], isinstance(value, torch.nn.Parameter)
+        return *kind, is_leaf and value.requires_grad, gradient
+
+    def build(self, *parts: Any) -> Any:
+        memory, dtype, is_parameter, requires_grad, gradient = parts
+        if min(memory.strides, default=0) < 0 or not memory.flags.writeable:
+            memory = memory.copy()
+        value = torch.from_numpy(memory)
+        if memory.base is None:  # so that it owns its memory, as a new tensor does
+            value = value.clone()
+        value = value.view(torch.bfloat16).detach() if dtype == "bfloat16" else value
+        value = torch.nn.Parameter(value, requires_grad) if is_parameter else value.requires_grad_(requires_grad)
+        value.grad = gradient
+        return value
+
+    def links(self, value: Any) -> Sequence[Any]:
+        if value.grad_fn is None:
+            return ()
+        leaves = _leaves(value)
+        return partial(_gradients, value, leaves), *leaves
+
+    def linked(self, value: Any, *links: Any) -> Any:
+        with torch.enable_grad():
+            return _FromOtherProcess.apply([value.detach(), links[0]], *links[1:])
+
+    def size(self, value: Any) -> int:
+        return 500 + int(value.nbytes) // 32
+
+    def copy(self, value: Any, copy_member: Callable[[Any], Any]) -> Any:
+        if not self.accepts(value):
+            return value
+        with torch.inference_mode(False):
+            copy = value.detach().clone().requires_grad_(value.requires_grad)
+            copy.grad = value.grad.detach().clone() if value.is_leaf and value.grad is not None else None
+        return copy
+
+    def state(self, value: Any) -> Any:
+        *kind, gradient = self.parts(value)
+        return value.shape, kind, self.memory(value).tobytes(), gradient is None or self.memory(gradient).tobytes()
+
+    def has_changed(self, value: Any, state: Any) -> bool:
+        return bool(self.state(value) != state)
+
+    def overwrite(self, target: Any, content: Any) -> None:
+        if (target.shape, target.dtype) != (content.shape, content.dtype):
+            target.data = content.detach().clone()
+        elif not np.array_equal(self.memory(target), self.memory(content)):
+            self.memory(target)[...] = self.memory(content)
+        if target.is_leaf:
+            target.requires_grad_(content.requires_grad)
+            target.grad = content.grad
+
+    def kind_of(self, value: Any) -> str:
+        return f"a tensor of shape {tuple(value.shape)}"
+
+    def brief(self, value: Any, digits: int, depth: int) -> str:
+        if value.ndim > 1 or value.numel() > MOST_SHOWN or not self.accepts(value):
+            return f"<tensor of shape {tuple(value.shape)}>"
+        return f"tensor({brief(value.tolist(), digits, depth)})"
+
+    def difference(self, got: Any, want: Any, comparison: Comparison) -> str | None:
+        if not isinstance(got, torch.Tensor):
+            return wrong_kind(got, want)
+        if comparison.dtype and got.dtype != want.dtype:
+            return f"has dtype {got.dtype}; expected {want.dtype}."
+        if got.shape != want.shape:
+            return f"has shape {tuple(got.shape)}; expected {tuple(want.shape)}."
+        mine, theirs = (self.memory(one.float() if one.dtype is torch.bfloat16 else one) for one in (got, want))
+        return comparison.by_numbers(mine, theirs)
+
+
+class Dtype(Small):
+    def accepts(self, value: Any) -> bool:
+        return value in _DTYPE_NAMES
+
+
+for _name, _adapter in {
+    "dtype": Dtype(torch.dtype, lambda dtype: (_DTYPE_NAMES[dtype],), _DTYPES.__getitem__),
+    "device": Small(torch.device, lambda device: (str(device),), torch.device),
+    "Size": Small(torch.Size, tuple, lambda *lengths: torch.Size(lengths)),
+}.items():
+    _adapter.name, _adapter.library = f"torch.{_name}", "torch"
+    add(_adapter)
