@@ -10,12 +10,23 @@ from grader.cli import options
 
 @click.command("new", short_help="Make a small working course, to change into your own.")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-def new(folder: Path) -> None:
-    """Make a course in DIR with one exercise, its checks and known mistakes, and a quiz. It never overwrites a file."""
-    from grader.authoring.scaffold import new_course
+@click.option("--from", "source", type=options.FOLDER, help="A folder of solutions and their pytest files.")
+def new(folder: Path, source: Path | None) -> None:
+    """Make a course in DIR with one exercise, its checks and known mistakes, and a quiz. It never overwrites a file.
+
+    With --from, each tested module becomes an exercise, with its tests unchanged as the hidden checks.
+    """
     from grader.report.terminal.console import echo
 
-    new_course(folder)
+    if source:
+        from grader.authoring.moving_in.course import course_from
+
+        for line in course_from(source, folder):
+            echo(line)
+    else:
+        from grader.authoring.scaffold import new_course
+
+        new_course(folder)
     echo(f"Made a course in {folder}. Start with exercises/course.yaml, and run these in that folder:")
     echo("  grader verify --mutate   # prove the course")
     echo("  grader release handout   # write what students get")
