@@ -52,6 +52,18 @@ def open_course(tmp_path_factory):
         grader.close()
 
 
+@pytest.fixture(scope="module", params=["called directly", "through pytest"])
+def open_both_ways(request, open_course):
+    """Simple checks are called without pytest, unless the course has a hook. The verdicts must be the same."""
+
+    def open_(files):
+        name = "solutions/checks/conftest.py"
+        hook = "\ndef pytest_runtest_setup(item):\n    pass\n" * (request.param == "through pytest")
+        return open_course(files | ({name: files.get(name, "") + hook} if hook else {}))
+
+    return open_
+
+
 @pytest.fixture(scope="module")
 def toy(open_course):
     return open_course(TOY)

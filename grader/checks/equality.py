@@ -50,7 +50,9 @@ def confirm_equalities(outcomes: list[Outcome], attempt: Attempt, reference: Ref
     for check in doubtful:
         for own, right in zip(mine[check.key], theirs.get(check.key, ()), strict=False):
             wrongly_accepted = [differs for place, differs in own.accepted.items() if place in right.refused]
-            if wrongly_accepted and _said_equal(own.call) and not (own.same_state and all(wrongly_accepted)):
+            # A stateful `__eq__` may answer otherwise after the near misses, so the reference's answer counts too.
+            is_relied_on = _said_equal(own.call) or _said_equal(right.call)
+            if wrongly_accepted and is_relied_on and not (own.same_state and all(wrongly_accepted)):
                 problem = "says that objects are equal which are not, so the check cannot rely on it."
                 relying[check].error = own.call.error = Fault("misuse", problem)
                 relying[check].calls.append(own.call)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grader.course.bans import SYNTAX
-from grader.course.files import offered
+from grader.course.files import offered, public_names
 from grader.model.course import Course
 from grader.sandbox.importer import PACKAGE, file_name
 from grader.sandbox.notebook_cells import place_in
@@ -47,8 +47,9 @@ def find_breaches(code: Mapping[str, str | None], course: Course, exercise: str)
             modules[name] = _Module(name, ast.parse(source or ""))
     finder = _Finder({name.removesuffix(".__init__"): module for name, module in modules.items()}, bans)
     breaches: list[Breach] = []
+    asked_for = [*offered(course, exercise), *public_names(course.reference(exercise))]
     for name, module in modules.items():
-        for ban, use, kind in finder.uses_in(module, offered(course, exercise) if name == exercise else ()):
+        for ban, use, kind in finder.uses_in(module, asked_for if name == exercise else ()):
             at = (use.node.end_lineno, use.node.end_col_offset) if kind else (use.owner.lineno, use.owner.col_offset)
             place = place_in(code[name] or "", file_name(name), getattr(use.node, "lineno", use.owner.lineno))
             problem = f"uses `{ban}` at {place}, which this exercise forbids."

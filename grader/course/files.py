@@ -55,5 +55,9 @@ def offered(course: Course, exercise: str) -> list[str]:
     file = course.stub(exercise)
     if course.is_learners_copy and not (course.keeps_stubs and file.is_file()):
         file = course.reference(exercise)
+    return public_names(file)
+
+
+def public_names(file: Path) -> list[str]:
     text = file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
     return re.findall(r"^(?:async +)?(?:def|class) +([^\W_]\w*)", text, re.MULTILINE)

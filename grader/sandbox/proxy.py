@@ -244,10 +244,12 @@ class Proxy:
     def _catch_up(self, peer: HostPeer) -> None:
         """Shared values were too large to follow. That did not matter if none has changed."""
         peer.aliases.is_paused, peer.aliases.is_late, peer.aliases.work = False, True, 0
+        held = [*peer.aliases.values.values()]  # the check has ended, and would release them before the worker looked
         if peer.aliases.has_changed():
             peer.lose_track()
         else:
             self._ready_peer()
+        held.clear()
         peer.aliases.is_late = False
 
     # Requests.

@@ -135,8 +135,8 @@ def test_skipped(): assert False
 
 
 @pytest.fixture(scope="module")
-def course(open_course):
-    return open_course(one_exercise(WORK, CHECKS))
+def course(open_both_ways):
+    return open_both_ways(one_exercise(WORK, CHECKS))
 
 
 def changed(source, *edits):
@@ -228,14 +228,14 @@ def test_after(made):
 
 
 @pytest.fixture(scope="module")
-def stateful(open_course):
+def stateful(open_both_ways):
     first = {
         "exercises/course.yaml": "title: Two\nexercises:\n  first: {points: 1}\n  work: {points: 6}",
         "exercises/first.py": "",
         "solutions/first.py": "ONE = 1",
         "solutions/checks/test_first.py": "def test_it(student, tmp_path): assert student.ONE\ndef test_end(): pass",
     }
-    return open_course(one_exercise(STATEFUL, STATEFUL_CHECKS, **first))
+    return open_both_ways(one_exercise(STATEFUL, STATEFUL_CHECKS, **first))
 
 
 @pytest.mark.parametrize(

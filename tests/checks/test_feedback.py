@@ -54,8 +54,8 @@ def zeros(reference, n):
 
 
 @pytest.fixture(scope="module")
-def course(open_course):
-    return open_course(one_exercise(WORK, CHECKS, **{"solutions/mistakes/work.py": MISTAKES}))
+def course(open_both_ways):
+    return open_both_ways(one_exercise(WORK, CHECKS, **{"solutions/mistakes/work.py": MISTAKES}))
 
 
 def diagnose(course, *changes):
@@ -178,9 +178,11 @@ GOOD = "def test_good(student):\n    assert student.one() == 1\n"
         "while True: pass",
     ],
 )
-def test_a_check_that_the_reference_fails_is_the_graders_fault(open_course, bad):
+def test_a_check_that_the_reference_fails_is_the_graders_fault(open_both_ways, bad):
     work = "def one():\n    return 1"
-    course = open_course(one_exercise(work, f"{GOOD}def test_bad(student):\n    {bad}", "limits: {wall_seconds: 0.2}"))
+    course = open_both_ways(
+        one_exercise(work, f"{GOOD}def test_bad(student):\n    {bad}", "limits: {wall_seconds: 0.2}")
+    )
     result = course.grade()
     assert statuses(result.items[0]) == ["passed", "error"]
     assert (result.score, result.ungraded, result.final) == (5, 5, False)
@@ -226,6 +228,22 @@ def test_a_check_may_import_a_reference_by_its_own_name(open_course):
     checks = "from solutions.work import one\ndef test_it(student): assert student.one() == one()"
     course = open_course(one_exercise("def one():\n    return 1", checks))
     assert [course.grade(work=f"def one():\n    return {n}").score for n in (1, 2)] == [10, 0]
+
+
+@pytest.mark.parametrize("decorator", ["functools.wraps(check)(wrapper)", "lambda student: check(student)"])
+def test_an_async_check_under_a_decorator_passes_nobody(open_both_ways, decorator):
+    checks = f"""
+        import functools
+        def logged(check):
+            def wrapper(*args, **kwargs):
+                return check(*args, **kwargs)
+            return {decorator}
+        @logged
+        async def test_it(student):
+            assert student.one() == 1
+    """
+    result = open_both_ways(one_exercise("def one():\n    return 1", checks)).grade(work="def one():\n    return 2")
+    assert (result.score, result.ungraded) == (0, 10)
 
 
 def test_a_check_that_is_unsound_for_some_seeds_never_costs_points(open_course):

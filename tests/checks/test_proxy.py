@@ -185,8 +185,8 @@ CONFTEST = "import pytest\n@pytest.fixture\ndef from_conftest():\n    return 1\n
 
 
 @pytest.fixture(scope="module")
-def course(open_course):
-    return open_course(one_exercise(WORK, CHECKS, **{"solutions/checks/conftest.py": CONFTEST}))
+def course(open_both_ways):
+    return open_both_ways(one_exercise(WORK, CHECKS, **{"solutions/checks/conftest.py": CONFTEST}))
 
 
 def test_the_reference_passes_every_time(course):
@@ -228,7 +228,7 @@ def test_a_fault_fails_its_own_check(course, old, new, check, function):
 
 
 @pytest.fixture(scope="module")
-def prying(open_course):
+def prying(open_both_ways):
     checks = """
         SECRET = "the-key"
         def secret_name(x):
@@ -239,7 +239,7 @@ def prying(open_course):
             with pytest.raises(RuntimeError):
                 student.refuse()
     """
-    return open_course(
+    return open_both_ways(
         one_exercise("def use(f):\n    return list(f(1))\ndef refuse():\n    raise RuntimeError", checks)
     )
 

@@ -60,12 +60,12 @@ class LoopProver:
         def trace(frame: FrameType, event: str, _: Any) -> Any:
             self._count()
             for loop in [*seen]:
-                if event == "return" or not loop.lineno <= frame.f_lineno <= (loop.end_lineno or 0):
+                if event == "return" or not _is_in(loop, frame):
                     del seen[loop]
                 elif event == "line" and frame.f_lineno == loop.lineno:
                     try:
                         state = frame.f_lasti, self._state(frame, loop)
-                    except (_NoProofError, RecursionError):
+                    except Exception:  # whatever is raised here would be raised in the student's code
                         del seen[loop]
                         continue
                     if state in seen[loop]:
@@ -144,7 +144,12 @@ def _imports(code: CodeType) -> bool:
 
 def _loops_at(frame: FrameType) -> list[ast.While]:
     loops = _loops_in("".join(linecache.getlines(frame.f_code.co_filename)))
-    return [loop for loop in loops if loop.lineno <= frame.f_lineno <= (loop.end_lineno or 0)]
+    return [loop for loop in loops if _is_in(loop, frame)]
+
+
+def _is_in(loop: ast.While, frame: FrameType) -> bool:
+    """Some instructions, such as the jump back to the top, belong to no line."""
+    return loop.lineno <= (frame.f_lineno or 0) <= (loop.end_lineno or 0)
 
 
 @lru_cache(maxsize=20)
@@ -152,7 +157,7 @@ def _loops_in(source: str) -> list[ast.While]:
     """Not those that hand control elsewhere, import, or loop again on their first line."""
     try:
         loops = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.While)]
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return []
     leaving = (ast.Yield, ast.YieldFrom, ast.Await, ast.Import, ast.ImportFrom)
     return [

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Collection
+from contextlib import suppress
 from importlib import import_module
 from types import FrameType, ModuleType
 from typing import Any
@@ -61,7 +62,8 @@ class Worker(Peer):
 
             def show_stack(number: int, frame: FrameType | None) -> None:
                 faulthandler.dump_traceback(stack, all_threads=False)
-                prover.watch(frame)
+                with suppress(RecursionError, MemoryError):  # the student's code may have left no room for either
+                    prover.watch(frame)
 
             signal.signal(host.stack_signals[0], show_stack)
             faulthandler.register(host.stack_signals[1], stack, all_threads=False)

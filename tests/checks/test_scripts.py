@@ -1,0 +1,127 @@
+"""The `run` fixture gives what `python FILE` would."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import write_files
+from tests.toy import failures, one_exercise, statuses
+
+GREETER = """
+import sys
+name = input("Name? ")
+with open(sys.argv[1]) as file:
+    others = file.read().split()
+print("Hello", name)
+print("and", *others)
+open("out.txt", "w").write(name)
+if not others:
+    sys.exit("nobody else")
+"""
+
+CHECKS = """
+def test_greets(run):
+    done = run("names.txt", stdin="Ada\\n", files={"names.txt": "Bo\\n"})
+    assert done.stdout == "Name? Hello Ada\\nand Bo\\n"
+def test_saves(run):
+    expect(run("names.txt", stdin="Cy", files={"names.txt": "Bo"}).files["out.txt"], "Cy")
+def test_exit_code(run):
+    done = run("names.txt", stdin="Cy", files={"names.txt": ""})
+    assert (done.exit_code, done.stderr) == (1, "nobody else\\n")
+def test_each_check_has_its_own_folder(run):
+    assert "FileNotFoundError" in run("names.txt", stdin="Cy").stderr
+"""
+
+
+@pytest.fixture(scope="module")
+def greeter(open_both_ways):
+    return open_both_ways(one_exercise(GREETER, CHECKS, "limits: {cpu_seconds: 0.5}"))
+
+
+def test_the_reference_passes_and_a_stub_is_not_attempted(greeter):
+    assert (failures(greeter.grade()), greeter.grader.problems) == ({}, {})
+    assert statuses(greeter.grade(work="raise NotImplementedError").items[0]) == ["not_attempted"] * 4
+
+
+def test_the_report_has_the_dialogue_and_a_diff(greeter):
+    [check, *others] = greeter.grade(work=GREETER.replace('"and", *others', '"and", *others, ""')).items[0].checks
+    assert check.output == "Name? Ada\nHello Ada\nand Bo \n"
+    assert "\n- and Bo\n+ and Bo·\n" in check.message
+    assert "python work.py names.txt, given 'Ada\\n'" in check.message
+    assert [other.status for other in others] == ["passed"] * 3
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "check", "words"),
+    [
+        ('"out.txt"', '"Out.txt"', "test_saves", "made no file called out.txt"),
+        ('    sys.exit("nobody else")', "    while not others: pass", "test_exit_code", "line 10 of work.py"),
+        ('sys.exit("nobody else")', "import os; os.fork()", "test_exit_code", "PermissionError"),
+        ('sys.exit("nobody else")', "while name: print('x' * 10**6); name += 'x'", "test_exit_code", "did not finish"),
+    ],
+)
+def test_a_fault_costs_its_own_check(greeter, old, new, check, words):
+    result = greeter.grade(work=GREETER.replace(old, new))
+    [failed] = [one for one in result.items[0].checks if one.status != "passed"]
+    assert (failed.id, failed.status, words in failed.message + failed.output) == (check, "failed", True)
+
+
+PROGRAMS = [
+    "import sys; print(sys.argv[1:], __name__); sys.exit(3)",
+    "import sys; print(sum(map(int, sys.stdin)), file=sys.stderr)",
+    "print(open(0).read().split())",
+    "import sys; sys.stdout.buffer.write(sys.stdin.buffer.read())",
+    "import os; print('a', flush=True); os._exit(4)",
+    "import atexit; atexit.register(print, 'bye'); kept = open('out.txt', 'w'); kept.write('unclosed')",
+    "import threading, time; threading.Thread(target=lambda: (time.sleep(0.05), print('late'))).start()",
+    "import argparse; parser = argparse.ArgumentParser(); parser.add_argument('n', type=int); parser.parse_args()",
+    "import fileinput; print([*fileinput.input([])])",
+    "from dataclasses import dataclass\n@dataclass\nclass P: x: 'int'\nprint(P(1), P)",
+    "import math; print(getattr(math, 'seen', 0), 'é\\x0e'); math.seen = 1; exit(True)",
+]
+
+
+def test_programs_behave_as_under_python(open_course, tmp_path):
+    cases = []
+    for source in PROGRAMS:
+        folder = write_files(tmp_path / str(len(cases)), {"work.py": source})
+        command = [sys.executable, "-X", "utf8", "work.py", "a b"]
+        done = subprocess.run(command, cwd=folder, input="1\n2\n", capture_output=True, encoding="utf-8")
+        written = {path.name: path.read_text() for path in folder.glob("*.txt")}
+        cases.append([done.stdout, done.stderr, done.returncode, written])
+    checks = """
+        import json
+        def test_it(run):
+            done = [run("a b", stdin="1\\n2\\n") for _ in range(2)][-1]
+            seen = json.dumps([done.stdout, done.stderr, done.exit_code, dict(done.files)])
+            assert not (done.exit_code or done.stdout or done.stderr), seen
+    """
+    course = open_course(one_exercise("", checks))
+    for source, expected in zip(PROGRAMS, cases, strict=True):
+        assert json.loads(failures(course.grade(work=source))["test_it"].partition("\n")[0]) == expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "sys.modules.pop('work', None); import work",
+        "import runpy; runpy.run_module('work', run_name='__main__')",
+        "import work; capsys.readouterr(); importlib.reload(work)",
+    ],
+)
+def test_pytest_ways_of_running_a_script_work(open_course, body):
+    checks = f"""
+        import importlib, sys
+        @pytest.mark.parametrize("name", ["Ada", "Bo"])
+        def test_it(monkeypatch, capsys, name):
+            monkeypatch.setattr("builtins.input", lambda: name)
+            {body}
+            assert capsys.readouterr().out == f"hi {{name}}\\n"
+    """
+    course = open_course(one_exercise("print('hi', input())", checks))
+    assert [statuses(course.grade(**work).items[0]) for work in ({}, {"work": "print('hi Ada')"})] == [
+        ["passed", "passed"],
+        ["passed", "failed"],
+    ]

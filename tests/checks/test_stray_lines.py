@@ -1,0 +1,76 @@
+"""A stray line, or a missing name, costs only the checks that need it."""
+
+import pytest
+
+from tests.toy import failures, one_exercise, statuses
+
+RIGHT = "def double(x):\n    return 2 * x\ndef half(x):\n    return x / 2\n"
+CHECKS = """
+import work
+from work import double, half
+TABLE = {"half": work.half}
+def test_double(): assert double(2) == 4
+def test_half(): assert half(2) == 1
+def test_exists(): assert half is not None
+def test_refuses():
+    with pytest.raises(Exception):
+        TABLE["half"]("two")
+@pytest.mark.parametrize("function", [double, half])
+def test_both(function): assert function is not None
+"""
+
+
+@pytest.fixture(scope="module")
+def course(open_course):
+    return open_course(one_exercise(RIGHT, CHECKS, "limits: {cpu_seconds: 0.3, wall_seconds: 0.4}"))
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("import seaborn as sns, math", "allows only the standard library and numpy"),
+        ("print(duoble(2))", "NameError"),
+        ("n = int(input())", "EOFError"),
+        ("exit()", "SystemExit"),
+        ("import os; os._exit(0)", "ended the process"),
+        ("import ctypes; ctypes.string_at(0)", "Segmentation fault"),
+        ("while True: pass", "never ends"),
+        ("import time; time.sleep(60)", "did not finish"),
+        ("raise KeyboardInterrupt", "KeyboardInterrupt"),
+    ],
+)
+@pytest.mark.parametrize("place", ["before", "after"])
+def test_it_is_skipped_and_noted(course, line, words, place):
+    result = course.grade(work=f"{line}\n{RIGHT}" if place == "before" else RIGHT + line)
+    [note] = result.items[0].notes
+    assert (result.score, words in note) == (10, True)
+    assert f"line {1 if place == 'before' else 5} of work.py" in note
+
+
+def test_a_missing_name_fails_the_checks_that_use_it(course):
+    result = course.grade(work=RIGHT.replace("def half", "def halve"))
+    assert statuses(result.items[0]) == ["passed", *["not_attempted"] * 3, "passed", "not_attempted"]
+    assert set(failures(result).values()) == {"work.py has no half."}
+
+
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [("import sympy", "sympy.S(2) * x"), ("TWO = 2 / 0", "TWO * x"), ("K = [0]; K[0] = two", "K[0] * x")],
+)
+def test_a_failure_that_follows_names_the_line(course, top, body):
+    result = course.grade(work=f"\n'Notes'\n{top}\n" + RIGHT.replace("2 * x", body))
+    assert "line 3 of work.py was skipped" in failures(result)["test_double"]
+    assert [*failures(result)] == ["test_double"]
+
+
+def test_a_notebook_is_named_by_its_cells(course):
+    cells = ["import asyncio\nawait asyncio.sleep(0)", "from __future__ import annotations", "pass\nK = k"]
+    cells.append(RIGHT.replace("(x):\n    return 2", "(x: Undefined):\n    return K"))
+    result = course.grade(work="".join(f"# %% [cell {n}]\n{cell}\n" for n, cell in enumerate(cells, 1)))
+    assert [*failures(result)] == ["test_double"]
+    assert "at line 2 of cell 4" in failures(result)["test_double"]
+    assert "line 2 of cell 3 was skipped" in failures(result)["test_double"]
+
+
+def test_a_late_future_import_fails_a_file_as_in_python(course):
+    assert course.grade(work=RIGHT + "from __future__ import annotations").score == 0
