@@ -62,7 +62,7 @@ def _entries(node: YamlNode) -> dict[str | None, YamlNode]:
 
 
 def _expand_shorthand(question: YamlNode) -> None:
-    """A choice or rubric line may be just its text, and a short question's one answer need not be in a list."""
+    """A choice or rubric line may be just its text, and one short answer or unit need not be in a list."""
     entries = _entries(question)
     for name in ("choices", "rubric"):
         if name in entries and (items := entries[name].items):
@@ -70,9 +70,10 @@ def _expand_shorthand(question: YamlNode) -> None:
                 item if item.text is None else YamlNode(item.line, pairs=[(YamlNode(item.line, "text"), item)])
                 for item in items
             ]
-    if question.pairs and entries.get("type", YamlNode(0)).text == "short":
+    listed = "answer" if entries.get("type", YamlNode(0)).text == "short" else "unit"
+    if question.pairs:
         question.pairs = [
-            (key, YamlNode(value.line, items=[value]) if key.text == "answer" and value.text else value)
+            (key, YamlNode(value.line, items=[value]) if key.text == listed and value.text else value)
             for key, value in question.pairs
         ]
 

@@ -142,11 +142,14 @@ class TrueFalseQuestion(BaseQuestion, frozen=True, kw_only=True, tag="truefalse"
 class NumberQuestion(BaseQuestion, frozen=True, kw_only=True, tag="number"):
     answer: str = ""  # a number or a formula; always a number once the question is drawn
     tolerance: str = "0"  # a distance, or a percentage of the answer
+    unit: tuple[str, ...] = ()  # each spelling that may follow the number
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)? ?%?", self.tolerance):
             raise ValueError(f"'tolerance' cannot be '{self.tolerance}'. Give a distance such as 0.01, or 1%.")
+        if not all(unit.strip() and not unit.strip()[0].isdigit() for unit in self.unit):
+            raise ValueError("'unit' cannot be blank or start with a digit. Give one such as `unit: [seconds, s]`.")
 
     @property
     def margin(self) -> float:

@@ -29,8 +29,9 @@ def mark_quiz(course: Course, quiz: Quiz, text: str | None, in_place: bool = Fal
         collected = Collected(doubts={question.id: f"The file {error.cause}" for question in questions})
     checks, notes = [], []
     for question in questions:
-        typed = collected.typed.get(question.id, "")
-        if doubt := collected.doubts.get(question.id):
+        typed, doubt = collected.typed.get(question.id, ""), collected.doubts.get(question.id, "")
+        typed, doubt = collected.unread.get(question.id, (typed, doubt))
+        if doubt:
             checks.append(undecided(question, typed, doubt))
             notes.append(doubt)
         else:

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from textwrap import wrap
 
-from grader.model.quiz import Lettered, MatchQuestion, Question
+from grader.model.quiz import Lettered, MatchQuestion, NumberQuestion, Question
 from grader.model.text import visible
 
-HOW_TO_ANSWER = {
+_HOW_TO_ANSWER = {
     "choice": "One letter",
     "multi": "Every letter that applies, with commas between",
     "truefalse": "True or false",
@@ -121,6 +121,11 @@ def _symbol(command: re.Match[str]) -> str:
 
 def _group(text: str) -> str:
     return text if re.fullmatch(r"\w|[\d.]+|√\w", text) else f"({text})"
+
+
+def how_to_answer(question: Question) -> str:
+    units = isinstance(question, NumberQuestion) and question.unit
+    return _HOW_TO_ANSWER[question.type] + (f", in {units[0]}" if units else "")
 
 
 def question_lines(question: Question, width: int) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from grader.model.quiz import Question, WrittenQuestion
-from grader.quiz.text import HOW_TO_ANSWER, plain, question_lines, wrapped
+from grader.quiz.text import how_to_answer, plain, question_lines, wrapped
 
 _VERDICTS = {"passed": ("✓ ", "green"), "partial": ("~ ", "yellow")}
 
@@ -21,7 +21,7 @@ def show(question: Question, heading: str) -> None:
     say(heading, bold=True)
     _echo(question_lines(question, _width()))
     ending = " An empty line ends it." if isinstance(question, WrittenQuestion) else ""
-    say(f"{HOW_TO_ANSWER[question.type]}.{ending}", dim=True)
+    say(f"{how_to_answer(question)}.{ending}", dim=True)
 
 
 def take_answer(question: Question) -> str:

@@ -10,7 +10,7 @@ from werkzeug.exceptions import NotFound
 from grader.course.files import ASSETS, LESSON
 from grader.files.decoding import decode
 from grader.model.errors import FileError, GraderError
-from grader.quiz.text import HOW_TO_ANSWER, one_line
+from grader.quiz.text import how_to_answer, one_line
 from grader.report.html import report_body
 from grader.study.drafts import NAME_LENGTH, keep_draft
 from grader.study.practice.deck import why_no_practice
@@ -30,7 +30,7 @@ def study_app(live: LiveReport) -> Flask:
     @app.context_processor
     def shared() -> dict[str, Any]:
         absent = {"lesson": not (live.course.root / LESSON).is_file(), "practice.index": why_no_practice(live.course)}
-        return {"course": live.course, "absent": absent, "one_line": one_line, "how_to_answer": HOW_TO_ANSWER}
+        return {"course": live.course, "absent": absent, "one_line": one_line, "how_to_answer": how_to_answer}
 
     @app.get("/")
     def lesson() -> str | Response:

@@ -25,7 +25,8 @@ questions:
     ask: Which are even?
     choices: [{text: Two, right: true}, {text: Three, why: Odd.}, {text: "Four, surely", right: true}, Five]
   - {id: q3, type: truefalse, ask: A rotation adds a vector., answer: false}
-  - {id: q4, type: number, ask: "How many radians is half of one?", answer: 0.5, tolerance: 0.01}
+  - {id: q4, type: number, ask: "How many radians is half of one?", answer: 0.5, tolerance: 0.01,
+     unit: [radians, rad]}
   - {id: q5, type: short, ask: Name it., answer: [Toeplitz matrix, 'diagonal-constant']}
   - {id: q6, type: order, ask: Smallest first., choices: [Cat, Whale, Ant], answer: [c, a, b]}
   - id: q7

@@ -8,7 +8,7 @@ from grader.export.quizzes.parts import ExportedQuiz, html, marking_guide
 from grader.model.quiz import Lettered, MatchQuestion, Question, WrittenQuestion
 from grader.model.text import visible
 from grader.quiz.keys import explain
-from grader.quiz.text import HOW_TO_ANSWER
+from grader.quiz.text import how_to_answer
 
 _HEADER = "#separator:Tab\n#html:true\n#notetype:Basic\n#tags column:3\n#deck column:4\n#guid column:5\n"
 
@@ -34,7 +34,7 @@ def _front(question: Question) -> str:
         parts += [f"{number}. {html(prompt)}" for number, prompt in enumerate(question.prompts, 1)]
     if isinstance(question, Lettered):
         parts += [f"{letter}) {html(choice.text)}" for letter, choice in question.lettered.items()]
-    return _stacked([*parts, f"<i>{HOW_TO_ANSWER[question.type]}.</i>"])
+    return _stacked([*parts, f"<i>{how_to_answer(question)}.</i>"])
 
 
 def _back(question: Question) -> str:

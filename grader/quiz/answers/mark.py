@@ -27,6 +27,7 @@ MAX_WRITTEN = 50_000
 
 Reading = tuple[str, ...] | bool | float | str
 
+_NO_ARTICLE = re.compile(r"\b[aA]\b(?! [\w$`*<'\"(])|\b[aA] (?:and|or|by|to|of|in|is|be|with|times) |[a-z,] A\b")
 _PLACEHOLDER = re.compile(r"|todo|tbd|your answer|((write|type|put|enter) )?(your )?answer( goes)? here")
 
 
@@ -47,7 +48,7 @@ def read_answer(question: Question, typed: str) -> Reading:
     if isinstance(question, TrueFalseQuestion):
         return read_truth(typed)
     if isinstance(question, NumberQuestion):
-        return read_number(typed, question.ask)
+        return read_number(typed, question.unit, one_line(question.ask))
     return _phrase(typed)
 
 
@@ -81,7 +82,12 @@ def mark_with_note(question: Question, typed: str) -> tuple[Check, str]:
     response = Response(text=typed, chosen=_chosen(question, reading), choices=_spelled_out(question, reading))
     if not question.has_key:
         return _check(question, "pending", "Answered. This copy of the quiz has no keys.", response), ""
-    credit = _credit(question, reading)
+    if isinstance(question, ShortQuestion) and not _is_accepted(question, typed, _names_a(question.ask)):
+        if _is_accepted(question, typed, a_is_a_name=False):
+            complaint = _complaint(typed, AmbiguousError("needs a person to read it, since 'a' may be a name here"))
+            return undecided(question, typed, complaint), complaint
+        return _check(question, "failed", "Not right.", response), ""
+    credit = 1.0 if isinstance(question, ShortQuestion) else _credit(question, reading)
     if credit == 1:
         return _check(question, "passed", "", response, credit), ""
     message = " ".join(["Partly right." if credit else "Not right.", *_reasons(question, response.chosen)])
@@ -125,11 +131,29 @@ def _written(question: WrittenQuestion, typed: str) -> tuple[Check, str]:
     return _check(question, "pending", "A person marks this answer.", response), note
 
 
-def _phrase(text: str) -> str:
-    """A short answer, without a leading article, hyphens inside words, or spaces round symbols."""
-    text = re.sub(r"^(the|an?) (?=\w)", "", comparable(text))
-    text = re.sub(r"(?<=[^\W\d]{2})-(?=[^\W\d]{2})", " ", text)
+def _phrase(text: str, a_is_a_name: bool = True) -> str:
+    """A short answer, without a leading article or spaces round symbols. In "a mod b", a is no article."""
+    text = comparable(text)
+    is_words = all(len(word) > 1 and word.replace("-", "").replace("'", "").isalpha() for word in text.split()[1:])
+    text = re.sub(r"^(?:the|an?) (?=\w)" if is_words and not a_is_a_name else r"^(?:the|an) (?=\w)", "", text)
     return re.sub(r" ?([^\w ]) ?", r"\1", text)
+
+
+def _is_accepted(question: ShortQuestion, typed: str, a_is_a_name: bool) -> bool:
+    def spellings(text: str) -> set[str]:
+        unhyphenated = re.sub(r"(?<=[^\W\d]{2})-(?=[^\W\d]{2})", " ", comparable(text))
+        return {_phrase(text, a_is_a_name), _phrase(unhyphenated, a_is_a_name)}
+
+    given = spellings(typed)
+    return any(given & spellings(key) for answer in question.answer for key in (answer, one_line(answer)))
+
+
+def _names_a(ask: str) -> bool:
+    """Whether the question has something called a or A: in code or maths, or where no article can stand."""
+    marked = re.findall(r"`[^`]+`|\$[^$]+\$", ask)
+    if any(re.search(r"(?<![A-Za-z\\])[aA](?![A-Za-z])", part) for part in marked):
+        return True
+    return bool(_NO_ARTICLE.search(" ".join(ask.split())))
 
 
 def _chosen(question: Question, reading: Reading) -> tuple[str, ...]:
@@ -151,8 +175,6 @@ def _spelled_out(question: Question, reading: Reading) -> tuple[str, ...]:
 def _credit(question: Question, reading: Reading) -> float:
     if isinstance(question, TrueFalseQuestion):
         return float(reading == question.answer)
-    if isinstance(question, ShortQuestion):
-        return float(any(reading in (_phrase(answer), _phrase(one_line(answer))) for answer in question.answer))
     if isinstance(question, NumberQuestion):
         assert isinstance(reading, float | int)
         key = float(question.answer)

@@ -2,6 +2,8 @@
 
 import math
 import re
+import unicodedata
+from collections.abc import Sequence
 
 from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
 from grader.quiz.text import REASON, comparable
@@ -13,33 +15,60 @@ _TERM = re.compile(
     rf"(?: ?e ?(?P<tens>[-+]?\d+)| ?[x×*·] ?10 ?{_POWER % 'times_ten'}| ?{_POWER % 'power'})?)?"
     r"(?: ?[×*·]? ?(?P<pi>\\?pi|π))?"
 )
-_MULTIPLIERS = re.compile(r"hundred|thousand|[mb]illion|half|halves|third|quarter|squared|cubed|percent|not|or")
+_LONGEST_SYMBOL = 3  # letters; a longer unit is a word
 _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
 
-def read_number(typed: str, ask: str = "") -> float:
-    """A unit may follow the number if the question, `ask`, uses that word."""
+def read_number(typed: str, units: Sequence[str] = (), ask: str = "") -> float:
+    """Only one of `units` may follow the number. `ask` is the question, as plain text."""
     text = REASON.sub("", comparable(typed)).replace("⁄", "/").rstrip(",;")
+    text = _without_unit(text, typed, units)
     text = re.sub(r"^(?:np\.)?(?:float\d\d|int\d\d|array)\((.*)\)$", r"\1", text)  # as NumPy prints a number
     text = re.sub(r"^(?:(?:[a-zα-ω_]+ ?)?[=≈]|~|about|approx(?:imately|\.)?|roughly) ?", "", text)
     if text in _SMALL_NUMBERS:
         return _SMALL_NUMBERS.index(text)
     if (number := _quantity(text)) is not None:
+        if _repeats(text, ask):
+            raise AmbiguousError("repeats the question's own expression, without working it out")
         return number
-    if (with_unit := re.fullmatch(r"(.*?(?:\d|π|pi)) ?\(?([a-z°][a-z ]*)\)?", text)) and (
-        number := _quantity(with_unit[1])
-    ) is not None:
-        asked = re.findall(r"[a-z]+", ask.lower())
-        if all(_is_unit(word, asked) for word in with_unit[2].split()):
-            return number
-        raise AmbiguousError("has words after the number that may change its meaning")
+    if (worded := re.fullmatch(r"(.*?(?:\d|π|pi)) ?\(?[^\W\d].*", text)) and _quantity(worded[1]) is not None:
+        raise AmbiguousError(f"is not just a number{f' in {units[0]}' if units else ', and the rest may change it'}")
+    if text.partition(" ")[0] in _SMALL_NUMBERS:
+        raise AmbiguousError("is not just a number")
     kind = AmbiguousError if re.search(r"\d", text) else InvalidAnswerError  # such as sqrt(2), which may well be right
     raise kind("is not one plain number such as 12, -0.5, 1/3 or 1e-4")
 
 
-def _is_unit(word: str, asked: list[str]) -> bool:
-    stem = word.removesuffix("s")
-    return len(stem) > 2 and not _MULTIPLIERS.fullmatch(stem) and any(other.startswith(stem) for other in asked)
+def _without_unit(text: str, typed: str, units: Sequence[str]) -> str:
+    """A word may be singular or plural, in any case. A symbol must be exact: ms is not m, and mW is not MW."""
+    for unit in units:
+        name = comparable(unit)
+        if name.isalpha() and len(name) > _LONGEST_SYMBOL:
+            pattern = f"{re.escape(name.removesuffix('s'))}s?"
+        elif _symbols(unit) in _symbols(typed):
+            pattern = re.escape(name)
+        else:
+            continue
+        if found := re.fullmatch(rf"(.*?(?:[\d)π]|pi|[a-z](?= ))) ?(?:{pattern}|\({pattern}\))", text):
+            return found[1]
+        if not name[0].isalpha() and text.startswith(name):  # as in $5
+            return text.removeprefix(name).lstrip()
+    return text
+
+
+def _symbols(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
+
+
+def _repeats(text: str, ask: str) -> bool:
+    """2**10 is no answer to "What is 2^10?"."""
+
+    def squeezed(expression: str) -> str:
+        return re.sub(r"[(){}]| (?=[\^/])|(?<=[\^/]) ", "", expression.replace("**", "^").replace("//", "/"))
+
+    if not re.search(r"\d ?(?:\^|\*\*|/) ?[-({]*\d", text):
+        return False
+    return bool(re.search(rf"(?<![\d.]){re.escape(squeezed(text))}(?!\.?\d)", squeezed(comparable(ask))))
 
 
 def _quantity(text: str) -> float | None:

@@ -12,7 +12,6 @@ from grader.files import yaml_tree
 from grader.files.yaml_tree import YamlNode
 from grader.model.errors import FileError
 from grader.model.quiz import Lettered, MatchQuestion, Question, ShortQuestion, WrittenQuestion
-from grader.model.text import shorten
 from grader.quiz.text import comparable, one_line, plain
 
 MAX_SHEET = 2_000_000  # characters
@@ -30,7 +29,7 @@ _COMMENT = re.compile(r"(?:^|\s)#.*")
 @dataclass
 class SheetEntry:
     key: str
-    question: Question | None  # None for an unknown id
+    question: Question | None  # None for an unknown id, and for a stray line, whose key is empty
     line: int  # counted from 1
     last_line: int = 0  # 0 where the entry has no lines of its own
     indent: int = 0
@@ -71,6 +70,8 @@ def split_sheet(questions: Sequence[Question], sheet: str) -> tuple[list[SheetEn
     for entry in splitter.entries:
         if entry.question:
             _read_value(entry, entry.question)
+        else:
+            entry.text = "\n".join(_COMMENT.sub("", part) for part in entry.parts).strip()
     return splitter.entries, splitter.notes
 
 
@@ -100,8 +101,7 @@ class _Splitter:
 
     def from_nodes(self, key: YamlNode, value: YamlNode) -> SheetEntry:
         entry = SheetEntry(key.text or "?", self.question(key.text or ""), key.line)
-        if entry.question:
-            _take(entry, value)
+        _take(entry, value)
         return entry
 
     def feed(self, number: int, line: str) -> None:
@@ -127,7 +127,7 @@ class _Splitter:
             entry.has_flush_lines |= not inside
             entry.extend(number, text)
         else:
-            self.notes.append(f"line {number}, '{shorten(text, 60)}', was not read. Write `id: answer`.")
+            self.entries.append(SheetEntry("", None, number, parts=[text]))
 
     def new_key(self, number: int, text: str, inside: bool) -> re.Match[str] | None:
         """The id and the rest of the line, unless the line goes on with the open entry."""

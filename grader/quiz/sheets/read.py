@@ -17,12 +17,14 @@ from grader.quiz.sheets.markdown import HEADING, added_text, answer_sections
 from grader.quiz.text import comparable
 
 _MOST_UNKNOWN = 20
+_ABOUT_THE_STUDENT = ("name", "student", "email", "date")
 
 
 @dataclass
 class Collected:
     typed: dict[str, str] = field(default_factory=dict)  # by question id
     doubts: dict[str, str] = field(default_factory=dict)  # why a person must decide, by question id
+    unread: dict[str, tuple[str, str]] = field(default_factory=dict)  # for a blank: what may answer it, and where
     notes: list[str] = field(default_factory=list)
 
 
@@ -56,22 +58,27 @@ def from_sheet(questions: Sequence[Question], text: str) -> Collected:
     for question in questions:
         if question.id in given:
             _reconcile(collected, question, given[question.id])
-    unanswered = [question.id for question in questions if question.id not in given]
-    for entry in [entry for entry in entries if not entry.question][:_MOST_UNKNOWN]:
-        advice = suggestion(entry.key, unanswered) if unanswered else ""
+    unanswered = {question.id: question for question in questions if question.id not in given}
+    strays = [entry for entry in entries if not entry.question]
+    for entry in strays[:_MOST_UNKNOWN]:
+        advice = suggestion(entry.key, [*unanswered]) if unanswered and entry.key else ""
         advice = f" {advice}" if advice.startswith("Did") else ""
-        notes.append(f"line {entry.line}: there is no question '{shorten(entry.key, 60)}', so it was not read.{advice}")
-    notes += _commented_out({question.id: question for question in questions if question.id not in given}, text)
+        notes.append(
+            f"line {entry.line}: there is no question '{shorten(entry.key, 60)}', so it was not read.{advice}"
+            if entry.key
+            else f"line {entry.line}, '{shorten(entry.text, 60)}', was not read. Write `id: answer`."
+        )
+    if unread := [entry for entry in strays if entry.text and entry.key.lower() not in _ABOUT_THE_STUDENT]:
+        shown = "\n".join(f"{entry.key}: {entry.text}" if entry.key else entry.text for entry in unread)
+        doubt = f"Line {unread[0].line} was not read, and may answer a question that is blank."
+        collected.unread = dict.fromkeys(unanswered, (shown, doubt))
+    for number, line in enumerate(text.split("\n") if unanswered else (), 1):
+        found = re.match(r"#+ ?([\w.-]+): ?(\w.*)|([\w.-]+): *#+ *(\S.*)", line)
+        id, answer = filter(None, found.groups()) if found else ("", "")
+        if id in unanswered and f"{id}:" not in unanswered[id].ask and not is_blank(unanswered[id], answer):
+            doubt = f"line {number}: the answer to '{id}' is inside a comment, so it was not read. Remove the #."
+            collected.unread[id] = answer, doubt
     return collected
-
-
-def _commented_out(unanswered: dict[str, Question], text: str) -> list[str]:
-    found = (re.match(r"#+ ?([\w.-]+): ?\w", line) for line in (text.split("\n") if unanswered else ()))
-    return [
-        f"line {number}: the answer to '{line[1]}' is inside a comment, so it was not read. Remove the #."
-        for number, line in enumerate(found, 1)
-        if line and line[1] in unanswered and f"{line[1]}:" not in unanswered[line[1]].ask
-    ]
 
 
 def _reconcile(collected: Collected, question: Question, entries: list[SheetEntry]) -> None:

@@ -219,7 +219,7 @@ def test_without_a_tolerance_a_number_is_exact():
 
 
 def test_written_answers(sample):
-    assert [sample.statuses(f"q8: {typed}") for typed in ("", "|", "TODO", "<your answer here>", "# later", '""')] == [
+    assert [sample.statuses(f"q8: {typed}") for typed in ("", "|", "TODO", "<your answer here>", "# TODO", '""')] == [
         {}
     ] * 6
     check = sample.checks("q8: It is so: see rule #4")["q8"]

@@ -9,6 +9,7 @@ from grader.quiz.sheets.write import blank_sheet, key_sheet, with_answer
 from tests.quiz.samples import ESSAY_STUB, Sample
 from tests.support import write_files
 
+BLANKS_WAIT = dict.fromkeys(("q2", "q5", "q6", "q7", "q8", "q9"), "pending")
 THREE_RIGHT = {"q1": "passed", "q3": "passed", "q4": "passed"}
 
 
@@ -80,18 +81,20 @@ def test_prose_is_kept_whole(sample, typed, text):
     [
         ("q1: a", "'q1' is repeated, on lines 1, 4, with different", {"q1": "pending"}),
         ("Q1: the vector's length", "'q1' is repeated, on lines 1, 4, with the same", {}),
-        ("q55: b", "line 4: there is no question 'q55', so it was not read. Did you mean 'q5'?", {}),
-        ("q8: SECRET-MODEL: it's so.\nbogus: b", "no question 'bogus'", {"q8": "passed"}),
-        ("q2:\n\n# The next question\na\nq6:", "line 7, 'a', was not read", {}),
-        ("}{ what", "line 4, '}{ what', was not read", {}),
+        ("q55: b", "line 4: there is no question 'q55', so it was not read. Did you mean 'q5'?", BLANKS_WAIT),
+        ("q8: SECRET-MODEL: it's so.\nbogus: b", "no question 'bogus'", BLANKS_WAIT | {"q8": "passed"}),
+        ("q2:\n\n# The next question\na\nq6:", "line 7, 'a', was not read", BLANKS_WAIT),
+        ("}{ what", "line 4, '}{ what', was not read", BLANKS_WAIT),
+        ("name: Ada Quill", "no question 'name'", {}),
+        ("q5: # Toeplitz matrix", "'q5' is inside a comment", {"q5": "pending"}),
         ("q2: [a, c\n  q5: Toeplitz matrix", "'q2' on line 4 is not valid YAML", {"q2": "pending", "q5": "passed"}),
-        ("# q5: Toeplitz matrix", "line 4: the answer to 'q5' is inside a comment", {}),
+        ("# q5: Toeplitz matrix", "line 4: the answer to 'q5' is inside a comment", {"q5": "pending"}),
     ],
 )
 def test_a_fault_is_named_and_the_rest_is_graded(sample, extra, named, changed):
     sheet = f"q1: b\nq3: no\nq4: 0.5\n{extra}"
     assert sample.statuses(sheet) == THREE_RIGHT | changed
-    [note] = sample.mark(sheet).notes
+    note = sample.mark(sheet).notes[-1]
     assert note.startswith("sample.answers.yaml: ") and named in note
 
 

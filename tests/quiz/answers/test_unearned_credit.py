@@ -1,0 +1,64 @@
+"""An answer that only looks like the key earns nothing by itself."""
+
+import pytest
+
+from grader.model.quiz import NumberQuestion, ShortQuestion
+from grader.quiz.answers.mark import mark_answer
+from grader.quiz.text import how_to_answer
+
+
+@pytest.mark.parametrize(
+    ("unit", "right", "unclear"),
+    [
+        ((), ["120", "t = 120"], ["120 minutes", "120 seconds", "120 s", "120k", "120°"]),
+        (
+            ("seconds", "s"),
+            ["120", "120 Seconds.", "120 second", "120s", "120 (s)"],
+            ["120 minutes", "120 ms", "2 min"],
+        ),
+        (("m",), ["120 m"], ["120 ms", "120 M", "120 km", "120 m/s", "120 m²"]),
+        (("mW",), ["120mW"], ["120 MW"]),
+        (("m/s²",), ["120 m/s^2", "120 m/s²"], ["120 m/s"]),
+        (("%",), ["120%", "120 %"], ["120 degrees"]),
+        (("$",), ["$120", "120$"], ["120 cents"]),
+    ],
+)
+def test_only_the_authors_unit_may_follow_a_number(unit, right, unclear):
+    question = NumberQuestion(id="q", ask="A job takes 2 minutes. How many seconds?", answer="120", unit=unit)
+    assert [typed for typed in right if mark_answer(question, typed).status != "passed"] == []
+    assert [typed for typed in unclear if mark_answer(question, typed).status != "pending"] == []
+    assert how_to_answer(question) == "A number" + (f", in {unit[0]}" if unit else "")
+
+
+@pytest.mark.parametrize(
+    ("ask", "answer", "typed", "status"),
+    [
+        ("What does `2 ** 10` print?", "1024", "2^10", "pending"),
+        (r"Write $\frac{3}{8}$ as a decimal.", "0.375", "3/8", "pending"),
+        ("How many values fit in ten bits?", "1024", "2^10", "passed"),
+        ("What is twice 11/24, less 5/12?", "0.5", "1/2", "passed"),
+    ],
+)
+def test_the_questions_own_expression_is_not_its_answer(ask, answer, typed, status):
+    assert mark_answer(NumberQuestion(id="q", ask=ask, answer=answer), typed).status == status
+
+
+@pytest.mark.parametrize(
+    ("ask", "key", "typed", "status"),
+    [
+        ("Write the remainder of a by b", "a mod b", "mod b", "failed"),
+        ("Write the remainder of a by b", "a mod b", "A mod B", "passed"),
+        ("Which?", "a or b", "or b", "failed"),
+        ("Which?", "b", "a b", "failed"),
+        ("The area of a square of side $a$?", "a squared", "squared", "pending"),
+        ("What undoes the matrix A here?", "A inverse", "inverse", "pending"),
+        ("What is a turn about a point called?", "a rotation", "rotation", "passed"),
+        ("What is a turn about a point called?", "rotation", "A rotation", "passed"),
+        ("Which?", "the x axis", "x axis", "passed"),
+        ("Which?", "half-split", "Half split", "passed"),
+        ("Its length?", "end - start", "end-start", "passed"),
+        ("Its length?", "end - start", "end start", "failed"),
+    ],
+)
+def test_an_article_is_ignored_and_a_name_is_not(ask, key, typed, status):
+    assert mark_answer(ShortQuestion(id="q", ask=ask, answer=(key,)), typed).status == status
