@@ -46,7 +46,7 @@ jobs:
           roster=()
           if [ -f roster.csv ]; then roster=(--roster roster.csv); fi
           grader grade submissions "${roster[@]}" --marks marks.yaml --shard "$SHARD/$SHARDS" --out "shards/$SHARD"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
@@ -69,7 +69,7 @@ jobs:
           python-version: "3.12"
       - name: Install the grader
         run: pip install "$GRADER_SOURCE"
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           path: shards
@@ -79,7 +79,7 @@ jobs:
       - name: Write the job summary and annotations
         if: ${{ !cancelled() }}
         run: grader export grades --to github
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: grades
