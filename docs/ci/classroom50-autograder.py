@@ -13,13 +13,12 @@ from pathlib import Path
 bundle = Path(__file__).resolve().parent
 
 with tempfile.TemporaryDirectory() as scratch:
-    # As the only folder in one called "submissions", the checkout is one student's work whatever its layout.
-    shutil.copytree(".", Path(scratch, "submissions", "student"), symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    shutil.copytree(".", Path(scratch, "student"), symlinks=True, ignore=shutil.ignore_patterns(".git"))
     venv.create(Path(scratch, "venv"), with_pip=True)
     tools, out = Path(scratch, "venv", "bin"), Path(scratch, "grades")
     for command in (
         [tools / "pip", "install", "--quiet", *bundle.glob("*.whl")],
-        [tools / "grader", "grade", "submissions", "--course", bundle / "course", "--out", out],
+        [tools / "grader", "grade", "student", "--one", "--course", bundle / "course", "--out", out],
         [tools / "grader", "export", out, "--to", "classroom50", "--output", Path.cwd() / "result.json"],
     ):
         subprocess.run(command, cwd=scratch, check=True)

@@ -21,4 +21,5 @@ def grade_samples(course: Course, out: Path, progress: Progress) -> OutputFolder
         if stored_students(out) - {path.name for path in samples.iterdir()}:
             raise UserError(f"{out} holds a real class's results. Choose another --out.")
         # The sample class is the course's own code, so it may run where nothing confines.
-        return grade_class(course, sorted(samples.iterdir()), GradeOptions(out=out, unconfined=True), progress)
+        options = GradeOptions(out=out, unconfined=True, layout="one", replace=True)
+        return grade_class(course, sorted(samples.iterdir()), options, progress)

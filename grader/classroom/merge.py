@@ -5,21 +5,23 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.classroom.output_folder import OutputFolder, marks_file_for
+from grader.classroom.continuity import EarlierRuns
+from grader.classroom.output_folder import OutputFolder
 from grader.files.results import (
     locked,
     marks_path,
     read_classroom,
-    read_result,
+    read_students_result,
     recorded_name,
     recorded_path,
     result_file,
 )
+from grader.model.classroom import Whence
 from grader.model.errors import UserError
 from grader.model.text import listed
 
 
-def merge_shards(shards: Sequence[Path], out: Path, marks: Path | None) -> OutputFolder:
+def merge_shards(shards: Sequence[Path], out: Path, marks: Path | None, may_replace: bool = False) -> OutputFolder:
     """Whatever is missing is merged around, and listed in the tally's problems."""
     classes = {shard: read_classroom(shard) for shard in dict.fromkeys(shard.resolve() for shard in shards)}
     first_folder, first = next(iter(classes.items()))
@@ -40,16 +42,38 @@ def merge_shards(shards: Sequence[Path], out: Path, marks: Path | None) -> Outpu
     if unfinished := [student for student, file in files.items() if student in stale or not file.is_file()]:
         problems.append(f"No result, because a shard did not finish: {listed(unfinished, 20)}.")
     shared_marks = marks_path(first_folder, first)
-    marks_file, notes = marks_file_for(out, marks or (shared_marks if shared_marks.parent != first_folder else None))
-    notes += dict.fromkeys([*(note for classroom in classes.values() for note in classroom.notes), *problems])
-    roster_file = first.roster_file and recorded_name(out, recorded_path(first_folder, first.roster_file))
+    for shard, classroom in classes.items() if not marks else ():
+        own = marks_path(shard, classroom)
+        if own.is_file() and (own.parent == shard or own != shared_marks):
+            raise UserError(f"{shard} has marks of its own, in {own}. Put all marks in one file, and give --marks.")
+    earlier = EarlierRuns(out, may_replace)
+
+    def moved(shard: Path, name: str) -> str:
+        return name and recorded_name(out, recorded_path(shard, name))
+
+    whence = {
+        student: Whence(moved(shard, at.place), at.lms)
+        for student, shard in shard_of.items()
+        if (at := classes[shard].whence.get(student))
+    }
     whole = replace(
-        first, shard=None, students=(*files,), marks_file=marks_file, roster_file=roster_file, notes=(*notes,)
+        first,
+        shard=None,
+        students=(*files,),
+        marks_file=earlier.marks_file(marks or (shared_marks if shared_marks.parent != first_folder else None)),
+        roster_file=moved(first_folder, first.roster_file),
+        course_folder=moved(first_folder, first.course_folder),
+        whence=dict(sorted((earlier.whence | whence).items())),
+        notes=(*dict.fromkeys([*(note for classroom in classes.values() for note in classroom.notes), *problems]),),
     )
+    finished = sorted(files.keys() - {*unfinished})
+    items = [item.id for student in finished[:1] for item in read_students_result(shard_of[student], student).items]
+    earlier.require_same_assignment(whole, items)
+    earlier.require_same_students(whence)
     with locked(out):
         folder = OutputFolder.begin_run(out, whole)
-        for student in sorted(files.keys() - {*unfinished}):
-            folder.add(read_result(files[student]), folder.previous(student))
+        for student in finished:
+            folder.add(read_students_result(shard_of[student], student), folder.previous(student))
         folder.tally.problems = problems
         folder.tally.is_incomplete |= bool(problems)
         folder.end_run()

@@ -1,6 +1,7 @@
 """The one writer of an output folder: apply the marks to each result, save it, then write the class's pages."""
 
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,10 +12,8 @@ from grader.files.results import (
     earlier_classroom,
     marks_path,
     read_classroom,
-    read_result,
     read_results,
-    recorded_name,
-    recorded_path,
+    read_students_result,
     result_file,
     stored_students,
     student_folder,
@@ -25,9 +24,9 @@ from grader.files.versioned import NewerFormatError
 from grader.marks.apply import apply_marks
 from grader.marks.file import load_marks
 from grader.marks.validate import MarksValidator
-from grader.model.classroom import Classroom
-from grader.model.errors import FileError, UserError
-from grader.model.result import Result
+from grader.model.classroom import CLASS_FORMAT, Classroom, Person
+from grader.model.errors import FileError
+from grader.model.result import FORMAT, Check, Result, unscored_item
 from grader.report.class_page.summary import ClassSummary
 from grader.report.html import student_page
 from grader.report.run_tally import RunTally
@@ -46,10 +45,12 @@ class OutputFolder:
             raise FileError(marks_file, None, f"{cause} To drop them all, leave an empty file there.")
         self.out = out
         self._recorded = earlier  # what class.json says now
-        self._classroom = replace(classroom, marked=marks_file.exists())
-        self._marks = load_marks(marks_file)
+        self._classroom = replace(classroom, format=CLASS_FORMAT, marked=marks_file.exists())
+        self._marks = load_marks(marks_file, classroom.late)
         self._stored = stored_students(out)
         self._stale = {*classroom.stale}
+        self._absent = {*earlier.marked_absent} if earlier else set()  # their results come from the marks file alone
+        self._example: Result | None = None  # any that is up to date
         self.summary = ClassSummary(classroom)
         self.validator = MarksValidator(self._marks, classroom.late)
         self.tally = RunTally()
@@ -58,15 +59,18 @@ class OutputFolder:
     def refresh(cls, out: Path) -> "OutputFolder":
         """Bring every result, report and the class page up to date with the marks file, without grading anything."""
         folder = cls(out, read_classroom(out))
-        folder._write_class_file()
-        folder._finish(read_results(out))
+        folder._stale |= {student for student in folder._stored if not result_file(out, student).exists()}
+        folder._finish(result for result in read_results(out) if result.student not in folder._absent)
         return folder
 
     @classmethod
     def begin_run(cls, out: Path, classroom: Classroom) -> "OutputFolder":
         folder = cls(out, classroom)
         # Recorded before any work, so that a run which is cut short leaves no old result passing for a new one.
-        folder._stale = {*classroom.students, *_outdated(out, folder._recorded, classroom, folder._stored)}
+        earlier = folder._recorded
+        is_same_course = earlier is not None and earlier.digest == classroom.digest
+        outdated = folder._stored & {*earlier.stale} if earlier and is_same_course else folder._stored
+        folder._stale = {*classroom.students, *outdated}
         _remove_partial_files(out)
         folder._write_class_file()
         return folder
@@ -75,7 +79,7 @@ class OutputFolder:
         if student not in self._stored:
             return None
         try:
-            return read_result(result_file(self.out, student))
+            return read_students_result(self.out, student)
         except NewerFormatError:
             raise
         except FileError:
@@ -83,21 +87,50 @@ class OutputFolder:
 
     def add(self, result: Result, previous: Result | None) -> None:
         """A result of this run, which need not be scored. Only these count in the tally."""
+        self._example = result
         self.tally.add(self._publish(result, previous), previous)
         self.tally.is_regrade |= result.student in self._stored
         self._stale.discard(result.student)
+        self._absent.discard(result.student)
 
     def end_run(self) -> None:
         """Students that an earlier run graded stay in the class."""
-        others = sorted(self._stored - self.tally.best_possible.keys())
-        self._finish(result for student in others if (result := self.previous(student)) and result.student == student)
+        self._finish(self._kept(sorted(self._stored - self.tally.best_possible.keys() - self._absent)))
+
+    def _kept(self, students: list[str]) -> Iterator[Result]:
+        for student in students:
+            if result := self.previous(student):
+                yield result
+            else:
+                self._stale.add(student)
 
     def _finish(self, stored: Iterable[Result]) -> None:
+        self._write_class_file()
         for result in stored:
             self._publish(result, result)
+            if not self._example and result.student not in self._stale:
+                self._example = result
+        self._mark_the_absent()
         self._write_class_file()
         self.summary.classroom = self.validator.noted_in(self._classroom)
         self.summary.write(self.out)
+
+    def _mark_the_absent(self) -> None:
+        """Someone who handed in nothing has a result for as long as the marks file gives them an override."""
+        example = self._example
+        if not example or self._classroom.shard:
+            return
+        handed_in = (self._stored - self._absent) | {*self._classroom.students}
+        missing = (person for person in self._classroom.missing if person.id not in handed_in)
+        marked = [person for person in missing if self._marks.overrides.get(person.id)]
+        for student in (self._absent & self._stored) - {person.id for person in marked} - handed_in:
+            shutil.rmtree(student_folder(self.out, student))
+            self._stale.discard(student)
+        self._absent = {person.id for person in marked}
+        self._write_class_file()
+        for person in marked:
+            self._stale.discard(person.id)
+            self._publish(_nothing_from(person, example), self.previous(person.id))
 
     def _publish(self, result: Result, previous: Result | None) -> Result:
         result = apply_marks(result, self._marks, self._classroom.late)
@@ -111,7 +144,8 @@ class OutputFolder:
         return result
 
     def _write_class_file(self) -> None:
-        self._classroom = replace(self._classroom, stale=tuple(sorted(self._stale)))
+        stale, absent = tuple(sorted(self._stale)), tuple(sorted(self._absent))
+        self._classroom = replace(self._classroom, stale=stale, marked_absent=absent)
         if self._classroom != self._recorded:
             write_classroom(self.out, self._classroom)
             self._recorded = self._classroom
@@ -123,23 +157,24 @@ def save_result(out: Path, result: Result) -> None:
     write_result(out, result)
 
 
-def marks_file_for(out: Path, given: Path | None) -> tuple[str, list[str]]:
-    """The marks file as class.json records it, and any warning. Once named, it is used until another is."""
-    earlier = earlier_classroom(out)
-    before = marks_path(out, earlier) if earlier else recorded_path(out, "marks.yaml")
-    abandoned = given and before.resolve() != given.resolve() and before.is_file()
-    notes = [f"The marks in {before} are not applied, because --marks names {given}."] if abandoned else []
-    return recorded_name(out, given or before), notes
-
-
-def _outdated(out: Path, earlier: Classroom | None, classroom: Classroom, stored: set[str]) -> set[str]:
-    """Those with a stored result that this version of the course did not give."""
-    graded = {student for student in stored if result_file(out, student).exists()}
-    if earlier and earlier.digest == classroom.digest:
-        return graded & {*earlier.stale}
-    if earlier and earlier.course != classroom.course and graded:
-        raise UserError(f"{out} holds the results of another course, '{earlier.course}'. Choose another --out.")
-    return graded
+def _nothing_from(person: Person, classmate: Result) -> Result:
+    """The same items as a classmate's result, with none attempted. It is not scored."""
+    items = []
+    for item in classmate.items:
+        check = Check(id=item.id, title=item.title, status="not_attempted", message="Nothing was handed in.")
+        items.append(replace(unscored_item(item.id, item.kind, item.title, (check,)), max_score=item.max_score))
+    return Result(
+        format=FORMAT,
+        student=person.id,
+        name=person.name,
+        score=0.0,
+        max_score=0.0,
+        pending=0.0,
+        items=tuple(items),
+        course=classmate.course,
+        confinement="none",
+        grader=classmate.grader,
+    )
 
 
 def _remove_partial_files(folder: Path) -> None:

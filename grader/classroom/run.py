@@ -9,14 +9,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grader.classroom.output_folder import OutputFolder, marks_file_for
-from grader.files.results import earlier_classroom, locked, recorded_name, recorded_path, stored_students
+from grader.classroom.continuity import EarlierRuns
+from grader.classroom.doubts import hold_doubtful
+from grader.classroom.output_folder import OutputFolder
+from grader.course.load import bundled_root
+from grader.files.results import locked, recorded_name, recorded_path
 from grader.grading.grader import Grader
 from grader.grading.progress import Progress
-from grader.intake.discovery import discover
+from grader.intake.discovery import Layout, discover
+from grader.intake.file_names import catalogue_of
 from grader.intake.select_files import read
 from grader.intake.source import Source
-from grader.model.classroom import CLASS_FORMAT, Classroom, Person
+from grader.model.classroom import CLASS_FORMAT, Classroom, Person, Whence
 from grader.model.course import Course
 from grader.model.errors import UserError
 from grader.model.result import Result
@@ -37,6 +41,8 @@ class GradeOptions:
     marks: Path | None = None
     shard: tuple[int, int] | None = None
     scheduler: str | None = None
+    layout: Layout | None = None
+    replace: bool = False
 
 
 def grade_class(course: Course, paths: Sequence[Path], options: GradeOptions, progress: Progress) -> OutputFolder:
@@ -66,18 +72,24 @@ def grade_class(course: Course, paths: Sequence[Path], options: GradeOptions, pr
 
 def _find_class(grader: Grader, paths: Sequence[Path], options: GradeOptions) -> tuple[list[Source], Classroom]:
     course, out = grader.course, options.out
-    marks_file, notes = marks_file_for(out, options.marks)
-    roster = options.roster or _last_roster(out, notes)
-    found = discover(paths, course, [out, recorded_path(out, marks_file), *filter(None, [roster])])
+    earlier = EarlierRuns(out, options.replace)
+    marks_file = earlier.marks_file(options.marks)
+    roster = options.roster or earlier.roster()
+    ignored = [out, recorded_path(out, marks_file), *filter(None, [roster])]
     missing: tuple[Person, ...] = ()
     if roster:
         from grader.roster.read import apply_roster, read_roster
 
         people = read_roster(roster, times=course.settings.late is not None)
-        found, missing = apply_roster(people, found, sorted(stored_students(out)))
+        found = discover(paths, course, ignored, options.layout, people.ids, earlier.places())
+        found, missing = apply_roster(people, found, sorted(earlier.students))
+    else:
+        found = discover(paths, course, ignored, options.layout, earlier=earlier.places())
     if not found.sources:
         raise UserError(f"No submissions were found in {', '.join(map(str, paths))}. {' '.join(found.notes)}".strip())
     sources = found.sources
+    places = {place: recorded_name(out, Path(place)) for place in {source.place for source in sources}}
+    whence = {source.student: Whence(places[source.place], source.lms) for source in sources}
     if options.shard:
         # By id, not by place, so that a student stays in one shard as the class grows.
         index, count = options.shard
@@ -87,7 +99,8 @@ def _find_class(grader: Grader, paths: Sequence[Path], options: GradeOptions) ->
         from grader.quiz.keys import question_keys
 
         keys = {name: question_keys(course, quiz) for name, quiz in grader.quizzes.items()}
-    return sources, Classroom(
+    functions = catalogue_of(course).functions
+    classroom = Classroom(
         format=CLASS_FORMAT,
         course=course.settings.title,
         marks_file=marks_file,
@@ -98,19 +111,15 @@ def _find_class(grader: Grader, paths: Sequence[Path], options: GradeOptions) ->
         late=course.settings.late,
         keys=keys,
         missing=missing,
-        notes=(*found.notes, *notes),
+        notes=(*found.notes,),
+        whence=dict(sorted((earlier.whence | whence).items())),
+        course_folder="" if course.root == bundled_root() else recorded_name(out, course.root),
+        functions=tuple(f"{exercise}.{name}" for exercise in functions for name in sorted(functions[exercise])),
     )
-
-
-def _last_roster(out: Path, notes: list[str]) -> Path | None:
-    """Without it, a regrade would drop the hand-in times, and every late penalty with them."""
-    earlier = earlier_classroom(out)
-    if not (earlier and earlier.roster_file):
-        return None
-    if (roster := recorded_path(out, earlier.roster_file)).is_file():
-        return roster
-    notes.append(f"The last run's roster, {roster}, is gone, and its names and hand-in times with it. Give --roster.")
-    return None
+    earlier.require_same_assignment(classroom, course.points)
+    earlier.require_same_students(whence)
+    earlier.require_times(classroom, sources)
+    return sources, classroom
 
 
 def _grade_all(
@@ -133,14 +142,14 @@ def _grade_all(
         except Exception as error:
             return grader.failed(submission, f"{type(error).__name__}: {error}"), previous
         grader.problems |= dict.fromkeys(problems)
-        return result, previous
+        return hold_doubtful(result, submission), previous
 
     with ExitStack() as stack:
         submit, width = None, 0
         for source in sources:
             submission, previous = read(source, grader.course), folder.previous(source.student)
             if reused := grader.reuse(submission, previous):
-                yield reused, previous
+                yield hold_doubtful(reused, submission), previous
                 continue
             if submit is None:
                 submit, width = stack.enter_context(_executor(grader, options))

@@ -11,6 +11,7 @@ from grader.cli import options
 @click.argument("root", type=options.FOLDER)
 def command(root: Path) -> None:
     """Grade ROOT/submission with ROOT/source/course, and write ROOT/results/results.json."""
+    from grader.classroom.doubts import hold_doubtful
     from grader.course.load import load_course
     from grader.export.ci.gradescope import results_json
     from grader.files import atomic
@@ -18,13 +19,19 @@ def command(root: Path) -> None:
     from grader.intake.lms import gradescope_source
     from grader.intake.select_files import read
     from grader.marks.apply import apply_marks
-    from grader.model.marks import Marks
+    from grader.marks.late import is_after_deadline
+    from grader.model.marks import Extension, Marks
     from grader.report.terminal.console import echo
 
     course = load_course(root / "source" / "course")
+    source, own_due_date = gradescope_source(root)
+    late, marks = course.settings.late, Marks()
+    if late and own_due_date and is_after_deadline(own_due_date, late):
+        marks = Marks(extensions={source.student: Extension(until=own_due_date.isoformat())})
     with Grader(course, jobs=1, hidden=[root / "submission", root / "results"]) as grader:
-        result = grader.run_checks(read(gradescope_source(root), course))
-    atomic.write(root / "results" / "results.json", results_json(apply_marks(result, Marks(), course.settings.late)))
+        submission = read(source, course)
+        result = hold_doubtful(grader.run_checks(submission), submission)
+    atomic.write(root / "results" / "results.json", results_json(apply_marks(result, marks, late)))
     for line in (f"Confinement: {result.confinement}.", *grader.problems):  # only staff see this
         echo(line)
 

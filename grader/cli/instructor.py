@@ -42,6 +42,8 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @options.course
 @options.out("grades")
+@click.option("--one", is_flag=True, help="Each PATH is one student's work.")
+@click.option("--class", "is_class", is_flag=True, help="Each PATH is a class, with an entry for each student.")
 @click.option("--jobs", "-j", type=click.IntRange(1, 512), help="Students at a time. Default: one for each core.")
 @click.option(
     "--roster",
@@ -49,6 +51,7 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
     help="A CSV class list, with any hand-in times. Default: the last one used.",
 )
 @options.marks
+@options.replace
 @options.fail_under
 @click.option("--unconfined", is_flag=True, help="Grade even where student code cannot be confined.")
 @click.option("--shard", metavar="I/N", callback=_shard, help="Grade one of N parts of the class, for `grader merge`.")
@@ -56,7 +59,8 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
 def grade(
     paths: tuple[Path, ...],
     course_root: Path | None,
-    jobs: int | None,
+    one: bool,
+    is_class: bool,
     fail_under: tuple[float, bool] | None,
     **rest: Any,
 ) -> None:
@@ -67,28 +71,34 @@ def grade(
     """
     from grader.checks.warm_processes import start_early
 
+    if one and is_class:
+        raise click.UsageError("Give --one or --class, not both.")
+    rest["layout"] = "one" if one else "class" if is_class else None
     if not rest["scheduler"] and not (rest["out"] / "students").exists():  # a regrade may need no checks at all
         start_early()
     from grader.classroom.run import GradeOptions, grade_class
     from grader.course.load import find_course
     from grader.report.terminal.class_run import progress_bar
 
-    _conclude(grade_class(find_course(course_root), paths, GradeOptions(jobs=jobs, **rest), progress_bar), fail_under)
+    _conclude(grade_class(find_course(course_root), paths, GradeOptions(**rest), progress_bar), fail_under)
 
 
 @click.command("merge")
 @click.argument("shards", metavar="SHARD...", nargs=-1, required=True, type=options.FOLDER)
 @options.out("grades")
 @options.marks
+@options.replace
 @options.fail_under
-def merge(shards: tuple[Path, ...], out: Path, marks: Path | None, fail_under: tuple[float, bool] | None) -> None:
+def merge(
+    shards: tuple[Path, ...], out: Path, marks: Path | None, replace: bool, fail_under: tuple[float, bool] | None
+) -> None:
     """Join the output folders of `grade --shard`.
 
     Exits 3 if a shard is missing or unfinished, after merging the rest.
     """
     from grader.classroom.merge import merge_shards
 
-    _conclude(merge_shards(shards, out, marks), fail_under)
+    _conclude(merge_shards(shards, out, marks, replace), fail_under)
 
 
 @click.command("review", short_help="Mark written answers in the browser.")
@@ -146,11 +156,11 @@ def export(
         raise click.UsageError(f"--to {format} needs OUT, the folder that `grader grade` wrote.")
     else:
         from grader.classroom.output_folder import OutputFolder
-        from grader.files.results import CLASS_FILE, locked, marks_path, read_classroom
+        from grader.files.results import locked, marks_path, read_classroom
 
         with locked(out, wait=10):
             # The marks file may have been edited since. A copy of OUT that came without it keeps the marks it has.
-            if (out / CLASS_FILE).is_file() and marks_path(out, read_classroom(out)).is_file():
+            if marks_path(out, read_classroom(out)).is_file():
                 for fault in OutputFolder.refresh(out).validator.faults():  # nobody may see the class page
                     click.echo(inert(fault), err=True)
             done = export_results(format, out, output, sheet, assignment)

@@ -24,6 +24,10 @@ marks = click.option(
     help="The file of marks, overrides and extensions. Default: the last one used, else OUT/marks.yaml.",
 )
 
+replace = click.option(
+    "--replace", is_flag=True, help="Go on, although OUT's results seem to be of other students or another assignment."
+)
+
 
 def out(default: str) -> Callable[[F], F]:
     folder = click.Path(file_okay=False, path_type=Path)

@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.files import versioned
 from grader.files.versioned import NewerFormatError
 from grader.model.classroom import CLASS_FORMAT, Classroom
-from grader.model.errors import UserError
+from grader.model.errors import FileError, UserError
 from grader.model.result import FORMAT, Result
 
 CLASS_FILE = "class.json"
@@ -23,11 +23,18 @@ def result_file(out: Path, student: str) -> Path:
 
 
 def stored_students(out: Path) -> set[str]:
-    return {folder.name for folder in out.glob("students/*")}
+    return {folder.name for folder in out.glob("students/*") if folder.is_dir() and folder.name[0] != "."}
 
 
 def read_result(path: Path) -> Result:
     return versioned.read(path, Result, FORMAT)
+
+
+def read_students_result(out: Path, student: str) -> Result:
+    result = read_result(path := result_file(out, student))
+    if result.student != student:
+        raise FileError(path, None, f"is the result of {result.student}. Remove its folder, or grade again.")
+    return result
 
 
 def write_result(out: Path, result: Result) -> None:
@@ -39,7 +46,7 @@ def read_results(out: Path) -> Iterator[Result]:
     paths = sorted(out.glob("students/*/result.json"))
     if not paths:
         raise UserError(f"{out} holds no results. Run `grader grade PATH --out {out}` first.")
-    return map(read_result, paths)
+    return (read_students_result(out, path.parent.name) for path in paths)
 
 
 @contextmanager
@@ -63,7 +70,9 @@ def locked(out: Path, wait: float = 0) -> Iterator[None]:
 def read_classroom(out: Path) -> Classroom:
     path = out / CLASS_FILE
     if not path.is_file():
-        raise UserError(f"{out} holds no graded class. Run `grader grade PATH --out {out}` first.")
+        if stored_students(out):
+            raise UserError(f"{path} is missing. Put it back, or run `grader grade` again with --replace.")
+        raise UserError(f"{out} holds no results. Run `grader grade PATH --out {out}` first.")
     return versioned.read(path, Classroom, CLASS_FORMAT)
 
 

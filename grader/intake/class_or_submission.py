@@ -1,101 +1,170 @@
 """Is this folder one submission, or a class?
 
-It is told from the names at its top wherever they decide it, since what lies further in is the students' to choose.
+One student has each item once, so folders side by side that hold the same item are different students'. Where that
+does not settle it, nothing is guessed.
 """
 
 import re
+from collections import Counter
 from contextlib import suppress
-from itertools import filterfalse, islice
+from functools import cache
+from itertools import combinations
 
-from grader.intake.file_names import OTHER_ARCHIVES, Catalogue
+from grader.intake.file_names import OTHER_ARCHIVES, Catalogue, is_picture_or_data
 from grader.intake.files import FileNode
 from grader.intake.limits import RefusedError
-from grader.intake.listing import Listing
+from grader.intake.listing import ListedFile, Listing, searched
+from grader.model.text import listed
 
-_MANY_WORDS = re.compile(r"submissions|subs|students|repos|repositories|clones|handins|uploads|gradebook")
-_CLASS_WORDS = re.compile(r"class|classroom|cohort|section|batch|inbox")
-_COPY_WORDS = re.compile(r"archive|attempt|backup|copy|drafts?|handout|old|original|solutions|starter|v|version")
-_PART_WORDS = re.compile(
-    r"(?:answer|asset|assignment|check|code|doc|exercise|fig|figure|file|folder|helper|image|mistake|note|notebook"
-    r"|output|part|plot|project|question|report|result|sample|screenshot|script|sheet|solution|task|test|tool|util)s?"
-    r"|course|data|env|ex|final|homework|hw|img|lab|lesson|lib|main|master|my|new|of|pset|python|q|quiz|quizzes|source"
-    rf"|src|untitled|venv|week|work|written|{_COPY_WORDS.pattern}"
-)
-_LAYOUT_FOLDERS = ("exercises", "quizzes")
-_PICTURES_AND_DATA = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".csv", ".npy", ".npz")
+_SAMPLED_STUDENTS = 15
+_MOST_SCRIPTS = 30
+_EXTENSION = re.compile(r"(?<=.)\.(?:zip|py|py\.txt|ipynb|rar|7z|tgz|tar(?:\.\w+)?)$", re.I)
+_DOWNLOADED_AGAIN = re.compile(r"(?<=.)(?: ?\(\d\d?\)|(?: -)? copy(?: \d)?)$", re.I)
+# These words never make a folder one student's. They only keep hw-old beside hw from being proof of a second student.
+_COPY_WORDS = "attempt|backup|copy|draft|final|handout|old|original|starter|version"
+_COPY_WORD = re.compile(rf"(?<![a-z])(?:(?:{_COPY_WORDS})\W?\d?|v\d\d?)(?![a-z\d])", re.I)
 
 
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", name.lower())
+class TwoReadingsError(Exception):
+    """The message says what the two readings are."""
 
 
 def stem_of(node: FileNode) -> str:
     """A folder's name, or a file's without its extension."""
-    if node.kind == "folder":
-        return node.name
-    return re.sub(r"(?<=.)\.(?:zip|py|py\.txt|ipynb|rar|7z|tgz|tar(?:\.\w+)?)$", "", node.name, flags=re.I)
+    return node.name if node.kind == "folder" else _EXTENSION.sub("", node.name)
+
+
+def owner_of(name: str) -> str:
+    """The folder ada, ada.zip and "ada (1).zip" all have one."""
+    return _DOWNLOADED_AGAIN.sub("", _EXTENSION.sub("", name))
+
+
+def _person_in(name: str) -> str:
+    """Empty for a name such as backup, which says only that it is a copy."""
+    return _COPY_WORD.sub("", owner_of(name)).strip(" _-.()")
 
 
 def could_be_student(node: FileNode) -> bool:
     return node.kind in ("folder", "link") or node.name.lower().endswith((".zip", *OTHER_ARCHIVES))
 
 
-def is_named_as_class(name: str) -> bool:
-    """True for "lab2-submissions" and "section B", and false for "ada-section-b"."""
-    words = [word for word in _words(name) if len(word) > 1 and not _PART_WORDS.fullmatch(word)]
-    return any(map(_MANY_WORDS.fullmatch, words)) or (bool(words) and all(map(_CLASS_WORDS.fullmatch, words)))
+def is_called_submissions(name: str) -> bool:
+    return "submissions" in name.lower()
 
 
-def _holds_only_pictures(node: FileNode) -> bool:
-    with suppress(RefusedError):
-        files = Listing(node).files
-        return bool(files) and all(file.node.name.lower().endswith(_PICTURES_AND_DATA) for file in files)
-    return False
+def sample_of(students: list[FileNode]) -> list[FileNode]:
+    return students[:: len(students) // _SAMPLED_STUDENTS + 1]
+
+
+def side_by_side(listing: Listing, catalogue: Catalogue) -> dict[str, list[str]]:
+    """By item, the places within one submission that each hold it, as different students' would."""
+    places: dict[tuple[str, str], dict[str, str]] = {}
+    found = _items_in(listing, catalogue)
+    copies = Counter(item for _, item in found)
+    for file, item in found:
+        parts = file.path.split("/") if copies[item] > 1 else []
+        for depth, part in enumerate(parts):
+            if (person := _person_in(part)) and not (catalogue.is_own_name(person) or catalogue.item_of(part)):
+                places.setdefault((item, "/".join(parts[:depth])), {}).setdefault(person, "/".join(parts[: depth + 1]))
+    return {item: [*owners.values()] for (item, _), owners in places.items() if len(owners) > 1}
+
+
+def _items_in(listing: Listing, catalogue: Catalogue) -> list[tuple[ListedFile, str]]:
+    """By their names or, where no exercise goes by its name, by what Python files define."""
+    found = [(file, item) for file in listing.files if (item := catalogue.item_of(file.node.name, file.folder))]
+    if not any(item in catalogue.exercises for _, item in found):
+        scripts = [file for file in listing.files if catalogue.is_script(file.node.name)][:_MOST_SCRIPTS]
+        found += [(file, item) for file in scripts for item in catalogue.exercises_in(listing.text_or_nothing(file))]
+    return found
 
 
 class FolderClassifier:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self.course_words = {*_words(" ".join([catalogue.course.settings.title, *catalogue.items]))}
+        self._items = cache(self._items_of)
 
     def is_work(self, node: FileNode) -> bool:
         return node.kind != "folder" and self.catalogue.item_of(node.name) is not None
 
-    def is_named_as_part(self, node: FileNode) -> bool:
-        """True for "src", "ex1" or "homework 2 final", which name a part of someone's work and not a person."""
-        words = _words(stem_of(node))
-        return bool(words) and all(word in self.course_words or _PART_WORDS.fullmatch(word) for word in words)
+    def is_script(self, node: FileNode) -> bool:
+        return node.kind == "file" and self.catalogue.is_script(node.name)
 
-    def is_class(self, name: str, children: list[FileNode]) -> bool:
-        # A zip beside the folder that it was made from counts once.
-        containers = [*{stem_of(it): it for it in children if could_be_student(it) and not self.is_work(it)}.values()]
-        people = [child for child in containers if not self.is_named_as_part(child)]
-        signs_of_one = any(map(self.is_work, children))
-        layout_folders = sum(child.name.lower() in _LAYOUT_FOLDERS for child in containers)
-        if signs_of_one or layout_folders:
-            # Either a class with a loose file in it, or a submission with packages and old copies in it.
-            needed = 1 if is_named_as_class(name) else signs_of_one + layout_folders + 1
-            with_work = (person for person in people if self._items_in(person))
-            return len(people) >= needed and len([*islice(with_work, needed)]) == needed
-        if is_named_as_class(name):
-            return bool(containers)
-        return len([*islice(filterfalse(_holds_only_pictures, people), 2)]) > 1 or self._repeat_an_item(containers)
+    def is_own(self, node: FileNode) -> bool:
+        """Named as the course names a part of the work: ex1_turn.py, exercises/ or ex1/."""
+        return self.is_work(node) or (could_be_student(node) and self.catalogue.is_own_name(stem_of(node)))
 
-    def _repeat_an_item(self, containers: list[FileNode]) -> bool:
-        """Whatever they are called, two folders with the same exercise are two students, unless one is a copy."""
-        originals = [node for node in containers if not any(map(_COPY_WORDS.fullmatch, _words(node.name)))]
-        seen: set[str] = set()
-        for node in originals if len(originals) > 1 else ():
-            items = self._items_in(node)
-            if seen & items:
+    def enclosed(self, children: list[FileNode]) -> FileNode | None:
+        """The one folder or zip that holds everything."""
+        entries = [it for it in children if could_be_student(it) or self.is_work(it) or self.is_script(it)]
+        inner = entries[0] if len(entries) == 1 else None
+        return inner if inner and (inner.kind == "folder" or inner.is_zip) and not self.is_own(inner) else None
+
+    def is_class(self, children: list[FileNode], called_submissions: bool) -> bool:
+        """Raises TwoReadingsError."""
+        children = searched(children)
+        own = [child for child in children if self.is_own(child)]
+        others = [*{owner_of(it.name): it for it in children if could_be_student(it) and not self.is_own(it)}.values()]
+        scripts = [*{owner_of(it.name): it for it in children if self.is_script(it)}.values()]
+        if called_submissions:
+            if any(map(self._items, (*others, *scripts))) or (not own and (others or scripts)):
                 return True
-            seen |= items
+            if parts := [it for it in own if could_be_student(it) and not self.catalogue.is_course_folder(it.name)]:
+                raise TwoReadingsError(_either(parts))
+            return False
+        originals = [*{person: node for node in others if (person := _person_in(node.name))}.values()]
+        if self._share_an_item(originals, 3 if own else 2):
+            return True
+        strangers = [it for it in scripts if not own or not self.catalogue.name_within(it.name)]
+        if self._share_an_item([*strangers, *(() if own else others)], 2):
+            raise TwoReadingsError(_either([*others, *strangers]))
+        rivals = [it for it in originals if self._items(it)] if own else [it for it in others if not _is_nobody(it)]
+        if len(rivals) > 1:
+            raise TwoReadingsError(_either(rivals))
         return False
 
-    def _items_in(self, node: FileNode) -> set[str]:
-        """What cannot be looked into may hold anything."""
+    def students_among(self, children: list[FileNode]) -> list[FileNode]:
+        """In a class: each folder and zip, and each Python file that is someone's whole submission."""
+        folders = [child for child in children if could_be_student(child) and not self.is_work(child)]
+        scripts = [child for child in children if self.is_script(child) and (not folders or self._items(child))]
+        return [*folders, *scripts]
+
+    def split_files(self, students: list[FileNode]) -> list[str]:
+        """Two lone files with no exercise in common, which may well be one student's."""
+        kinds = {self._items(node): node.name for node in reversed(students) if self.is_script(node)}
+        pairs = combinations([items for items in kinds if items], 2)
+        return next((sorted([kinds[one], kinds[other]]) for one, other in pairs if not one & other), [])
+
+    def sections_among(self, students: list[FileNode]) -> list[str]:
+        """Their names, if most of them look like classes themselves. A few such are held when they are read."""
+        sample, sections = sample_of(students), []
+        for node in sample:
+            with suppress(RefusedError):
+                if not side_by_side(Listing(node), self.catalogue):
+                    continue
+            sections.append(node.name)
+        return sections if 2 * len(sections) > len(sample) else []
+
+    def _share_an_item(self, nodes: list[FileNode], count: int) -> bool:
+        holders = dict.fromkeys(self.catalogue.items, 0)
+        for node in nodes if len(nodes) >= count else ():
+            for item in self._items(node):
+                holders[item] += 1
+                if holders[item] == count:
+                    return True
+        return False
+
+    def _items_of(self, node: FileNode) -> frozenset[str]:
         with suppress(RefusedError):
-            listing = Listing(node)
-            if not listing.closed:
-                return {item for file in listing.files if (item := self.catalogue.item_of(file.node.name))}
-        return {*self.catalogue.items}
+            return frozenset(item for _, item in _items_in(Listing(node), self.catalogue))
+        return frozenset()
+
+
+def _either(nodes: list[FileNode]) -> str:
+    return f"could be one student's work, or a class with {listed([node.name for node in nodes])} in it"
+
+
+def _is_nobody(node: FileNode) -> bool:
+    with suppress(RefusedError):
+        names = [file.node.name for file in Listing(node).files]
+        return bool(names) and all(is_picture_or_data(name) or name.startswith("test_") for name in names)
+    return False

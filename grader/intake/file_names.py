@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from grader.files import yaml_tree
-from grader.files.decoding import decode
+from grader.files.decoding import decode, decode_python
 from grader.model.course import Course
 from grader.model.errors import FileError
 
@@ -18,6 +18,14 @@ _COPY_MARK = re.compile(
 _CODE = re.compile(r"(.+?)(?:\.py)*\.(py|ipynb)(?: ?\(\d+\))?(?:\.txt|\.json)?", re.I)
 _SHEET = re.compile(r"(.+?)(?:\.ya?ml)*\.(?:ya?ml|txt)(?: ?\(\d+\))?(?:\.txt)?")
 _ANSWERS = re.compile(r"(.+)[._ -]answers?")
+_DEFINED = re.compile(r"^(?:def|async +def|class) +([^\W_]\w*)", re.M)
+_PICTURE = re.compile(r".*\.(?:png|jpe?g|gif|svg|bmp|tiff?|heic|webp)", re.I | re.S)
+_DATA = re.compile(
+    r".*\.(?:csv|tsv|json|xml|np[yz]|pkl|pt|dat|db|sqlite3?|log|toml|cfg|ini|lock|whl|iml|css|js|sh|bat)"
+    r"|requirements.*\.txt|environment\.ya?ml|licen[cs]e.*|makefile|dockerfile",
+    re.I | re.S,
+)
+_COURSE_FOLDERS = ("exercises", "quizzes", "solutions")
 _LONGEST_NAME = 255
 
 
@@ -55,6 +63,20 @@ def is_notebook(name: str) -> bool:
     return ".ipynb" in name.lower()
 
 
+def is_picture(name: str) -> bool:
+    return bool(_PICTURE.fullmatch(name))
+
+
+def is_picture_or_data(name: str) -> bool:
+    return is_picture(name) or bool(_DATA.fullmatch(name))
+
+
+@lru_cache(maxsize=64)
+def defined_in(text: str) -> frozenset[str]:
+    """Public functions and classes. Not parsed, since a student's file may not compile."""
+    return frozenset(_DEFINED.findall(text))
+
+
 @lru_cache(maxsize=4096)
 def module_of(name: str) -> str | None:
     """The name that a student's own Python file was imported by, before anything renamed it."""
@@ -72,20 +94,54 @@ class Catalogue:
         self.documents = {
             quiz: entry.answer_file for quiz, entry in course.settings.quizzes.items() if entry.answer_file
         }
-        self._exercises = _Spellings({name: name for name in self.exercises})
+        self.provided = {file.removesuffix(".py").replace("/", ".") for file in course.settings.provided}
+        self._provided = _Spellings({_last(name): name for name in self.provided})
+        self._exercises = _Spellings({stem: stem for name in self.exercises for stem in (name, _last(name))})
         self.sheets = [quiz for quiz in course.settings.quizzes if quiz not in self.documents]
         self._sheets = _Spellings({quiz: quiz for quiz in self.sheets})
         self.item_of = lru_cache(maxsize=4096)(self._item_of)
         self.name_within = lru_cache(maxsize=4096)(self._name_within)
 
     def path_of(self, item: str) -> str:
-        return f"exercises/{item}.py" if item in self.exercises else self.course.answer_file(item)
+        return f"exercises/{item.replace('.', '/')}.py" if item in self.exercises else self.course.answer_file(item)
 
-    def _item_of(self, name: str) -> str | None:
+    def is_provided(self, name: str) -> bool:
+        return bool((stem := code_stem(name)) and self._provided.find(stem))
+
+    def is_script(self, name: str) -> bool:
+        """A Python file or notebook that could be work, under a name that is no item's."""
+        is_code = code_stem(name) and not name.lower().startswith(("test_", "conftest.", "__init__."))
+        return bool(is_code) and not (self.item_of(name) or self.is_provided(name))
+
+    def is_course_folder(self, name: str) -> bool:
+        return name.lower() in self._folders
+
+    def is_own_name(self, stem: str) -> bool:
+        """True for exercises, ex1_turn and ex1, which name a part of the work and not a person."""
+        return self.is_course_folder(stem) or _loosely(stem) in self._beginnings
+
+    def exercises_in(self, text: str) -> list[str]:
+        """Those of whose functions it defines some."""
+        defined = defined_in(text)
+        return [exercise for exercise, functions in self.functions.items() if functions & defined]
+
+    def _exercise_at(self, stem: str, folder: str) -> str | None:
+        """shop/cart.py is shop.cart, and so is any other cart.py unless it could be another module of the course."""
+        name = self._exercises.find(stem)
+        if name is None or "." in name:
+            return name
+        fitting = [module for module in (*self.exercises, *self.provided) if _last(module) == name]
+        path = f"/{folder}{name}".lower()
+        placed = [module for module in fitting if path.endswith(f"/{module.replace('.', '/')}".lower())]
+        alone = fitting[0] if len(fitting) == 1 and name != "__init__" else None
+        module = max(placed, key=len, default=alone)
+        return module if module in self.exercises else None
+
+    def _item_of(self, name: str, folder: str = "") -> str | None:
         if len(name) > _LONGEST_NAME:
             return None
         if stem := code_stem(name):
-            return self._exercises.find(stem)
+            return self._exercise_at(stem, folder)
         name = name.lower()
         for quiz, file in self.documents.items():
             stem, suffix = Path(file).stem, re.escape(Path(file).suffix.lower())
@@ -108,6 +164,11 @@ class Catalogue:
         stem = code_stem(name)
         return stem is not None and self._stems[item].startswith(f"{_loosely([*_originals(stem)][-1])}_")
 
+    def mentions(self, name: str, item: str) -> bool:
+        """True for ex1_and_ex2.pdf with either, but not for basics_extra.pdf with basics."""
+        words = f"_{_loosely(name[-_LONGEST_NAME:])}_".replace(f"_{self.name_within(name)}_", "_")
+        return f"_{self._stems[item]}_" in words
+
     def _name_within(self, name: str) -> str:
         """The longest of the course's names, so that the sheet of an ungraded basics_extra is not that of basics."""
         words = f"_{_loosely(name[-_LONGEST_NAME:])}_"
@@ -115,9 +176,29 @@ class Catalogue:
 
     @cached_property
     def _stems(self) -> dict[str, str]:
-        return {
-            item: _loosely(Path(self.documents[item]).stem if item in self.documents else item) for item in self.items
-        }
+        documents = {item: Path(file).stem for item, file in self.documents.items()}
+        return {item: _loosely(documents.get(item) or _last(item)) for item in self.items}
+
+    @cached_property
+    def _beginnings(self) -> set[str]:
+        names = [name.split("_") for name in (*self._stems.values(), *map(_loosely, self.items))]
+        return {"_".join(words[:end]) for words in names for end in range(1, len(words) + 1)}
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        packages = (name.split(".")[:-1] for name in (*self.exercises, *self.provided))
+        return {*_COURSE_FOLDERS, *(part.lower() for parts in packages for part in parts)}
+
+    @cached_property
+    def handed_out(self) -> set[str]:
+        """The names of the course's own files, such as its lesson and data, in lower case."""
+        files = (file for folder in ("exercises", "quizzes") for file in (self.course.root / folder).rglob("*"))
+        return {file.name.lower() for file in files}
+
+    @cached_property
+    def functions(self) -> dict[str, frozenset[str]]:
+        """What each exercise's stub defines."""
+        return {exercise: defined_in(self.starters[exercise]) for exercise in self.exercises}
 
     @cached_property
     def _names(self) -> list[str]:
@@ -139,12 +220,20 @@ class Catalogue:
         return {item: _text(self.course.stub(item)) for item in self.exercises} | documents
 
     @cached_property
+    def quiz_texts(self) -> dict[str, str]:
+        return {quiz: _text(self.course.quiz(quiz)) for quiz in self.course.settings.quizzes}
+
+    @cached_property
     def references(self) -> dict[str, str]:
         return {exercise: _text(self.course.reference(exercise)) for exercise in self.exercises}
 
 
+def _last(module: str) -> str:
+    return module.rpartition(".")[2]
+
+
 def _text(path: Path) -> str:
-    return decode(path.read_bytes()) if path.is_file() else ""
+    return (decode_python if path.suffix == ".py" else decode)(path.read_bytes()) if path.is_file() else ""
 
 
 _latest: list[Catalogue] = []
@@ -159,12 +248,14 @@ def catalogue_of(course: Course) -> Catalogue:
     return catalogue
 
 
+@lru_cache(maxsize=64)
 def normalised(text: str, prose: bool = False) -> str:
     """Without blank lines, trailing spaces or whole-line comments, which editors and notebook exports change."""
     lines = (line.rstrip() for line in text.split("\n"))
     return "\n".join(line for line in lines if line and (prose or not line.lstrip().startswith("#")))
 
 
+@lru_cache(maxsize=8)
 def is_blank_sheet(text: str) -> bool:
     try:
         sheet = yaml_tree.parse(text, "")

@@ -1,10 +1,13 @@
 """Every file in one submission, its zips included, within the limits."""
 
+import re
+from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
-from grader.files.decoding import decode
+from grader.files.decoding import decode, decode_python
 from grader.intake import limits, notebooks
-from grader.intake.file_names import OTHER_ARCHIVES, is_notebook
+from grader.intake.file_names import OTHER_ARCHIVES, code_stem, is_notebook
 from grader.intake.files import NOT_READ, FileNode, spend
 from grader.intake.limits import RefusedError, UnreadableFileError, megabytes
 
@@ -14,7 +17,23 @@ _COURSE_FOLDERS = {"checks", "mistakes"}  # mistakes/ has files named like the e
 _CHECK_FOLDERS = {"samples"}  # beside checks/: the class that `grader demo` grades
 _PROJECT_FOLDERS = {"grader", "tests"}  # beside exercises/, in a copy of the course's whole repository
 
+# What a word processor, a browser or Git leaves under the name of a plain file.
+_NOT_PLAIN = re.compile(r"\s*(?:\{\\rtf|%PDF-|(?i:<!doctype html|<html)|version https://git-lfs\.)")
+_NOTEBOOK = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat)"\s*:')
 _FILES = f"{limits.FILES:,} files"
+
+
+def _unwanted_beside(names: set[str]) -> set[str]:
+    unwanted = set() if names.isdisjoint(_ENVIRONMENT_MARKS) else _ENVIRONMENT_FOLDERS
+    if "exercises" in names:
+        unwanted = unwanted | _PROJECT_FOLDERS
+    return unwanted | _CHECK_FOLDERS if "checks" in names else unwanted
+
+
+def searched(children: list[FileNode]) -> list[FileNode]:
+    """Those of a folder's entries that a Listing looks into."""
+    unwanted = _unwanted_beside({child.name for child in children}) | _COURSE_FOLDERS
+    return [child for child in children if child.name.lower() not in unwanted]
 
 
 class ListedFile(NamedTuple):
@@ -34,6 +53,7 @@ class Listing:
         self.closed: list[str] = []  # why some folder or zip, which may hold work, could not be looked in
         self.skipped: list[str] = []  # links and devices
         self.course_copies: set[str] = set()  # folders that hold a course's checks
+        self._passed_over: list[tuple[str, FileNode]] = []  # folders of an environment or of the course's checks
         self._files_left, self._zips_left, self._index_left = limits.FILES, limits.ZIPS, limits.ZIP_INDEX_BYTES
         self._stored_left, self._unpacked_left = limits.ZIP_BYTES, limits.UNPACKED_BYTES
         self._read_left, self._text_left = limits.READ_BYTES, limits.TEXT_BYTES
@@ -46,7 +66,12 @@ class Listing:
             notebook = is_notebook(file.node.name)
             data = file.node.read(limits.NOTEBOOK_BYTES if notebook else limits.FILE_BYTES)
             self._read_left = spend(self._read_left, len(data), f"{megabytes(limits.READ_BYTES)} of code and notebooks")
-            text = notebooks.as_module(decode(data)) if notebook else decode(data)
+            is_code = code_stem(file.node.name) is not None
+            text = decode_python(data) if is_code and not notebook else decode(data)
+            if notebook or (is_code and _NOTEBOOK.match(text)):
+                text = notebooks.as_module(text)
+            elif "\0" in text or _NOT_PLAIN.match(text):
+                raise UnreadableFileError("is not plain text, whatever its name says")
             self._text_left = spend(self._text_left, len(text), f"{megabytes(limits.TEXT_BYTES)} of code and answers")
             self._texts[file] = text
         return self._texts[file]
@@ -56,6 +81,15 @@ class Listing:
             return self.text(file)
         except UnreadableFileError:
             return ""
+
+    def passed_over(self) -> list[ListedFile]:
+        """What lies directly in the folders that were not searched."""
+        files: list[ListedFile] = []
+        for folder, node in self._passed_over:
+            with suppress(UnreadableFileError):
+                children = islice(node.children(), limits.FILES)
+                files += [ListedFile(f"{folder}{node.name}/", child) for child in children if child.kind == "file"]
+        return sorted(files, key=lambda file: file.path)
 
     def _walk(self, node: FileNode, folder: str, zip_depth: int) -> None:
         if folder.count("/") > limits.FOLDER_DEPTH:
@@ -69,11 +103,7 @@ class Listing:
             self.closed.append(f"{folder or 'The folder'} {error}.")
         children.sort(key=lambda child: child.name)
         names = {child.name for child in children}
-        unwanted = set() if names.isdisjoint(_ENVIRONMENT_MARKS) else _ENVIRONMENT_FOLDERS
-        if "exercises" in names:
-            unwanted = unwanted | _PROJECT_FOLDERS
-        if "checks" in names:
-            unwanted = unwanted | _CHECK_FOLDERS
+        unwanted = _unwanted_beside(names)
         for child in children:
             name = child.name.lower()
             if child.kind == "file":
@@ -87,13 +117,14 @@ class Listing:
                 else:
                     self.files.append(ListedFile(folder, child))
             elif name in unwanted:
-                continue
+                self._passed_over += [(folder, child)] if child.kind == "folder" else []
             elif child.kind != "folder":
                 self.files.append(ListedFile(folder, child))
                 may_hold_work = name.endswith(".zip") or (child.kind == "link" and "." not in name)
                 (self.closed if may_hold_work else self.skipped).append(f"{folder}{child.name} {NOT_READ[child.kind]}.")
             elif name in _COURSE_FOLDERS:
                 self.course_copies.add(folder)
+                self._passed_over += [(folder, child)] if name == "checks" or "checks" not in names else []
             else:
                 self._walk(child, f"{folder}{child.name}/", zip_depth)
 

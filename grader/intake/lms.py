@@ -7,7 +7,8 @@ pattern takes its earliest match.
 import os
 import re
 import sys
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Container, Hashable, Sequence
 from contextlib import suppress
 from copy import copy
 from datetime import datetime
@@ -23,17 +24,16 @@ from grader.intake.files import DiskRules, FileNode, OnDisk
 from grader.intake.limits import UnreadableFileError
 from grader.intake.source import Source
 from grader.intake.student_ids import safe_id
+from grader.model.classroom import Lms
 from grader.model.errors import FileError
 
 _CANVAS_END = r"_(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 _CANVAS = (
     re.compile(rf"(?P<late>LATE_)?(?P<name>)anon_(?!LATE_)(?P<id>[A-Za-z0-9]+){_CANVAS_END}", re.S),
-    # A group's name may end in a small number, as in team_2.
-    re.compile(
-        rf"(?P<name>[^A-Z ]*?(?:_\d\d?(?=_\d{{3,}}_\d{{3,}}_))?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*){_CANVAS_END}",
-        re.S,
-    ),
+    re.compile(rf"(?P<name>[^A-Z ]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*){_CANVAS_END}", re.S),
 )
+# Canvas takes a number out of the middle of a name, but leaves one at its end, as in the group team_101.
+_CANVAS_GROUP = re.compile(rf"(?P<name>[^A-Z ]*?_\d+)(?P<late>)_(?P<id>[1-9]\d*){_CANVAS_END}", re.S)
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?", re.S)
 _BLACKBOARD = re.compile(r"(?P<id>[^_]*_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)", re.S)
 _RECEIPT = re.compile(r"[^:\n]{1,40}: *(?P<name>.*) \((?P<username>[^()\n]+)\)")
@@ -54,11 +54,12 @@ class Upload(NamedTuple):
 class Download(NamedTuple):
     sources: list[Source]
     rest: list[FileNode]  # what the LMS did not name
+    doubt: str = ""  # why it cannot be told whose some file is
 
 
-def recognise(nodes: list[FileNode]) -> Download | None:
+def recognise(nodes: list[FileNode], enrolled: Container[str] = ()) -> Download | None:
     """A student can make their own files fit a second system's pattern, but only the true one fits everybody's."""
-    canvas = _uploads(nodes, *_CANVAS)
+    canvas, doubt = _with_numbered_groups(_uploads(nodes, *_CANVAS), enrolled)
     # ada_2030_11_final and cs_101_2030_ada fit too, but Canvas gives each person and each file a number of their own.
     people = {upload.fields.group("name", "id") for upload in canvas}
     packs = {(*up.fields.group("id", "upload"), stem_of(up.node)) for up in canvas if could_be_student(up.node)}
@@ -71,7 +72,46 @@ def recognise(nodes: list[FileNode]) -> Download | None:
     if not uploads:
         return None
     named = {upload.node for upload in uploads}
-    return Download(to_sources(uploads), [node for node in nodes if node not in named])
+    return Download(to_sources(uploads), [node for node in nodes if node not in named], doubt * (uploads is canvas))
+
+
+def _with_numbered_groups(uploads: list[Upload], enrolled: Container[str]) -> tuple[list[Upload], str]:
+    """team_101_103_9003_a.py is a.py from user 103 of team_101, or 9003_a.py from user 101. The rest must say which."""
+    settled: list[Upload] = []
+    unsure: list[tuple[Upload, Upload]] = []
+    people = _grouped(uploads, "name", "id")
+    for own in people:
+        longer = [Upload(up.node, fields) for up in own if (fields := _as_group(up))]
+        if len(longer) < len(own) or len({upload.fields["upload"] for upload in own}) > 1:
+            settled += own
+        elif len({upload.fields["upload"] for upload in longer}) > 1 or not longer[0].fields["upload"]:
+            settled += longer  # no two files have one number
+        else:
+            unsure += zip(own, longer, strict=True)
+    numbers = sorted(int(upload.fields["upload"]) for upload in settled if upload.fields["upload"])
+    usual = numbers[len(numbers) // 2] if numbers else 0  # files are numbered as they come, so a class's lie close
+    stems = Counter(own[0].fields["name"].rstrip("0123456789").removesuffix("_") for own in people)
+    doubt = ""
+    for pair in unsure:
+        person, group = pair
+        tests = (
+            [upload for upload in pair if upload.fields["id"] in enrolled],
+            [upload for upload in pair if usual <= 2 * int(upload.fields["upload"]) <= 4 * usual],
+            [group] if stems[person.fields["name"]] > max(1, len(people) / 2) else [],
+        )
+        fitting = next((found for found in tests if len(found) == 1), None)
+        settled += fitting or [person]
+        if not fitting:
+            doubt = (
+                f"{person.node.name} could be from Canvas user {person.fields['id']} or {group.fields['id']}. Give "
+                "Canvas's gradebook as --roster, or move the file into a folder named with the right id."
+            )
+    return settled, doubt
+
+
+def _as_group(upload: Upload) -> re.Match[str] | None:
+    fields = _CANVAS_GROUP.fullmatch(upload.node.name)
+    return fields if fields and fields["name"] == "_".join(upload.fields.group("name", "id")) else None
 
 
 def _mostly_repeated(numbers: Sequence[Hashable]) -> bool:
@@ -102,18 +142,27 @@ def _grouped(uploads: list[Upload], *fields: str) -> list[list[Upload]]:
     return [*groups.values()]
 
 
-def _source(uploads: list[Upload], late: bool = False) -> Source:
+def _source(uploads: list[Upload], lms: Lms, late: bool = False) -> Source:
     fields = uploads[0].fields
     root = FileNode(fields["name"], [upload.restored for upload in uploads])
-    return Source(student=fields["id"], name=fields["name"], root=root, flagged_late=late, from_lms=True)
+    return Source(student=fields["id"], name=fields["name"], root=root, flagged_late=late, lms=lms)
 
 
 def _canvas(uploads: list[Upload]) -> list[Source]:
-    return [_source(own, any(upload.fields["late"] for upload in own)) for own in _grouped(uploads, "id", "name")]
+    sources = []
+    for own in _grouped(uploads, "id", "name"):
+        lms: Lms = "canvas-anonymous" if own[0].fields.re is _CANVAS[0] else "canvas"
+        sources.append(_source(own, lms, any(upload.fields["late"] for upload in own)))
+    return sources
 
 
 def _moodle(uploads: list[Upload]) -> list[Source]:
-    return [_source(own) for own in _grouped(uploads, "id", "name")]
+    return [_source(own, "moodle") for own in _grouped(uploads, "id", "name")]
+
+
+def moodle_id(name: str) -> str | None:
+    found = _MOODLE.fullmatch(name) if "_assignsubmission_" in name and len(name) < 1000 else None
+    return found["id"] if found else None
 
 
 def _blackboard(uploads: list[Upload]) -> list[Source]:
@@ -137,7 +186,7 @@ def _blackboard(uploads: list[Upload]) -> list[Source]:
             superseded=tuple(file for time, file in files if time != attempts[-1]),
             notes=(f"The latest of {len(attempts)} attempts was graded.",) if len(attempts) > 1 else (),
             submitted_at=submitted_at,
-            from_lms=True,
+            lms="blackboard",
         )
         sources.append(source)
     return sources
@@ -154,26 +203,35 @@ def _receipt(prefix: str, uploads: list[Upload]) -> re.Match[str] | None:
     return None
 
 
+class _Dates(msgspec.Struct):
+    due_date: datetime | None = None
+
+
 class _User(msgspec.Struct):
     name: str | None = None
+    assignment: _Dates | None = None  # this student's own dates
 
 
 class _Metadata(msgspec.Struct):
     id: int | str = "submission"
     created_at: datetime | None = None  # not the time of the run, which a regrade repeats later
+    assignment: _Dates | None = None
     users: list[_User] = []
 
 
-def gradescope_source(root: Path) -> Source:
-    """Whatever its layout, the submission folder is one student's or one group's."""
+def gradescope_source(root: Path) -> tuple[Source, datetime | None]:
+    """Whatever its layout, the submission folder is one student's or one group's. Also when their extension ends."""
     path = root / "submission_metadata.json"
     try:
         metadata = msgspec.json.decode(path.read_bytes(), type=_Metadata) if path.exists() else _Metadata()
     except (OSError, msgspec.DecodeError) as error:
         raise FileError(path, None, f"is not Gradescope's metadata ({error}). Run the autograder again.") from error
-    return Source(
+    source = Source(
         student=safe_id(str(metadata.id)),
         name=", ".join(user.name for user in metadata.users if user.name),
         root=OnDisk("submission", str(root / "submission"), "folder", DiskRules()),
         submitted_at=metadata.created_at,
     )
+    usual = metadata.assignment and metadata.assignment.due_date
+    own = [due for user in metadata.users if (due := user.assignment and user.assignment.due_date)]
+    return source, max((due for due in own if not usual or due > usual), default=None)

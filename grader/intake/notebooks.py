@@ -1,16 +1,35 @@
-"""A Jupyter notebook as a Python module."""
+"""A Jupyter notebook as a Python module that parses, with `# %% [cell N]` before each code cell."""
 
+import ast
 import re
+import warnings
 from collections.abc import Iterator
+from textwrap import dedent
 
 import msgspec
 
+from grader.intake import limits
+from grader.intake.file_names import defined_in
 from grader.intake.limits import UnreadableFileError
 
-_PYTHON_CELL_MAGIC = re.compile(r"%%(?:time|timeit|capture|prun|python3?|(?:writefile|file)\b.*\.py)\b")
-_TIMED = re.compile(r"(\s*)%time\s+(\S.*)")
-_ASSIGNED_MAGIC = re.compile(r"(\s*[\w.]+\s*=\s*)[%!][^=].*")
-_MAGIC = re.compile(r"(\s*)(?:[%!?].*|[\w.]+\?\??\s*|(?:pip3?|conda) install\b.*|get_ipython\(\)\..*\)\s*)")
+_RUNS_ITS_BODY = re.compile(r"%%(?:time|capture|prun|debug|(?:writefile|file)\b(?!.*\btest_).*\.py)\b")
+_NUMBERED_PROMPT = re.compile(r"^(?:In \[\d+\]: | *\.{3,}: ?)", re.M)
+_CLASSIC_PROMPT = re.compile(r"^[ \t]*(?:>>>|\.\.\.)(?: |$)", re.M)
+# A cell of one line may leave out the % of these.
+_AUTOMAGIC = re.compile(
+    r"(cat|cd|clear|conda|config|cp|dirs|env|hist|history|less|ll|load|load_ext|ls|lsmagic|mamba|man|matplotlib|mkdir"
+    r"|more|mv|pdb|pinfo|pip|popd|precision|prun|pushd|pwd|pycat|pylab|reload_ext|reset|rm|rmdir|run|set_env|time"
+    r"|timeit|uv|who|whos|xmode)(?: +[^ =,].*)? *"
+)
+_ESCAPED = re.compile(r"[%!?,;/]|(?:pip3?|conda) install\b|get_ipython\(\)\..*\)\s*$")
+_ASSIGNED = re.compile(r"""((?:[^=#'"]|'[^']*'|"[^"]*")+= *)(%[A-Za-z].*|!.*)""")
+_RUNS_ITS_LINE = re.compile(r"%(?:time|prun)(?: +--?[a-z-]+(?= ))* +(\S.*)")
+_RUN = re.compile(r"%run +(?:-i +)?(?:\./)?([^\W\d]\w*)(?:\.py)? *")
+_BOILERPLATE = re.compile(
+    r"import otter|grader = otter\.Notebook\([^()]*\)|grader\.(?:check|check_all|export|to_pdf)\([^()]*\)"
+    r"|from google\.colab import drive|drive\.mount\([^()]*\)"
+)
+_BUILT_IN = {"display": "display = lambda *shown, **how: print(*shown)", "get_ipython": "get_ipython = lambda: None"}
 _TOKEN = re.compile(r"\\.|\"\"\"|'''|[\"'#()\[\]{}]")
 
 
@@ -24,39 +43,121 @@ class _Notebook(msgspec.Struct):
 
 
 def as_module(text: str) -> str:
+    cells = _code_cells(text)
+    python: dict[int, str] = {}
+    apart: dict[int, str] = {}  # under a magic such as %%timeit or %%bash, which keeps no name that they define
+    names: set[str] = set()
+    for number, source in cells.items():
+        body, is_run = _without_cell_magics(source)
+        if not is_run:
+            apart[number] = body
+            continue
+        if (automagic := _AUTOMAGIC.fullmatch(body.strip())) and automagic[1] not in names:
+            body = f"%{automagic[0]}"
+        code = _as_python(body)
+        words = {*re.findall(r"(?<![\w.])\w+", code)}
+        python[number] = "".join(f"{line}\n" for name, line in _BUILT_IN.items() if name in words - names) + code
+        names |= words
+    defined = defined_in("\n".join(python.values()))
+    for number, body in apart.items():
+        python[number] = _as_python(body) if defined_in(body) - defined else ""  # the only copy of some work
+    return "".join(f"# %% [cell {number}]\n{python[number].rstrip()}\n" for number in cells)
+
+
+def _code_cells(text: str) -> dict[int, str]:
     try:
         notebook = msgspec.json.decode(text, type=_Notebook)
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         raise UnreadableFileError("is not a notebook that Jupyter 4 or later saved") from error
-    sources = ("".join(cell.source) for cell in notebook.cells if cell.cell_type == "code")
-    cells = ["\n".join(_python_lines(source)).strip("\n") for source in sources]
-    module = "\n\n\n".join(cell for cell in cells if cell.strip()) + "\n"
-    if re.search(r"(?<![\w.])display\(", module) and "__future__" not in module:
-        return f"display = print\n{module}"  # a notebook has it without an import
-    return module
+    cells = {
+        number: re.sub(r"\r\n?", "\n", "".join(cell.source))
+        for number, cell in enumerate(notebook.cells, 1)
+        if cell.cell_type == "code"
+    }
+    if sum(map(len, cells.values())) > limits.FILE_BYTES:
+        raise UnreadableFileError(f"has more than {limits.megabytes(limits.FILE_BYTES)} of code")
+    return cells
 
 
-def _python_lines(source: str) -> Iterator[str]:
-    lines = re.split(r"\r\n?|\n", source.lstrip("\r\n"))
-    if lines[0].startswith("%%") and not _PYTHON_CELL_MAGIC.match(lines[0]):
-        return
+def _without_cell_magics(source: str) -> tuple[str, bool]:
+    """The body, with its lines where they were, and whether IPython runs it as it would any other cell."""
+    lines = source.split("\n")
+    is_run = True
+    for at, line in enumerate(map(str.strip, lines)):
+        if line.startswith("%%") and not re.match(r"%%\w+\?", line):
+            lines[at], is_run = "", is_run and bool(_RUNS_ITS_BODY.match(line))
+        elif line:
+            break
+    return "\n".join(lines), is_run
+
+
+def _as_python(cell: str) -> str:
+    """What IPython runs for the cell, or a statement that raises its SyntaxError."""
+    if _NUMBERED_PROMPT.match(cell.lstrip("\n")):
+        cell = _NUMBERED_PROMPT.sub("", cell)
+    faults = []
+    for spelling in _spellings(cell):
+        code = "\n".join(_python_lines(spelling)).rstrip()
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                ast.parse(f"{code}\n")
+            return code
+        except SyntaxError as error:
+            faults.append(error.msg)
+        except (ValueError, RecursionError, MemoryError) as error:
+            faults.append(str(error) or "too deeply nested")
+    return f"raise SyntaxError({msgspec.json.encode(faults[0]).decode()})"
+
+
+def _spellings(cell: str) -> Iterator[str]:
+    """Without its margin as IPython 9 finds that, then as earlier ones do, and then without pasted prompts."""
+    yield dedent(cell)
+    first = next((line for line in cell.split("\n") if line.strip()), "")
+    if margin := first[: len(first) - len(first.lstrip(" \t"))]:
+        yield "\n".join(line.removeprefix(margin) for line in cell.split("\n"))
+    if ">>>" in cell:
+        yield dedent(_CLASSIC_PROMPT.sub("", cell))
+
+
+def _python_lines(cell: str) -> Iterator[str]:
     statement = _Statement()
     in_magic = False
-    for line in lines:
+    for line in cell.split("\n"):
         if in_magic:
             in_magic = line.endswith("\\")
+            yield ""
             continue
         if statement.finished:
-            if timed := _TIMED.fullmatch(line):
-                line = timed[1] + timed[2]
-            elif assigned := _ASSIGNED_MAGIC.fullmatch(line):
-                in_magic, line = line.endswith("\\"), f"{assigned[1]}None"
-            elif magic := _MAGIC.fullmatch(line):
-                in_magic, line = line.endswith("\\"), f"{magic[1]}pass"
-                if not magic[1]:
-                    continue
+            text = line.lstrip(" \t")
+            margin = line[: len(line) - len(text)]
+            if (python := _translated(text, is_indented=bool(margin))) is not None:
+                in_magic = text.endswith("\\") and not python.endswith("\\")
+                line = margin + (python or "pass" * bool(margin))
         statement.feed(line)
         yield line
+
+
+def _translated(text: str, is_indented: bool) -> str | None:
+    """The Python for the first line of a statement, or None if it is Python already."""
+    if text.startswith("# %% [cell"):
+        return "#"
+    if found := _RUNS_ITS_LINE.fullmatch(text):
+        return "" if _ESCAPED.match(found[1]) else found[1]
+    if not is_indented and (found := _RUN.fullmatch(text)):
+        return f"from {found[1]} import *"
+    if not is_indented and text.startswith("%pylab"):
+        return "import numpy, numpy as np; from numpy import *"
+    if _ESCAPED.match(text) or _BOILERPLATE.fullmatch(text.rstrip()):
+        return ""
+    if ("%" in text or "!" in text) and (found := _ASSIGNED.fullmatch(text)):
+        timed = _RUNS_ITS_LINE.fullmatch(found[2])
+        return found[1] + (timed[1] if timed else "[]" if found[2][0] == "!" else "None")
+    if text.rstrip().endswith("?"):  # a call for help, unless it ends a comment or lies in a string
+        statement = _Statement()
+        if not statement.feed(text) and statement.finished:
+            return ""
+    return None
 
 
 class _Statement:
@@ -65,14 +166,15 @@ class _Statement:
     def __init__(self) -> None:
         self.depth, self.quote, self.finished = 0, "", True
 
-    def feed(self, line: str) -> None:
-        continued = line.endswith("\\")
+    def feed(self, line: str) -> bool:
+        """Whether the line ends in a comment."""
+        has_comment = False
         for token in _TOKEN.findall(line):
             if self.quote:
                 if token.startswith(self.quote):
                     self.quote = ""
             elif token == "#":
-                continued = False
+                has_comment = True
                 break
             elif token[0] in "\"'":
                 self.quote = token
@@ -80,6 +182,8 @@ class _Statement:
                 self.depth += 1
             elif token in ")]}":
                 self.depth = max(0, self.depth - 1)
+        continued = line.endswith("\\") and not has_comment
         if len(self.quote) == 1 and not continued:
             self.quote = ""
         self.finished = not (self.depth or self.quote or continued)
+        return has_comment

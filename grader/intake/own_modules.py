@@ -11,19 +11,35 @@ _WORD = re.compile(r"\w+")
 
 
 def own_modules(
-    listing: Listing, files: list[ListedFile], exercise_folders: set[str], exercises: dict[str, str]
+    listing: Listing, files: list[ListedFile], places: dict[str, str], exercises: dict[str, str], provided: set[str]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """Source by module name, and by top-level name what is wrong with those that cannot be used.
+    """Source by module name, and what is wrong with those that cannot be used.
 
-    Modules and packages in `exercise_folders` are always taken. A folder with no __init__.py, and what lies
-    one folder further out, is taken only if the code names it.
+    `places` has the folder that each exercise came from. Modules and packages beside them are always taken. A folder
+    with no __init__.py, and what lies one folder further out, is taken only if the code names it.
     """
-    beside = _by_top_name(files, exercise_folders)
-    outer = _by_top_name(
-        files, {folder[: folder.rfind("/", 0, -1) + 1] for folder in exercise_folders} - exercise_folders
-    )
-    available = {top: modules for top, modules in (outer | beside).items() if top not in (*exercises, "exercises")}
+    roots, bare = set(), set()
+    for exercise, folder in places.items():
+        package = "".join(f"{part}/" for part in exercise.split(".")[:-1])
+        if f"/{folder}".endswith(f"/{package}"):
+            roots.add(folder.removesuffix(package))
+        else:
+            roots.add(folder)
+            bare.add((folder, package))
+    # What lies beside a module that came without its package's folder belongs to that package too.
+    moved = [
+        (folder + package + file.folder.removeprefix(folder), file)
+        for folder, package in sorted(bare)
+        for file in files
+        if file.folder.startswith(folder) and not file.folder.startswith(folder + package)
+    ]
+    located = [*((file.folder, file) for file in files), *moved]
+    taken = {*exercises, *provided}
+    beside = _by_top_name(located, roots, taken)
+    outer = _by_top_name(located, {root[: root.rfind("/", 0, -1) + 1] for root in roots} - roots, taken)
+    available = {top: modules for top, modules in (outer | beside).items() if top not in (*taken, "exercises")}
     wanted = {top for top, modules in beside.items() if top in modules or f"{top}.__init__" in modules}
+    wanted |= {exercise.partition(".")[0] for exercise in exercises}
     code: dict[str, str] = {}
     faults: dict[str, str] = {}
     unsearched = [*exercises.values()]
@@ -39,22 +55,24 @@ def own_modules(
                     code[name] = _one_text(listing, candidates, name)
                     unsearched.append(code[name])
                 except UnreadableFileError as error:
-                    faults[top] = str(error)
-    for name in [*code]:
+                    faults[name] = str(error)
+    for name in [*code, *exercises]:
         while name := name.rpartition(".")[0]:
-            if name not in code:
+            if name not in code and f"{name}.__init__" not in taken:
                 code.setdefault(f"{name}.__init__", "")
     return dict(sorted(code.items())), faults
 
 
-def _by_top_name(files: list[ListedFile], exercise_folders: set[str]) -> dict[str, dict[str, list[ListedFile]]]:
+def _by_top_name(
+    files: list[tuple[str, ListedFile]], roots: set[str], taken: set[str]
+) -> dict[str, dict[str, list[ListedFile]]]:
     found: dict[str, dict[str, list[ListedFile]]] = {}
-    for file in files:
-        folder = max((folder for folder in exercise_folders if file.folder.startswith(folder)), key=len, default=None)
-        if folder is None or not (module := module_of(file.node.name)):
+    for folder, file in files:
+        root = max((root for root in roots if folder.startswith(root)), key=len, default=None)
+        if root is None or not (module := module_of(file.node.name)):
             continue
-        parts = [*file.folder[len(folder) :].split("/")[:-1], module]
-        if parts != ["__init__"] and all(part.isidentifier() for part in parts):
+        parts = [*folder[len(root) :].split("/")[:-1], module]
+        if parts != ["__init__"] and all(part.isidentifier() for part in parts) and ".".join(parts) not in taken:
             found.setdefault(parts[0], {}).setdefault(".".join(parts), []).append(file)
     return found
 

@@ -1,24 +1,26 @@
 """Choose each item's file from one student's. Bad input ends in `held` and `notes`, never in an exception."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from math import inf
 from pathlib import Path
 
+from grader.intake.class_or_submission import owner_of, side_by_side
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
 from grader.intake.limits import RefusedError, UnreadableFileError
 from grader.intake.listing import ListedFile, Listing
+from grader.intake.lms import moodle_id
 from grader.intake.misnamed import Misnamed, imported_by
 from grader.intake.own_modules import own_modules
 from grader.intake.source import Source
 from grader.model.course import Course
-from grader.model.submission import Submission
+from grader.model.submission import Doubt, Submission
 from grader.model.text import listed, shorten, visible
 
 MAX_NOTES = 20
 _HAND_IN_AGAIN = "Hand in plain copies of the exercises and answer sheets, and nothing else."
-_LMS_ENTRY = re.compile(r"onlinetext\.html|.*_(?:text|link)\.html", re.S)  # typed into the LMS, or a web address
 _SOLUTIONS = re.compile(r"(?:.*/)?solutions/", re.I | re.S)
 
 
@@ -38,10 +40,12 @@ def _read(source: Source, catalogue: Catalogue, in_place: bool) -> Submission:
         work = _Work(Listing(source.root), catalogue, in_place)
         if source.superseded:
             work.hold_if_only_in(FileNode("", [*source.superseded]))
+        work.hold_others_work(source)
+        doubts = {item: doubt for item, doubt in work.doubts.items() if item not in work.held}
         code, answers, held, notes = work.code, work.answers, work.held, [*dict.fromkeys(work.notes)]
     except RefusedError as error:
         reason = f"The submission {error}, so it was not read. {_HAND_IN_AGAIN}"
-        code, answers, held, notes = {}, {}, dict.fromkeys(catalogue.items, reason), [reason]
+        code, answers, doubts, held, notes = {}, {}, {}, dict.fromkeys(catalogue.items, reason), [reason]
     if len(notes) > MAX_NOTES:
         notes[MAX_NOTES:] = [f"{len(notes) - MAX_NOTES:,} more notes like these are left out."]
     return Submission(
@@ -50,6 +54,7 @@ def _read(source: Source, catalogue: Catalogue, in_place: bool) -> Submission:
         code=code,
         answers=answers,
         held={item: _shown(reason) for item, reason in held.items()},
+        doubts={item: Doubt(_shown(doubt.reason), doubt.is_rival) for item, doubt in doubts.items()},
         notes=tuple(map(_shown, (*source.notes, *notes))),
         in_place=in_place,
         submitted_at=source.submitted_at,
@@ -69,59 +74,113 @@ class _Work:
         self.code: dict[str, str] = {}
         self.answers: dict[str, str] = {}
         self.held: dict[str, str] = {}
+        self.doubts: dict[str, Doubt] = {}
         self.notes = [*listing.closed, *listing.skipped]
         self.unreadable: list[str] = []
-        self.exercise_folders: set[str] = set()  # the folders that the exercises came from
+        self.chosen: dict[str, ListedFile] = {}  # by item
         self.others: list[ListedFile] = []  # named like no item
-        self.taken: set[ListedFile] = set()  # those of them that were read as one
-        candidates: dict[str, list[ListedFile]] = {}
+        self.candidates: dict[str, list[ListedFile]] = {}
         for file in listing.files:
-            item = catalogue.item_of(file.node.name)
-            (candidates.setdefault(item, []) if item else self.others).append(file)
+            item = catalogue.item_of(file.node.name, file.folder)
+            (self.candidates.setdefault(item, []) if item else self.others).append(file)
         if any("solutions/" in file.folder.lower() for file in listing.files):
-            self._set_solutions_aside(candidates, in_place)
-        exercises = [file for item in catalogue.exercises for file in candidates.get(item, ())]
-        self.misnamed = Misnamed(listing, catalogue, self.others, exercises)
+            self._set_solutions_aside(self.candidates, in_place)
+        self.misnamed = Misnamed(listing, catalogue, self.others, self.candidates)
+        searched = []
         for item in catalogue.items:
-            files = candidates.get(item, [])
+            files = self.candidates.get(item, [])
             # In place, the file that was handed out is the one being edited, whatever else is there.
             edited = [file for file in files if in_place and file.path == catalogue.path_of(item)]
             self._choose(item, edited or files, look_further=not edited)
-        if self.exercise_folders and any(code_stem(file.node.name) and file not in self.taken for file in self.others):
-            self._add_own_modules()
+            searched += [] if edited else [item]
+        for item in searched:
+            self._weigh_unread_files(item)
+        self._doubt_importers()
+        self._add_own_modules()
         if not (self.code or self.answers):
             self._explain_emptiness()
 
+    def has_work(self, item: str) -> bool:
+        return item in self.chosen and self.catalogue.is_work(item, self.listing.text(self.chosen[item]))
+
     def hold_if_only_in(self, earlier_attempts: FileNode) -> None:
         """People hand in again with only the file that they corrected, or only a comment."""
+        lacking = [item for item in self.catalogue.items if not self.has_work(item)]
+        found = dict.fromkeys(lacking, "Something that could be this work")
         with suppress(RefusedError):
-            for file in Listing(earlier_attempts).files:
-                item = self.catalogue.item_of(file.node.name)
-                if item and item not in self.code and item not in self.answers:
-                    self.held.setdefault(item, f"{file.path} is in an earlier attempt, but not in the latest.")
+            if lacking:
+                earlier = _Work(Listing(earlier_attempts), self.catalogue, in_place=False)
+                found = {item: found[item] for item in lacking if item in earlier.held}
+                found |= {item: earlier.chosen[item].path for item in lacking if earlier.has_work(item)}
+        for item, what in found.items():
+            self.held.setdefault(item, f"{what} is in an earlier attempt, but not in the latest.")
+
+    def hold_others_work(self, source: Source) -> None:
+        """What may be another student's."""
+        for item, places in side_by_side(self.listing, self.catalogue).items() if source.may_be_several else ():
+            reason = f"{listed(places)} each hold {self.catalogue.path_of(item)}, so they may be different students'."
+            self.held.setdefault(item, f"{reason} Keep one, or give each student a folder of their own in the class.")
+        for item, chosen in self.chosen.items():
+            for file in (chosen, *self.candidates.get(item, ())):
+                if classmate := self._classmate_in(file.path, source):
+                    self.held[item] = f"{file.path} is named for another student, {classmate}. Move or rename it."
+        for copy in source.copies:
+            if _Work(Listing(copy), self.catalogue, in_place=False)._essence() != self._essence():
+                reason = f"{source.root.name} and {copy.name} differ, and both have this student's name."
+                self.held |= dict.fromkeys(self.catalogue.items, f"{reason} Keep one, or rename one.")
+
+    def _classmate_in(self, path: str, source: Source) -> str | None:
+        own = (source.student.lower(), owner_of(source.root.name).lower())
+        for part in path.split("/"):
+            owner = (moodle_id(part) or owner_of(part)).lower()
+            if owner in source.classmates and owner not in own and not self.catalogue.is_own_name(owner):
+                return owner
+        return None
+
+    def _essence(self) -> tuple[object, ...]:
+        return {name: normalised(text) for name, text in self.code.items()}, self.answers, self.held.keys()
 
     def _choose(self, item: str, files: list[ListedFile], look_further: bool) -> None:
-        is_code = item in self.catalogue.exercises
         versions, faults = self._versions(item, files)
         doubtful = look_further and (self.listing.closed or self.others)
         if doubtful and not any(self.catalogue.is_work(item, text) for _, text in versions):
             if renamed := self.misnamed.readable(item):
                 versions = self._versions(item, renamed)[0]
-                self.taken.add(versions[0][0])
                 proper = Path(self.catalogue.path_of(item)).name
                 self.notes.append(f"{versions[0][0].path} was read as {proper}. Use that name next time.")
             else:
-                faults += [*self.listing.closed, *self.misnamed.doubts(item)]
+                faults += self.listing.closed
         if faults:
             self.held[item] = f"{faults[0]} Hand in a plain copy of {self.catalogue.path_of(item)}."
         elif len(versions) > 1:
             paths = listed([file.path for file, _ in versions])
             self.held[item] = f"{paths} differ, and each could be {self.catalogue.path_of(item)}. Keep one of them."
-        if versions and is_code:  # even when held, so that the exercises which import it can be graded
-            self.code[item] = versions[0][1]
-            self.exercise_folders.add(versions[0][0].folder)
-        elif versions and item not in self.held:
-            self.answers[item] = versions[0][1]
+        if not versions:
+            return
+        self.chosen[item], text = versions[0]
+        if item in self.catalogue.exercises:  # even when held, so that the exercises which import it can be graded
+            self.code[item] = text
+        elif item not in self.held:
+            self.answers[item] = text
+
+    def _weigh_unread_files(self, item: str) -> None:
+        """Hold an item with no work if any file could be it. One with work is in doubt only where it loses points."""
+        if item in self.held or not (doubt := self.misnamed.doubt(item, self.chosen)):
+            return
+        if self.has_work(item):
+            self.doubts[item] = doubt
+        else:
+            self.held[item] = doubt.reason
+            self.answers.pop(item, None)
+
+    def _doubt_importers(self) -> None:
+        """They ran with one of the files that the imported exercise could be."""
+        unsure = {item: doubt.reason for item, doubt in self.doubts.items() if doubt.is_rival} | self.held
+        for exercise, text in self.code.items() if unsure else ():
+            for name in unsure.keys() & self.catalogue.exercises.keys() - {exercise}:
+                if name.rpartition(".")[2] in imported_by(text):
+                    reason = f"This imports {name}, which is in doubt: {unsure[name]}"
+                    self.doubts[exercise] = Doubt(reason, is_rival=self.has_work(exercise))
 
     def _versions(self, item: str, files: list[ListedFile]) -> tuple[list[tuple[ListedFile, str]], list[str]]:
         """The different texts that could be `item`, likeliest first, and why any others could not be read."""
@@ -180,22 +239,35 @@ class _Work:
             ]
 
     def _add_own_modules(self) -> None:
-        modules, faults = own_modules(self.listing, self.others, self.exercise_folders, self.code)
+        places = {exercise: self.chosen[exercise].folder for exercise in self.code}
+        files = [file for file in self.others if code_stem(file.node.name)]
+        files = [file for file in files if file not in self.chosen.values() or self.misnamed.is_helper(file)]
+        modules, faults = own_modules(self.listing, files, places, self.code, self.catalogue.provided)
         self.notes += faults.values()
         for exercise, text in self.code.items() if faults else ():
-            for name in sorted(imported_by(text) & faults.keys()):
+            for name in sorted(_modules_used(exercise, text, modules, faults)):
                 self.held.setdefault(exercise, f"{faults[name]} {exercise}.py imports it, so hand in one plain copy.")
         self.code |= modules
 
     def _explain_emptiness(self) -> None:
-        entries = [f"{file.path} is not read." for file in self.others if _LMS_ENTRY.fullmatch(file.node.name)]
-        if unread := [*self.listing.closed, *self.listing.skipped, *self.unreadable, *entries]:  # the work may be there
+        if unread := [*self.listing.closed, *self.listing.skipped, *self.unreadable]:  # the work may be there
             self.held = dict.fromkeys(self.catalogue.items, f"{unread[0]} {_HAND_IN_AGAIN}") | self.held
-        elif self.held:
-            return
         elif self.listing.files:
             found = listed([file.path for file in self.listing.files])
             example = self.catalogue.path_of(self.catalogue.items[0])
             self.notes.append(f"No file is named like an exercise or answer sheet, such as {example}. Found: {found}.")
         else:
             self.notes.append("No files were handed in.")
+
+
+def _modules_used(exercise: str, text: str, modules: dict[str, str], among: Collection[str]) -> set[str]:
+    """Those that the exercise may import, itself or through the student's other modules."""
+    words = imported_by(text) | {*exercise.split(".")[:-1]}
+
+    def is_named(module: str) -> bool:
+        return module.removesuffix(".__init__").rpartition(".")[2] in words
+
+    unread = dict(modules)
+    while reached := [*filter(is_named, unread)]:
+        words.update(*(imported_by(unread.pop(module)) for module in reached))
+    return {*filter(is_named, among)}

@@ -5,6 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from grader.intake.files import FileNode
+from grader.model.classroom import Lms
 
 
 class Source(Struct, frozen=True, kw_only=True):
@@ -13,9 +14,13 @@ class Source(Struct, frozen=True, kw_only=True):
     name: str = ""
     notes: tuple[str, ...] = ()
     superseded: tuple[FileNode, ...] = ()  # the files of earlier attempts
+    copies: tuple[FileNode, ...] = ()  # beside `root` and named alike, as a zip is beside its unpacked folder
     submitted_at: datetime | None = None
     flagged_late: bool = False
-    from_lms: bool = False  # `student` is an id that an LMS gave
+    lms: Lms = ""  # the system that gave `student`
+    place: str = ""  # the real path of the folder or zip that it was found in
+    may_be_several: bool = False  # neither an LMS nor the instructor has said that it is one student's
+    classmates: frozenset[str] = frozenset()  # every id known in the class, in lower case
 
 
 class Discovered(Struct, frozen=True, kw_only=True):

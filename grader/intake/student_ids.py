@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -39,13 +40,17 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).upper().casefold()
 
 
-def _priority(request: IdRequest) -> tuple[bool, ...]:
+def _priority(request: IdRequest, earlier: Mapping[str, str]) -> tuple[bool, ...]:
     source = request.source
-    return source.from_lms, request.named, source.root.kind == "folder"
+    had_it = earlier.get(safe_id(source.student)) == source.place
+    return had_it, bool(source.lms), request.named, source.root.kind == "folder"
 
 
-def assign_ids(requests: list[IdRequest]) -> tuple[list[Source], list[str]]:
-    """Of those who want one id, a clearly best request keeps it. The others are tagged by where they were found."""
+def assign_ids(requests: list[IdRequest], earlier: Mapping[str, str]) -> tuple[list[Source], list[str]]:
+    """Of those who want one id, a clearly best request keeps it. The others are tagged by where they were found.
+
+    `earlier` has the place of each id that was given before, so that nobody's id changes between runs.
+    """
     by_id: dict[str, list[IdRequest]] = {}
     for request in requests:
         by_id.setdefault(_folded(safe_id(request.source.student)), []).append(request)
@@ -53,13 +58,13 @@ def assign_ids(requests: list[IdRequest]) -> tuple[list[Source], list[str]]:
     sources, notes = [], []
     for group in by_id.values():
         group.sort(key=lambda request: request.origin)
-        priorities = [*map(_priority, group)]
+        priorities = [_priority(request, earlier) for request in group]
         best = max(priorities)
         first = group[priorities.index(best)] if priorities.count(best) == 1 else None
         given = []
         for request in group:
             student = wanted = safe_id(request.source.student)
-            if request is not first:
+            if request is not first or _tagged(wanted, request.origin) in earlier:
                 student = _tagged(wanted, request.origin)
                 while _folded(student) in taken:
                     student = _tagged(wanted, f"{student}{len(taken)}")

@@ -4,7 +4,7 @@ from math import fsum
 
 from msgspec.structs import replace
 
-from grader.grading.scoring import score
+from grader.grading.scoring import score, tidy
 from grader.marks.late import penalise
 from grader.model.course import LatePolicy
 from grader.model.marks import Mark, Marks, answer_key, rubric_of
@@ -13,22 +13,37 @@ from grader.model.result import Check, Item, Override, Response, Result, Status
 # Added to the message that says why a person is needed, so that taking a mark back can restore it.
 MARKED = " It has now been marked."
 RUBRIC_CHANGED = " The rubric has changed since it was marked, so it is pending again."
+UNCLEAR_OVERRIDE = "An override in the marks file could not be applied, so these points wait until it is corrected."
 
 
 def apply_marks(result: Result, marks: Marks, late: LatePolicy | None) -> Result:
     """Clear what an earlier call applied, apply `marks` and the late policy, and score. Equal if nothing changed."""
     overrides = marks.overrides.get(result.student, {})
-    items = []
+    is_misnamed = bool(overrides.keys() - {item.id for item in result.items})
+    items, unclear = [], set()
     for item in result.items:
-        stated = overrides.get(item.id)
-        # More than the item is worth is likelier a slip than a bonus. `validate` reports it.
-        override = (
-            Override(score=stated.score, reason=stated.reason) if stated and stated.score <= item.max_score else None
-        )
-        items.append(replace(item, checks=_checks(item, marks), override=override))
+        stated, override = overrides.get(item.id), None
+        notes = tuple(note for note in item.notes if note != UNCLEAR_OVERRIDE)
+        if stated and stated.score <= item.max_score:
+            override = Override(score=stated.score, reason=stated.reason)
+        elif stated or is_misnamed:  # more than the item is worth may be a slip or a bonus. `validate` reports both
+            unclear.add(item.id)
+            notes += (UNCLEAR_OVERRIDE,)
+        items.append(replace(item, checks=_checks(item, marks), override=override, notes=notes))
     scored = score(replace(result, items=tuple(items)))
+    if unclear:
+        scored = _with_pending(scored, unclear)
     marked = penalise(scored, marks, late) if late else scored
     return result if marked == result else marked
+
+
+def _with_pending(scored: Result, ids: set[str]) -> Result:
+    items = tuple(
+        replace(item, score=0.0, pending=tidy(item.max_score - item.ungraded)) if item.id in ids else item
+        for item in scored.items
+    )
+    earned, pending = fsum(item.score for item in items), fsum(item.pending for item in items)
+    return replace(scored, items=items, score=tidy(earned), pending=tidy(pending))
 
 
 def drops(name: str, check_id: str) -> bool:

@@ -5,14 +5,23 @@ from pathlib import Path
 from grader.files import yaml_records, yaml_tree
 from grader.files.versioned import NewerFormatError
 from grader.files.yaml_tree import YamlNode
+from grader.marks.late import is_after_deadline
+from grader.model.course import LatePolicy
 from grader.model.errors import FileError
 from grader.model.marks import FORMAT, MarkKey, Marks
 from grader.model.times import parse_time
 
 
-def load_marks(path: Path) -> Marks:
+def load_marks(path: Path, late: LatePolicy | None = None) -> Marks:
     """Empty if there is no such file."""
-    return marks_from(yaml_tree.read(path), path) if path.exists() else Marks()
+    if not path.exists():
+        return Marks()
+    marks = marks_from(tree := yaml_tree.read(path), path)
+    for student, extension in marks.extensions.items():
+        if late and extension.until and not is_after_deadline(parse_time(extension.until), late):
+            cause = f"this extension ends before the deadline, {late.deadline}. Correct its date, or remove it."
+            raise FileError(path, yaml_records.find(tree, "extensions", student).line, cause)
+    return marks
 
 
 def marks_from(tree: YamlNode, path: Path) -> Marks:

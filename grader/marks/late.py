@@ -20,6 +20,12 @@ def handed_in_at(result: Result, marks: Marks) -> datetime | None:
     return parse_time(stated) if stated else result.submitted_at
 
 
+def is_after_deadline(time: datetime, policy: LatePolicy) -> bool:
+    """Or at it."""
+    zone = policy.zone()
+    return max(_possible_times(time, zone)) >= min(_possible_times(parse_time(policy.deadline), zone))
+
+
 def penalise(scored: Result, marks: Marks, policy: LatePolicy) -> Result:
     extension = marks.extensions.get(scored.student)
     if (extension and extension.waived) or not (policy.percent_per_day and policy.max_percent):
@@ -51,7 +57,7 @@ def _hold(scored: Result, policy: LatePolicy) -> Result:
     if not at_stake:
         return scored
     reason = (
-        f"This work was flagged late, with no time given. {at_stake:g} of the points earned are pending "
+        f"This work may be late, and no time is known for it. {at_stake:g} of the points earned are pending "
         "until the instructor states when it came, or waives the penalty, in the marks file."
     )
     return replace(

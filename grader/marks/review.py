@@ -44,7 +44,7 @@ class Review(Struct, kw_only=True):
 def gather(out: Path) -> Review:
     classroom = read_classroom(out)
     path = marks_path(out, classroom)
-    marks = load_marks(path)
+    marks = load_marks(path, classroom.late)
     groups: dict[tuple[str, str, tuple[Criterion, ...]], tuple[ReviewQuestion, dict[str, ReviewAnswer]]] = {}
     places: dict[tuple[str, str], tuple[int, int]] = {}
     held: Counter[str] = Counter()

@@ -64,7 +64,8 @@ class MarksValidator:
         for section, students in {"overrides": marks.overrides, **timed}.items():
             for student in students:
                 if student not in self.students:
-                    yield _unknown(section, "student", student, self.students)
+                    absent = " If they handed in nothing, list them in a roster." * (section == "overrides")
+                    yield _unknown(section, "student", student, self.students) + absent
             if students and section in timed and not self.late:
                 yield f"`{section}` has no effect, because course.yaml has no `late:` policy."
 

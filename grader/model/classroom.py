@@ -1,10 +1,21 @@
 """class.json: what the class page, review and exports need besides the results, so that they need no course."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from grader.model.course import LatePolicy
 
-CLASS_FORMAT = 1
+CLASS_FORMAT = 2
+
+Lms = Literal["", "canvas", "canvas-anonymous", "moodle", "blackboard"]
+
+
+class Whence(Struct, frozen=True):
+    """Where a student's work came from."""
+
+    place: str  # the folder or zip that held it, named as `marks_file` is
+    lms: Lms = ""  # the system that gave their id
 
 
 class Person(Struct, frozen=True, kw_only=True):
@@ -39,3 +50,8 @@ class Classroom(Struct, frozen=True, kw_only=True):
     keys: dict[str, dict[str, QuestionKey]] = {}  # by quiz id, then question id
     missing: tuple[Person, ...] = ()  # on the roster, with nothing handed in
     notes: tuple[str, ...] = ()  # for the instructor: files that belong to nobody, and the like
+    # New in format 2
+    whence: dict[str, Whence] = {}  # by student, for every run so far
+    course_folder: str = ""  # named as `marks_file` is; empty for the bundled course
+    functions: tuple[str, ...] = ()  # what the stubs define, as exercise.function
+    marked_absent: tuple[str, ...] = ()  # of the missing, those whom an override has given a result

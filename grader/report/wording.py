@@ -63,7 +63,7 @@ def caveats(result: Result) -> list[tuple[str, str]]:
 def lateness(result: Result) -> str:
     if late := result.late:
         return f"Late penalty: {count(late.penalty, 'point')}. {late.reason}" if late.penalty else late.reason
-    return "Flagged as late when it was handed in. No points were taken off." if result.flagged_late else ""
+    return "Flagged as possibly late. No points were taken off." if result.flagged_late else ""
 
 
 def follow_through(result: Result) -> list[str]:

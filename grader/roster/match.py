@@ -23,6 +23,10 @@ class Roster(NamedTuple):
     entries: list[RosterEntry]
     is_worksheet: bool  # Moodle's
 
+    @property
+    def ids(self) -> set[str]:
+        return {text for entry in self.entries for text in entry.ids if text}
+
 
 def _key(text: str) -> str:
     """Spreadsheets drop an id's leading zeros, and may add a decimal point."""
@@ -45,37 +49,47 @@ def _name_keys(name: str) -> set[str]:
 def match(roster: Roster, students: Sequence[tuple[str, str]]) -> tuple[list[list[RosterEntry]], int]:
     """The entries of each (id, name): one, none, or a whole team. Also which of their `ids` fits the class best.
 
-    A name is enough only where no id fits, and nobody else on the roster has it. The name that an LMS gave counts
-    only if the roster has none of that LMS's ids: otherwise it is a namesake's, who is not on the roster.
+    A name is never enough, since a namesake may not be on the roster. `namesakes` offers it as a suggestion.
     """
     columns: list[dict[str, list[RosterEntry]]] = [{} for _ in roster.entries[0].ids]
-    names: dict[str, list[RosterEntry]] = {}
     teams: dict[str, list[RosterEntry]] = {}
     for entry in roster.entries:
         for column, text in zip(columns, entry.ids, strict=True):
             column.setdefault(_key(text), []).append(entry)
-        for key in _name_keys(entry.name):
-            names.setdefault(key, []).append(entry)
         teams.setdefault(" ".join(words_of(entry.group)), []).append(entry)
     keys = [*_spellings([student for student, _ in students])]
     hits = [[key for own in keys for key in own if key in column] for column in columns]
     order = sorted(range(len(columns)), key=lambda at: -len(hits[at]))
     # One person's number in one system can be another's in the next, so a class is taken to use one numbering.
-    numbering = max(order, key=lambda at: sum(map(str.isdecimal, hits[at])), default=0)
+    numbers = [sum(map(str.isdecimal, found)) for found in hits]
     matches = []
-    for (student, name), own in zip(students, keys, strict=True):
-        fitting = ((at, key) for at in order for key in own if at == numbering or not key.isdecimal())
-        found = next((columns[at][key] for at, key in fitting if key in columns[at]), [])
+    for (_, name), own in zip(students, keys, strict=True):
+        found: list[RosterEntry] = []
+        for key in own:
+            fit = numbers if key.isdecimal() else [len(found) for found in hits]
+            having = [at for at in order if key in columns[at]]
+            best = max(numbers if key.isdecimal() else (fit[at] for at in having), default=0)
+            rows = {entry.row.line: entry for at in having if fit[at] == best for entry in columns[at][key]}
+            if found := [*rows.values()]:
+                break
         if roster.is_worksheet and (words := words_of(name)):
             if team := teams.get(" ".join(words)):
                 matches.append(team)
                 continue
             # A team's number may be some other student's too.
             found = [entry for entry in found if _could_be_called(entry, words)]
-        for called in (student,) if any(hits) else (student, name):
-            found = found or names.get(" ".join(sorted(words_of(called))), [])
         matches.append(found if len(found) == 1 else [])
     return matches, order[0] if order else 0
+
+
+def namesakes(entries: Sequence[RosterEntry], students: Sequence[tuple[str, str]]) -> list[str]:
+    """For each (id, name), the line that has such a name, as "line 4 (Ada Quill)", or else nothing."""
+    named: dict[str, list[RosterEntry]] = {}
+    for entry in entries if students else ():
+        for key in _name_keys(entry.name):
+            named.setdefault(key, []).append(entry)
+    found = ([entry for text in own for entry in named.get(" ".join(sorted(words_of(text))), ())] for own in students)
+    return [f"line {entries[0].row.line} ({entries[0].name})" if entries else "" for entries in found]
 
 
 def _could_be_called(entry: RosterEntry, words: list[str]) -> bool:

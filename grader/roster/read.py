@@ -7,11 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.intake.source import Discovered, Source
+from grader.intake.student_ids import safe_id
 from grader.model.classroom import Person
 from grader.model.errors import FileError
 from grader.model.text import listed, visible
 from grader.roster.csv_table import CsvRow, CsvTable, read_table
-from grader.roster.match import Roster, RosterEntry, match, words_of
+from grader.roster.match import Roster, RosterEntry, match, namesakes, words_of
 from grader.roster.times import read_times
 
 # Titles are matched as `csv_table.plain_title` gives them.
@@ -85,23 +86,31 @@ def apply_roster(
     )
     present = {entry.row.line for entries in matches for entry in entries}
     claimed: dict[int, list[str]] = {}
+    spare = [entry for entry in roster.entries if entry.row.line not in present]
+    has_spare_time = any(entry.submitted_at for entry in spare)
     sources, unmatched = [], []
     for source, entries in zip(found.sources, matches, strict=False):
         for entry in entries:
             claimed.setdefault(entry.row.line, []).append(source.student)
-        if not entries:
-            unmatched.append(source.student)
-        sources.append(_described(source, entries[0]) if entries else source)
+        if entries:
+            sources.append(_described(source, entries[0]))
+        else:
+            unmatched.append((source.student, source.name))
+            # That time may be theirs. Canvas and Blackboard say for themselves who was late.
+            may_be_late = has_spare_time and source.lms in ("", "moodle")
+            sources.append(replace(source, flagged_late=True) if may_be_late else source)
     file = roster.table.path.name
     notes = [f"{listed(ids)} each match line {line} of {file}." for line, ids in claimed.items() if len(ids) > 1]
     if unmatched:
-        notes.append(f"Graded, but matching no one row of {file}: {listed(unmatched)}.")
+        notes.append(f"Graded, but matching no one row of {file}: {listed([student for student, _ in unmatched])}.")
+    guesses = zip(unmatched, namesakes(spare, unmatched), strict=True)
+    if likely := [f"{student} may be {row}" for (student, _), row in guesses if row]:
+        notes.append(f"By name, {listed(likely)}. A name alone is no match: put the id in {file}.")
     if roster.is_worksheet and roster.table.column(_TIME) is None:
         notes.append(f"No hand-in times were read from {file}. For lateness, title their column 'submitted'.")
     missing = tuple(
-        Person(id=next(filter(None, (*entry.ids[best:], *entry.ids, entry.name))), name=entry.name)
-        for entry in roster.entries
-        if entry.row.line not in present
+        Person(id=safe_id(next(filter(None, (*entry.ids[best:], *entry.ids, entry.name)))), name=entry.name)
+        for entry in spare
     )
     return Discovered(sources=sources, notes=[*found.notes, *map(visible, notes)]), missing
 

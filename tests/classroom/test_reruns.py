@@ -96,7 +96,7 @@ def test_the_roster_and_its_late_penalty_last(site):
             "di": "",
         }
     (site / "roster.csv").unlink()
-    assert "roster.csv, is gone" in run("grade class")
+    assert "roster.csv, is gone" in run("grade class", 2)
 
 
 def test_late_work_with_no_time_shows_no_zero(site):

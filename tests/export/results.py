@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from grader.classroom.output_folder import save_result
 from grader.cli import instructor
+from grader.files.results import write_classroom
 from grader.grading.scoring import score
+from grader.model.classroom import Classroom
 from grader.model.result import Check, Diagnosis, Response, Result, unscored_item
 
 HOSTILE = "=1+1 <b>&amp; ]]> *a* [b](c) | `d` \x1b[2J\x00\n::error::e ##[error]f 100%0A"
@@ -41,6 +43,8 @@ def mixed_class():
 
 
 def export(out, results, *args, env=None):
+    if not (out / "class.json").exists():
+        write_classroom(out, Classroom(format=1, course="Turning", marks_file="marks.yaml"))
     for one in results:
         save_result(out, one)
     env = {"GITHUB_STEP_SUMMARY": None, **(env or {})}

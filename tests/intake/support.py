@@ -68,8 +68,13 @@ def notebook(*cells):
     return json.dumps({"nbformat": 4, "cells": [{"cell_type": "markdown", "source": "# Notes"}, *code]})
 
 
-def read_all(course, *paths):
-    return {source.student: read(source, course) for source in discover(paths, course).sources}
+def read_all(course, *paths, **options):
+    """Without the doubts that count only for work that is left blank, which any stray file raises."""
+    submissions = (read(source, course) for source in discover(paths, course, **options).sources)
+    return {
+        work.student: replace(work, doubts={item: doubt for item, doubt in work.doubts.items() if doubt.is_rival})
+        for work in submissions
+    }
 
 
 def work_of(submission):

@@ -21,9 +21,12 @@ OTHER = {"ex1_turn.py": "mine = 1\n"}
 @pytest.mark.parametrize("name", ["submissions", "autumn"])
 @pytest.mark.parametrize("enclosing", ["", "autumn/", "download/hw2/"])
 def test_a_class_is_found_however_it_is_enclosed(course, packed, name, enclosing):
-    if name == "submissions" and enclosing:
-        enclosing = "hw2/"
-    found = read_all(course, packed(name, under(enclosing, CLASS)))
+    path = packed(name, under(enclosing, CLASS))
+    if name == "submissions" and enclosing and path.is_dir():  # its one folder may be its one student
+        with pytest.raises(UserError, match="could each be one student's work or a class"):
+            discover([path], course)
+        path /= enclosing
+    found = read_all(course, path)
     assert list(found) == ["ada", "bob", "cy"]
     assert all(work_of(submission) == CLEAN for submission in found.values())
 
@@ -40,7 +43,6 @@ def test_a_class_is_found_however_it_is_enclosed(course, packed, name, enclosing
         {"exercises.zip": zipped(OTHER)},
         under("exercises/", OTHER),
         under("solutions/", OTHER),
-        {"ada.zip": zipped(OTHER)},
         {"mal.rar": b"Rar!"},
     ],
     ids=lambda files: next(iter(files)),
@@ -58,7 +60,7 @@ def test_stray_files_belong_to_nobody(course, packed):
 
 
 def test_empty_folders_and_unfinished_work_are_students(course, packed):
-    found = read_all(course, packed("autumn", {"ada/ex1_turn.py": TURN, "bob/ex2_scale.py": "", "cy/": ""}))
+    found = read_all(course, packed("autumn", {"ada/ex1_turn.py": TURN, "bob/ex1_turn.py": "", "cy/": ""}))
     assert list(found) == ["ada", "bob", "cy"]
     assert (found["cy"].held, found["cy"].notes) == ({}, ("No files were handed in.",))
 
@@ -71,15 +73,18 @@ def test_students_may_be_called_anything(course, packed, names):
 
 
 @pytest.mark.parametrize(
-    ("name", "student"), [("section B", "ada"), ("hw2-submissions", "ada"), ("bo-section-b", "bo-section-b")]
+    ("name", "student"), [("submissions", "ada"), ("hw2-submissions", "ada"), ("bo-section-b", "bo-section-b")]
 )
-def test_one_folder_is_a_student_only_inside_one_named_as_a_class(course, packed, name, student):
+def test_one_folder_is_a_student_only_inside_one_called_submissions(course, packed, name, student):
     assert list(read_all(course, packed(name, under("ada/", WORK)))) == [student]
 
 
 def test_the_only_student_in_a_class_cannot_pose_as_others(course, tmp_path):
     write_files(tmp_path, under("submissions/mal/ada/", FLAT) | under("submissions/mal/bob/", OTHER))
-    assert list(read_all(course, tmp_path / "submissions")) == ["mal"]
+    with pytest.raises(UserError, match="--class"):
+        discover([tmp_path / "submissions"], course)
+    found = read_all(course, tmp_path / "submissions", layout="class")
+    assert (list(found), list(found["mal"].held)) == (["mal"], ["ex1_turn"])
 
 
 def test_nor_can_one_among_a_folder_spelled_out_by_the_shell(course, tmp_path):
@@ -154,8 +159,8 @@ AWKWARD = [
 @given(st.lists(st.sampled_from(AWKWARD) | st.text(max_size=5), max_size=12))
 def test_ids_are_safe_distinct_and_stable(names):
     requests = [IdRequest(Source(student=name, root=FileNode(str(at), [])), f"{at}") for at, name in enumerate(names)]
-    sources = assign_ids(requests)[0]
-    assert sources == assign_ids(requests[::-1])[0]
+    sources = assign_ids(requests, {})[0]
+    assert sources == assign_ids(requests[::-1], {})[0]
     assert len({unicodedata.normalize("NFD", source.student).casefold() for source in sources}) == len(names)
     for student in (source.student for source in sources):
         assert 0 < len(student.encode()) < 200

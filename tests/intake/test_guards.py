@@ -49,7 +49,7 @@ def test_linked_folders_are_not_followed(course, tmp_path, canary):
     (folder / "cy").mkdir()
     (folder / "cy/exercises").symlink_to(canary)
     (folder / "ada/loop").symlink_to(folder / "ada")
-    ada, bob, cy = read_all(course, folder).values()
+    ada, bob, cy = read_all(course, folder, layout="class").values()
     assert (ada.code, ada.held) == (CLEAN.code, {})
     assert (bob.code, set(bob.held), cy.code, set(cy.held)) == ({}, ITEMS, {}, ITEMS)
 
@@ -139,8 +139,8 @@ def test_a_closed_archive_holds_only_what_was_not_found(hand_in):
 
 
 def test_names_are_shown_as_text(course, tmp_path):
-    (note,) = read_zip(course, tmp_path, zipped({"a\x1b[2J\n::error::b.pdf": ""})).notes
-    assert "a\\x1b[2J\\n::error::b.pdf" in note
+    (note,) = read_zip(course, tmp_path, zipped({"a\x1b[2J\n::error::b.csv": ""})).notes
+    assert "a\\x1b[2J\\n::error::b.csv" in note
 
 
 WHOLE = zipped(WORK | {"more.zip": zipped(FLAT)}, zipfile.ZIP_STORED)
@@ -150,5 +150,5 @@ WHOLE = zipped(WORK | {"more.zip": zipped(FLAT)}, zipfile.ZIP_STORED)
 def test_a_damaged_zip_never_raises_or_gives_altered_code(course, tmp_path_factory, changes):
     data = bytes(changes.get(at, byte) for at, byte in enumerate(WHOLE))
     folder = write_files(tmp_path_factory.getbasetemp(), {"damaged.zip": data})
-    for submission in read_all(course, folder / "damaged.zip").values():
+    for submission in read_all(course, folder / "damaged.zip", layout="one").values():
         assert {*submission.code.values()} <= {*CLEAN.code.values(), ""}

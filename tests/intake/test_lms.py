@@ -5,7 +5,8 @@ import pytest
 
 from grader.intake.discovery import discover
 from grader.intake.select_files import read
-from tests.intake.support import CLEAN, FLAT, ITEMS, TURN, WORK, read_all, under, work_of, zipped
+from grader.model.errors import UserError
+from tests.intake.support import CLEAN, FLAT, HANDOUT, ITEMS, TURN, WORK, read_all, under, work_of, zipped
 from tests.support import write_files
 
 
@@ -139,3 +140,34 @@ def test_what_only_an_earlier_attempt_has_is_held(course, packed):
     files |= blackboard("ada", "2030-01-31-09-00-00", {"ex1_turn.py": "new"}, "Ada Quill")
     ada = read_all(course, packed("gradebook", files))["ada"]
     assert (ada.code, set(ada.held)) == ({"ex1_turn": "new"}, ITEMS - {"ex1_turn"})
+
+
+WORK_ALONE = {"ex1_turn.py": TURN}
+NUMBERED = {"4242_ex1_turn.py": TURN}  # as students who are told to put their number first
+
+
+@pytest.mark.parametrize(
+    ("files", "people"),
+    [
+        (canvas("team_101_103", WORK_ALONE) | canvas("team_102_104", WORK_ALONE, 9100), ["103", "104"]),
+        (canvas("team_101_103", FLAT) | canvas("lab_7_104", FLAT, 9100), ["103", "104"]),
+        (canvas("team_101_103", WORK_ALONE) | canvas("red_104", WORK_ALONE, 9100), ["103", "104"]),
+        (canvas("team_101_LATE_103", WORK_ALONE) | {"team_102_104_text.html": "<p>"}, ["103", "104"]),
+        (canvas("quillada_103", NUMBERED | FLAT) | canvas("reedbo_104", NUMBERED, 9100), ["103", "104"]),
+    ],
+)
+def test_a_number_in_a_groups_name_or_a_files_is_not_the_canvas_id(course, packed, files, people):
+    assert list(read_all(course, packed("submissions", files))) == people
+
+
+def test_where_nothing_says_which_number_is_the_id_a_roster_must(course, packed):
+    path = packed("submissions", canvas("quillada_103", NUMBERED) | canvas("blue_7_104", WORK_ALONE, 9100))
+    with pytest.raises(UserError, match=r"could be from Canvas user .* --roster"):
+        discover([path], course)
+    assert list(read_all(course, path, enrolled={"103", "104"})) == ["103", "104"]
+
+
+def test_a_stub_in_the_latest_attempt_does_not_hide_earlier_work(course, packed):
+    files = blackboard("ada", "2030-01-30-09-00-00", {"mine.py": TURN}, "Ada Quill")
+    files |= blackboard("ada", "2030-01-31-09-00-00", {"ex1_turn.py": HANDOUT["exercises/ex1_turn.py"]}, "Ada Quill")
+    assert list(read_all(course, packed("gradebook", files))["ada"].held) == ["ex1_turn"]

@@ -13,6 +13,7 @@ from tests.intake.support import (
     SOLUTIONS,
     TURN,
     WORK,
+    make_course,
     notebook,
     read_all,
     under,
@@ -35,7 +36,7 @@ LAYOUTS = {
         "ex1/ex1_turn.py": TURN,
         "ex2/ex2_scale.py": SCALE,
         "written/essay.md": ESSAY,
-        "quiz/basics.answers.yaml": SHEET,
+        "basics/basics.answers.yaml": SHEET,
     },
     "beside pictures": under("rotations/", WORK) | {"pics/a.png": b"\x89PNG"},
     "macOS": under("hw/", WORK) | {"__MACOSX/hw/exercises/._ex1_turn.py": b"\0\5", "hw/.DS_Store": b"\0"},
@@ -43,7 +44,7 @@ LAYOUTS = {
     "hidden venv": WORK | {".venv/lib/ex1_turn.py": "other"},
     "named venv": FLAT | {"myenv/pyvenv.cfg": "", "myenv/bin/ex1_turn.py": "other", "myenv/lib/a/__init__.py": ""},
     "a folder and its zip": under("rotations/", WORK) | {"rotations.zip": zipped(WORK)},
-    "a backup": under("rotations/", WORK) | under("backup 2/", WORK),
+    "a backup": WORK | under("backup 2/", WORK) | under("old/", WORK),
     "own zip": {"work.zip": zipped(under("work/", WORK))},
     "zip beside its contents": WORK | {"ada.zip": zipped(WORK)},
     "in the handout": HANDOUT | WORK,
@@ -52,7 +53,6 @@ LAYOUTS = {
     "identical copies": FLAT | {"ex1_turn (1).py": TURN, "old/basics.answers.yaml": SHEET},
     "notebook and its export": FLAT | {"ex1_turn.ipynb": notebook("# a cell", TURN)},
     "empty file": FLAT | {"ex1_turn (2).py": "\n"},
-    "notebook": renamed("ex1_turn.py", "ex1_turn.ipynb", notebook("%matplotlib inline\n!pip list", TURN, "%%bash\nls")),
     "BOM and CRLF": {name: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode() for name, text in FLAT.items()},
     "UTF-16": {name: text.replace("\n", "\r\n").encode("utf-16") for name, text in FLAT.items()},
 }
@@ -183,7 +183,10 @@ def test_a_student_may_keep_their_own_work_in_solutions(hand_in):
 
 
 @pytest.mark.parametrize("folder", ["solutions", "exercises"])
-def test_the_courses_own_folders_are_submissions(course, folder):
+def test_the_courses_own_folders_are_submissions(tmp_path, folder):
+    course = make_course(
+        write_files(tmp_path, under("solutions/samples/a/", FLAT) | under("solutions/samples/b/", FLAT))
+    )
     (submission,) = read_all(course, course.root / folder).values()
     assert submission.code == {name: (HANDOUT | SOLUTIONS)[f"{folder}/{name}.py"] for name in CLEAN.code}
     assert (submission.student, submission.held, submission.notes) == (folder, {}, ())
@@ -219,10 +222,10 @@ def test_the_helper_that_python_imported_wins_over_its_copies(hand_in):
     assert hand_in(FLAT | {"util.py": "a = 1", "util (1).py": "a = 2"}).code["util"] == "a = 1"
 
 
-def test_unrecognised_files_are_named(hand_in):
-    submission = hand_in({"homework.pdf": b"%PDF"})
+def test_files_that_cannot_be_work_are_named(hand_in):
+    submission = hand_in({"results.csv": "1,2"})
     assert (submission.code, submission.held) == ({}, {})
-    assert "homework.pdf" in submission.notes[0]
+    assert "results.csv" in submission.notes[0]
 
 
 def test_in_a_handout_the_file_being_edited_is_not_taken_for_a_stub(tmp_path):

@@ -1,7 +1,12 @@
+import ast
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from grader.intake.notebooks import as_module
-from tests.intake.support import FLAT, notebook
+from tests.intake.support import FLAT, TURN, notebook
 
 
 @pytest.mark.parametrize(
@@ -22,6 +27,22 @@ from tests.intake.support import FLAT, notebook
         "y = '(' # it's [\n!ls\nx = 1",
         "y = 'it\\'s'\n!ls\nx = 1",
         "x = 1\ndisplay(x)",
+        "    x = 0\n    if not x:\n        x = 1",
+        "  y = 0\nx = 1",
+        ">>> def f():\n...     return 1\n...\n>>> x = f()\n>>> x\n1",
+        "In [1]: def f():\n   ...:     return 1\n\nIn [2]: x = f()",
+        "x = %time 2 - 1",
+        "y, x = %time divmod(7, 2)",
+        "d = {}\nd['a=b'] = %time 1\nx = d['a=b']",
+        "def f():\n    y = %time 1\n    return y\nx = f()",
+        "%time x = (\n  1)",
+        "time x = 1",
+        "x = 1\n%timeit x = 2",
+        "x = 1  # is it?",
+        "\n\n%%capture out\n%%time\nx = 1",
+        "import otter\ngrader = otter.Notebook('hw.ipynb')\nx = 1\ngrader.check('q1')",
+        "from google.colab import drive\ndrive.mount('/content/drive')\nx = 1",
+        "x = 2 if 'google.colab' in str(get_ipython()) else 1",
     ],
 )
 def test_magics_go_and_python_stays(cell):
@@ -35,3 +56,56 @@ def test_a_broken_notebook_is_held(hand_in, text):
     submission = hand_in({name: FLAT[name] for name in FLAT if "ex1" not in name} | {"ex1_turn.ipynb": text})
     assert list(submission.held) == ["ex1_turn"]
     assert "ex1_turn.ipynb is not a notebook" in submission.held["ex1_turn"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("cd ..", "ls", "ls -la /content", "pwd", "mkdir out", "matplotlib inline", "pip list", "is this right?"),
+        *("%%timeit\nx = 2", "%%script false\ndef f(): return 2", "%%python\nx = 2", "%%writefile notes.txt\nx = 2"),
+    ],
+)
+def test_a_cell_that_changes_no_name_in_ipython_changes_none_here(cell):
+    names = {}
+    exec(as_module(notebook("x = 1\ndef f(): return 1", cell)), names)
+    assert (names["x"], names["f"]()) == (1, 1)
+
+
+def test_a_students_own_name_wins_over_a_magic():
+    names = {}
+    exec(as_module(notebook("time = 1", "time += 1", "ls = [time]", "ls .append(3)")), names)
+    assert names["ls"] == [2, 3]
+
+
+def test_the_only_copy_of_a_function_is_read_under_any_magic():
+    assert "def f(): ..." in as_module(notebook("%%timeit\ndef f(): ..."))
+
+
+def test_cells_keep_their_numbers_and_their_lines():
+    cells = (
+        "check this: later on",
+        "%%time\n!ls\nawait f()",
+        "# %% [cell 9]\nx = 1\nfrom __future__ import annotations",
+    )
+    assert as_module(notebook(*cells)).split("\n") == [
+        *("# %% [cell 2]", 'raise SyntaxError("invalid syntax")'),
+        *("# %% [cell 3]", "", "", "await f()"),
+        *("# %% [cell 4]", "#", "x = 1", "from __future__ import annotations", ""),
+    ]
+
+
+def test_a_notebook_is_read_whatever_its_ending(hand_in):
+    for name in ("ex1_turn.ipynb", "ex1_turn.py"):
+        assert hand_in({name: notebook(TURN)}).code == {"ex1_turn": f"# %% [cell 2]\n{TURN}"}
+
+
+PIECES = ["x = 1", "if x:", "\n", "\n", "  ", "\t", "%time ", "%%time", "%%bash", "!", "?", "(", ")", "'''", '"', "\\"]
+PIECES += [">>> ", "In [1]: ", "#", "y = ", "def f():", "else:", "\f", "\r", "\0", "é", "ls", "@d", "display", "\u2028"]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=8).map("".join), min_size=1, max_size=8))
+def test_any_cells_make_a_module_that_parses(cells):
+    text = as_module(notebook(*cells))
+    ast.parse(text)
+    assert text.startswith("# %% [cell 2]\n")
+    assert re.findall(r"^# %% \[cell (\d+)\]$", text, re.M) == [str(at + 2) for at in range(len(cells))]

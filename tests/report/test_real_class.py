@@ -28,7 +28,7 @@ def test_copies_are_flagged_and_stubs_are_not(tmp_path):
     for name in ("cy", "di"):
         (work / name).mkdir()
         shutil.copy(course / "exercises/ex1.py", work / name)
-    write_files(work, {"ed/ex1.py": COURSE["solutions/ex1.py"], "fi/notes.py": "x = 1\n"})
+    write_files(work, {"ed/ex1.py": COURSE["solutions/ex1.py"], "fi/data.csv": "1\n"})
     run = run_grader("grade", work, "--course", course, "--out", out, "--jobs", 1, "--unconfined")
     assert run.returncode == 0, run.stderr
     assert "Identical code (2): ann and bo." in run.stdout

@@ -54,7 +54,7 @@ def test_rosters_as_they_are_saved(apply, content):
 
 @pytest.mark.parametrize(
     "students",
-    [["AQuill", "breed"], ["lab-2-ada-q", "lab-2-bo"], ["Quill, Ada", "bo_reed"], ["aquill@example.edu", "2"]],
+    [["AQuill", "breed"], ["lab-2-ada-q", "lab-2-bo"], ["aquill@example.edu", "2"]],
 )
 def test_any_of_a_students_identities_will_do(apply, students):
     roster = "id,name,email,github\n1,Ada Quill,aquill@example.edu,ada-q\n2,Bo Reed,breed@example.edu,bo\n"
@@ -72,11 +72,19 @@ def test_a_number_from_another_numbering_is_not_a_match(apply):
     assert ([source.name for source in found.sources], missing) == (["Ada", "Bo", ""], (Person(id="3", name="Cy"),))
 
 
-@pytest.mark.parametrize("name", ["Ada Quill", "quillada"])
-def test_the_lmss_name_counts_only_where_the_roster_has_none_of_its_ids(apply, name):
-    roster = "id,name\n1,Ada Quill\n2,Bo Reed\n"
-    assert [person.id for person in apply(roster, "7301", name=name)[1]] == ["2"]
-    assert [person.id for person in apply(roster, "7301", "2", name=name)[1]] == ["1"]
+@pytest.mark.parametrize(("student", "name"), [("7301", "Ada Quill"), ("7301", "quillada"), ("Quill, Ada", "")])
+def test_a_name_alone_is_only_a_suggestion(apply, student, name):
+    found, missing = apply("id,name,submitted\n1,Ada Quill,2030-02-03 10:00\n2,Bo Reed,\n", student, name=name)
+    assert [person.id for person in missing] == ["1", "2"]
+    assert f"{student} may be line 2 (Ada Quill)" in found.notes[1]
+    assert (found.sources[0].submitted_at, found.sources[0].flagged_late) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("roster", "student"), [("id,sid\n1,2\n2,1\n", "1"), ("login,email\nlee,kim@a.edu\nbo,lee@a.edu\n", "lee")]
+)
+def test_an_id_that_fits_two_people_equally_fits_neither(apply, roster, student):
+    assert len(apply(roster, student)[1]) == 2
 
 
 @pytest.mark.parametrize(
@@ -90,7 +98,7 @@ def test_what_a_student_typed_into_a_worksheet_changes_nothing(apply, typed):
 def test_a_shared_name_identifies_nobody(apply):
     found, missing = apply("id,name\n1,Ada Quill\n2,Ada Quill\n", "Ada Quill", "2")
     assert [person.id for person in missing] == ["1"]
-    assert found.notes == ["Graded, but matching no one row of roster.csv: Ada Quill."]
+    assert found.notes[0] == "Graded, but matching no one row of roster.csv: Ada Quill."
 
 
 def test_a_bare_list(apply):

@@ -21,6 +21,12 @@ def write(export: Export) -> None:
     title = export.assignment or export.example.course
     if _IGNORED_TITLE.search(title):
         raise UserError(f"Canvas ignores a column titled '{title}'. Give another with --assignment.")
+    whence = export.classroom.whence if export.classroom else {}
+    if any(at.lms == "canvas-anonymous" for at in whence.values()):
+        raise UserError(
+            "This work was downloaded under anonymous grading, and Canvas cannot import marks by anonymous id. "
+            "Turn that off, download again, and grade into another --out with the same --marks."
+        )
     rows = _from_gradebook(export, export.sheet, title) if export.sheet else _from_ids(export, title)
     export.write(export.dest, csv_text([inert(text) for text in row] for row in rows))
 
@@ -43,12 +49,13 @@ def _from_gradebook(export: Export, path: Path, title: str) -> list[list[str]]:
         raise FileError(path, None, "has no ID and Section columns. Export it from Canvas's gradebook.")
     column = _assignment_column(table, title)
     maxima = next((row for row in table.rows if row.get(0) == _MAXIMA), None)
-    maximum = maximum_in(maxima.get(column)) if maxima else None
+    maximum = maximum_in(table, maxima, column) if maxima and maxima.get(column) else None
     rows = [
         [_name(entry.name), entry.row.get(table.header.index("ID")), "", "", "", mark(export, result, maximum)]
         for entry, result in place(export, sheet)
     ]
-    return [[*_HEADER, table.header[column]], *rows]
+    stated = [[_MAXIMA, "", "", "", "", number(export.example.max_score)]] if maximum is None else []
+    return [[*_HEADER, table.header[column]], *stated, *rows]
 
 
 def _assignment_column(table: CsvTable, title: str) -> int:

@@ -4,8 +4,9 @@ import html
 import io
 import re
 import zipfile
+from datetime import datetime, timedelta, timezone
 
-from grader.export.gradebooks.sheet import Placed, inert, mark, maximum_in, place
+from grader.export.gradebooks.sheet import Placed, inert, mark, maximum_in, number_in, place
 from grader.export.run import Export, csv_text
 from grader.export.text import out_of, result_notes
 from grader.files.results import student_folder
@@ -15,6 +16,9 @@ from grader.roster.read import read_roster
 
 _SIGNATURE = "Autograder:"  # a comment that starts otherwise is a marker's, and is kept
 _GRADE, _COMMENTS, _SCALE = re.compile("grade"), re.compile("feedbackcomments"), re.compile("scale")
+_MODIFIED = re.compile("lastmodifiedgrade")
+# Moodle skips a row that is dated before its own record, which an earlier upload or the feedback zip has renewed.
+_GOOD_FOR = timedelta(days=1)
 
 
 def write(export: Export) -> None:
@@ -29,8 +33,11 @@ def write(export: Export) -> None:
         )
     grade, comments = _grade_column(table), table.column(_COMMENTS)
     placed = place(export, sheet)
+    modified = _modified_column(table, grade)
     for entry, result in placed:
-        entry.row.cells[grade] = mark(export, result, maximum_in(entry.row.get(grade + 1)))
+        entry.row.cells[grade] = mark(export, result, maximum_in(table, entry.row, grade + 1))
+        if modified is not None:
+            entry.row.cells[modified] = f"{datetime.now(timezone.utc) + _GOOD_FOR:%Y-%m-%dT%H:%M:%S}+00:00"
         if comments is not None and entry.row.get(comments)[: len(_SIGNATURE)] in ("", _SIGNATURE):
             entry.row.cells[comments] = html.escape(
                 " ".join([f"{_SIGNATURE} {out_of(result)}.", *result_notes(result)])
@@ -38,6 +45,19 @@ def write(export: Export) -> None:
     rows = [table.header, *([inert(text) for text in row.cells] for row in table.rows)]
     export.write(export.dest, "\ufeff" + csv_text(rows))
     export.write(export.dest.with_name(f"{export.dest.stem}-feedback.zip"), _feedback_zip(export, placed))
+    export.notes.append(
+        "Upload the worksheet within a day, or export again. It replaces these students' marks in Moodle."
+        if modified is not None
+        else "When you upload it, allow updating records that were modified more recently, or Moodle may skip marks."
+    )
+
+
+def _modified_column(table: CsvTable, grade: int) -> int | None:
+    """In any language it is the last title with a word in brackets."""
+    if table.column(_GRADE) is not None and (column := table.column(_MODIFIED)) is not None:
+        return column
+    bracketed = [at for at, title in enumerate(table.header) if at > grade + 1 and title.endswith((")", "）"))]
+    return next((at for at in bracketed[-1:] if "submission" not in table.header[at]), None)
 
 
 def _grade_column(table: CsvTable) -> int:
@@ -49,7 +69,7 @@ def _grade_column(table: CsvTable) -> int:
         return column
     for column in reversed(range(2, len(table.header) - 2)):
         values = {row.get(column) for row in table.rows}
-        if len(values) == 1 and maximum_in(values.pop()):
+        if len(values) == 1 and number_in(values.pop()):
             return column - 1
     raise FileError(table.path, None, "has no grade and maximum grade columns. Download the worksheet again.")
 

@@ -98,7 +98,7 @@ def _concerns(rows: list[StudentRow], missing: list[StudentRow], last_run: Conta
 
     advice = "Scores that it could not decide are left blank. Fix the cause, then grade again."
     note("The grader failed", "error", advice, _grouped(rows, _failures))
-    advice = "A run was cut short, or an earlier version of the course graded them. Grade them again."
+    advice = "A run was cut short, a result is damaged, or an earlier version of the course gave it. Grade them again."
     note("Out of date", "error", advice, [("", [row for row in rows if row.status == "outdated"])])
     advice = "Mark written answers with `grader review`, and decide the rest in the marks file."
     note("Awaiting review", "pending", advice, _grouped([row for row in rows if row.pending], _awaited))
@@ -106,7 +106,7 @@ def _concerns(rows: list[StudentRow], missing: list[StudentRow], last_run: Conta
     note("Only public checks ran", "error", "Grade with the full course to give points.", [("", public)])
     advice = "See the notes on what they handed in."
     note("Problems with the files", "partial", advice, _grouped(rows, lambda row: row.notes))
-    note("Nothing handed in", "failed", "They are on the roster, and have no score.", [("", missing)])
+    note("Nothing handed in", "failed", "They are on the roster. An override gives one a score.", [("", missing)])
     advice = "Their earlier results still count. To remove one, delete its folder in students/."
     kept = [row for row in rows if row.student not in last_run and row.status != "outdated"]
     note("Not in the last run", "partial", advice, [("", kept)])

@@ -69,6 +69,7 @@ class RowMaker:
         outcomes = tuple([self._outcome(item, result.public_only) for item in result.items])
         wrote_code = any(set(done.statuses) - {"not_attempted"} for done in outcomes if not done.outline.quiz)
         ran_code = any({*done.statuses} - {"error", "pending"} for done in outcomes if not done.outline.quiz)
+        ran_code &= wrote_code or bool(result.digest)
         errors = [
             f"{item.id}: {check.message}"
             for item, done in zip(result.items, outcomes, strict=True)

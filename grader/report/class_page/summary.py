@@ -33,19 +33,20 @@ class ClassSummary:
         self._rows[result.student] = self._maker.row(result)
 
     def overview(self) -> Overview:
-        missing = {person.id: missing_row(person) for person in self.classroom.missing if person.id not in self._rows}
         rows = self._rows | {
             student: StudentRow(
                 student=student, name=self._rows[student].name if student in self._rows else "", status="outdated"
             )
             for student in self.classroom.stale
         }
-        last_run = {*self.classroom.students} or rows.keys()
+        missing = {person.id: missing_row(person) for person in self.classroom.missing if person.id not in rows}
+        last_run = {*(self.classroom.students or rows), *self.classroom.marked_absent}
         return overview([row for _, row in sorted(rows.items())], [row for _, row in sorted(missing.items())], last_run)
 
     def write(self, out: Path) -> None:
         view = self.overview()
-        items = analyse(view.rows, self.classroom.keys)
+        absent = {*self.classroom.marked_absent}
+        items = analyse([row for row in view.rows if row.student not in absent], self.classroom.keys)
         ids = [item.outline.id for item in items]
         table = []
         for row in sorted(view.rows + view.missing, key=lambda row: row.student):

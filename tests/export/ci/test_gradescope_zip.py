@@ -43,8 +43,8 @@ def run(autograder, tmp_path):
     write_files(tmp_path, {"venv/bin/python": f'#!/bin/sh\nexec "{sys.executable}" "$@"\n'})
     (tmp_path / "venv/bin/python").chmod(0o755)
 
-    def run(files, created_at="2030-01-31T20:00:00.365935-08:00"):
-        metadata = {"id": 7, "created_at": created_at, "users": [{"name": "Ada Quill", "id": 1}]}
+    def run(files, created_at="2030-01-31T20:00:00.365935-08:00", **more):
+        metadata = {"id": 7, "created_at": created_at, "users": [{"name": "Ada Quill", "id": 1}], **more}
         write_files(tmp_path / "submission", files)
         write_files(tmp_path, {"submission_metadata.json": json.dumps(metadata)})
         env = {"PATH": os.environ["PATH"], "AUTOGRADER_ROOT": str(tmp_path)}
@@ -78,6 +78,15 @@ def test_work_in_any_layout_is_one_submission(run):
 
 def test_lateness_comes_from_the_metadata(run):
     assert run({"ex1_turn.py": RIGHT}, created_at="2030-01-31T21:30:00-08:00")["score"] == 9
+
+
+@pytest.mark.parametrize(
+    ("usual", "own", "score"), [("01-31", "02-03", 10), ("01-31", "02-01", 9), ("02-03", "02-03", 8)]
+)
+def test_a_students_own_due_date_is_an_extension(run, usual, own, score):
+    usual, own = ({"due_date": f"2030-{day}T20:59:00.000000-08:00"} for day in (usual, own))
+    metadata = {"assignment": usual, "users": [{"name": "Ada Quill", "assignment": own}]}
+    assert run({"ex1_turn.py": RIGHT}, created_at="2030-02-02T12:00:00-08:00", **metadata)["score"] == score
 
 
 def test_the_solution_is_out_of_reach(run, tmp_path):

@@ -1,9 +1,10 @@
 import zipfile
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from grader.files.results import write_classroom
-from grader.model.classroom import Classroom
+from grader.model.classroom import Classroom, Whence
 from grader.model.errors import UserError
 from tests.export.results import HOSTILE, export, mixed_class, result, rows
 from tests.support import run_grader, write_files
@@ -132,3 +133,33 @@ def test_quizzes_need_no_results(tmp_path, format):
     run = run_grader("export", "--to", format, cwd=tmp_path)
     assert (tmp_path / run.stdout.removeprefix("Wrote ").strip()).stat().st_size > 50
     assert "It has: basics" in run_grader("export", "--to", format, "--quiz", "other", cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize("maximum", ["1,500.00", "1.500,00", "1 500,00", "1\u202f500,00", "1'500.00", "1500"])
+def test_a_maximum_is_read_in_any_language(tmp_path, maximum):
+    write_files(tmp_path, {"book.csv": GRADEBOOK.replace("30.00", f'"{maximum}"')})
+    export(tmp_path, [result("aquill")], "canvas", "--sheet", tmp_path / "book.csv", "--assignment", "8")
+    export(tmp_path, [result("1")], "moodle", "--sheet", worksheet(tmp_path, "de", maximum=maximum))
+    assert rows(tmp_path, "canvas.csv")[1][-1] == rows(tmp_path, "moodle.csv")[1][3] == "1166.67"
+
+
+@pytest.mark.parametrize("maximum", ["1,500", "(read only)"])
+def test_a_maximum_that_is_not_clear_is_refused(tmp_path, maximum):
+    write_files(tmp_path, {"book.csv": GRADEBOOK.replace("30.00", f'"{maximum}"')})
+    with pytest.raises(UserError, match=r"book\.csv:3: .* not one clear number"):
+        export(tmp_path, [result("aquill")], "canvas", "--sheet", tmp_path / "book.csv", "--assignment", "8")
+
+
+def test_anonymous_ids_are_not_offered_to_canvas(tmp_path):
+    whence = {"12345": Whence("x.zip", "canvas-anonymous")}
+    write_classroom(tmp_path, Classroom(format=2, course="Turning", marks_file="marks.yaml", whence=whence))
+    with pytest.raises(UserError, match="anonymous"):
+        export(tmp_path, [result("12345")], "canvas")
+
+
+@pytest.mark.parametrize("language", TITLES)
+def test_moodle_takes_a_mark_although_its_record_is_newer_than_the_worksheet(tmp_path, language):
+    export(tmp_path, mixed_class(), "moodle", "--sheet", worksheet(tmp_path, language))
+    marked, pending = rows(tmp_path, "moodle.csv")[1:3]
+    feedback_uploaded = datetime.now(timezone.utc) + timedelta(hours=1)
+    assert (datetime.fromisoformat(marked[6]) > feedback_uploaded, pending[6]) == (True, "-")
