@@ -13,7 +13,8 @@ from grader.checks.check_run import CheckRunner
 from grader.checks.loading.specs import CheckSpec
 from grader.checks.outcome import Outcome, all_passed
 from grader.checks.time_sharing import run_in_time, slow_share
-from grader.sandbox.proxy import Proxy, StandIns
+from grader.sandbox.proxy import Proxy
+from grader.sandbox.student_code import StandIns
 from grader.sandbox.worker.bans import Breach
 
 
@@ -46,7 +47,7 @@ class Attempt:
 
     def open(self, stand_ins: StandIns | None = None) -> None:
         self.proxy.open(self.exercise, {**self.stand_ins, **(stand_ins or {})})
-        self.proxy.imports, self.proxy.breaches = self.imports, self.breaches
+        self.proxy.code.imports, self.proxy.code.breaches = self.imports, self.breaches
 
     def rerun(
         self, checks: Collection[CheckSpec], share: float = 1.0, stand_ins: StandIns | None = None

@@ -69,7 +69,7 @@ class FailureText:
         exercises = [*self._settings.exercises]
         return tuple(
             self._shown(f"Skipped {self._place(file_name(module), line)}: it {self._with_advice(problem)}")
-            for (module, line), problem in sorted(self._proxy.stray_lines.problems.items())
+            for (module, line), problem in sorted(self._proxy.code.stray_lines.problems.items())
             if module == exercise or (module not in exercises and module in imports)
         )
 
@@ -111,7 +111,7 @@ class FailureText:
 
     def _skipped_cause(self, call: Call) -> str:
         """The skipped statement, if any, that would have made or changed a name which this call needs."""
-        if not (problems := self._proxy.stray_lines.problems) or call.operation == "script":
+        if not (problems := self._proxy.code.stray_lines.problems) or call.operation == "script":
             return ""
         named = (
             {*re.findall(r"'(\w+)'", _text(call.error))} if isinstance(call.error, NameError | ImportError) else set()
@@ -201,7 +201,9 @@ def why_reference_failed(outcome: Outcome, proxy: Proxy) -> str:
     cause = f"{call.label} {error.problem}" if call and isinstance(error, Fault) else _text(error)
     if isinstance(error, AssertionError) and error.args and isinstance(error.args[0], Compared):
         cause = _compared(error.args[0], outcome.calls, "The result")
-    skipped = [f"Line {line} of {file_name(name)} {text}" for (name, line), text in proxy.stray_lines.problems.items()]
+    skipped = [
+        f"Line {line} of {file_name(name)} {text}" for (name, line), text in proxy.code.stray_lines.problems.items()
+    ]
     story = " ".join([cause, *skipped])
     advice = {
         "No module named": "List the package under `packages` in course.yaml, or the module under `provided`.",

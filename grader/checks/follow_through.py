@@ -20,17 +20,16 @@ from grader.checks.attempt import Attempt
 from grader.checks.loading.references import References
 from grader.checks.outcome import Outcome, all_passed
 from grader.remote.calls import Call
-from grader.sandbox.proxy import StandIns
+from grader.sandbox.student_code import StandIns
 from grader.values.table import identical
 
 
 @dataclass
-class Choice:
+class BestAttempt:
     attempt: Attempt  # the one that counts
     outcomes: list[Outcome]
-    helped: Attempt | None = (
-        None  # the one with stand-ins, even if it does not count: it shows whose fault a failure is
-    )
+    # The one with stand-ins, even if it does not count: it shows whose fault a failure is.
+    helped: Attempt | None = None
 
     @property
     def followed(self) -> tuple[str, ...]:
@@ -48,7 +47,7 @@ class FollowThrough:
         self.references, self.code, self.attempt, self.has_passed = references, code, attempt, has_passed
         self.settings = references.course.settings
 
-    def choose(self, exercise: str) -> tuple[Choice, set[str]]:
+    def choose(self, exercise: str) -> tuple[BestAttempt, set[str]]:
         """The attempt that counts, and every module of the student's that any attempt asked for."""
         own = latest = self.attempt(exercise, {})
         imports: set[str] = set()
@@ -61,15 +60,15 @@ class FollowThrough:
                     break
             # With a broken import out of the way, the code may reach another.
             latest = self.attempt(exercise, {name: self._stand_ins(name) for name in self._failed(exercise, imports)})
-        choice = Choice(own, own.outcomes) if latest is own else self._better(own, latest)
+        choice = BestAttempt(own, own.outcomes) if latest is own else self._better(own, latest)
         return choice, imports | own.imports | latest.imports
 
-    def _better(self, own: Attempt, helped: Attempt) -> Choice:
+    def _better(self, own: Attempt, helped: Attempt) -> BestAttempt:
         if self.settings.follow_through:
             outcomes = self._without_borrowed(own, helped)
             if all_passed(outcomes) or _earned(outcomes) >= _earned(own.outcomes):
-                return Choice(helped, outcomes, helped)
-        return Choice(own, own.outcomes, helped)
+                return BestAttempt(helped, outcomes, helped)
+        return BestAttempt(own, own.outcomes, helped)
 
     def _failed(self, exercise: str, imports: set[str]) -> list[str]:
         order = [*self.settings.exercises]

@@ -8,7 +8,8 @@ from grader.checks.forbid import find_breaches
 from grader.checks.loading.specs import CheckSpec
 from grader.checks.outcome import Outcome
 from grader.checks.time_sharing import run_in_time
-from grader.sandbox.proxy import Proxy, ProxySetup
+from grader.sandbox.proxy import Proxy
+from grader.sandbox.proxy_setup import ProxySetup
 
 
 class ReferenceRun:
@@ -41,7 +42,7 @@ class ReferenceRun:
 
     def open(self, exercise: str) -> None:
         self.proxy.open(exercise, {})
-        self.proxy.breaches = find_breaches(self.references.sources, self.references.course, exercise)
+        self.proxy.code.breaches = find_breaches(self.references.sources, self.references.course, exercise)
 
     def close(self) -> None:
         if "proxy" in vars(self):

@@ -31,7 +31,7 @@ from grader.sandbox.access_policy import AccessPolicy
 from grader.sandbox.backends import host
 from grader.sandbox.guard import Guard
 from grader.sandbox.processes import serve_forks
-from grader.sandbox.proxy import ProxySetup
+from grader.sandbox.proxy_setup import ProxySetup
 from grader.sandbox.scratch import Scratch
 from grader.sandbox.shield import shield_from_patches
 from grader.sandbox.startup import SCRATCH

@@ -11,7 +11,7 @@ from grader.checks.confirm_failure import failed_by_reference
 from grader.checks.confirm_pass import confirm_passes, summary
 from grader.checks.diagnosis.root_cause import Causes, explain
 from grader.checks.failure_text import FailureText, why_reference_failed
-from grader.checks.follow_through import Choice, FollowThrough
+from grader.checks.follow_through import BestAttempt, FollowThrough
 from grader.checks.forbid import find_breaches
 from grader.checks.loading.pytest_plugin import ChecksPlugin
 from grader.checks.loading.references import locate
@@ -20,14 +20,16 @@ from grader.checks.messages import Job, JobResult
 from grader.checks.outcome import Outcome, all_passed
 from grader.checks.reference_run import ReferenceRun
 from grader.model.result import Check, Diagnosis, Item, grader_fault, unscored_item
-from grader.sandbox.proxy import Proxy, ProxySetup, StandIns
+from grader.sandbox.proxy import Proxy
+from grader.sandbox.proxy_setup import ProxySetup
+from grader.sandbox.student_code import StandIns
 
 
 @dataclass
 class Verdicts:
     """One exercise's, which nothing later can change."""
 
-    choice: Choice
+    choice: BestAttempt
     imports: set[str]
     unsound: dict[CheckSpec, Outcome]  # the reference's outcome, where it fails too
 
@@ -39,7 +41,7 @@ class StudentRun:
         self.proxy = Proxy(
             {**dict.fromkeys([*plugin.references.borrowed, *self.course.settings.exercises]), **job.code}, setup
         )
-        self.proxy.unprovided = plugin.references.borrowed.keys() - job.code.keys()
+        self.proxy.code.unprovided = plugin.references.borrowed.keys() - job.code.keys()
         self.reference = ReferenceRun(self.runner, setup, job.reference_passed, summary)
         self.follow_through = FollowThrough(plugin.references, job.code, self._attempt, self._has_passed)
         self.text = FailureText(job.code, self.course.settings, self.proxy)

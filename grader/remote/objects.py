@@ -23,9 +23,7 @@ class Objects:
         self.handles_seen = 0
         self.label = ""  # for the objects in the reply that is awaited
         self.object_types: set[type] = set()
-        self.classes: dict[
-            Any, Any
-        ] = {}  # by description, the named tuples and exceptions that come back as themselves
+        self.classes: dict[Any, Any] = {}  # by description, the named tuples and exceptions that come back as such
         self.mirrors = Mirrors()
         self._exported = 0
 

@@ -16,7 +16,9 @@ from grader.model.course import Course
 from grader.remote.calls import Call, Fault, UndecidedError
 from grader.remote.exceptions import contents
 from grader.sandbox.importer import file_name
+from grader.sandbox.printed import PrintedText
 from grader.sandbox.scratch import Scratch
+from grader.sandbox.student_code import StudentCode
 from grader.values.table import within
 
 _PATH_EVENTS = """open os.remove os.rename os.rmdir os.mkdir os.listdir os.scandir os.chmod os.chown os.truncate os.link
@@ -33,9 +35,8 @@ class Subject(Protocol):
 
     scratch: Scratch
     calls: list[Call]
-    printed: list[str]  # what the check has been shown of its output
-
-    def source_of(self, file: str) -> str | None: ...
+    code: StudentCode
+    printed: PrintedText
 
     def stop(self, reason: Fault | UndecidedError) -> BaseException: ...
 
@@ -106,7 +107,7 @@ class Guard:
             return
         if event != "open" or args[2] & (os.O_WRONLY | os.O_RDWR):
             scratch.written.add(path)
-        elif (source := self._subject.source_of(os.path.relpath(path, scratch.path))) is not None:
+        elif (source := self._subject.code.source_of(os.path.relpath(path, scratch.path))) is not None:
             scratch.put(path, source.encode())  # the check has asked for the student's file, as by `__file__`
             self._has_read_their_file = True
         elif asker == "course" and not scratch.is_input(path):
@@ -169,7 +170,7 @@ class Guard:
                 elif isinstance(value, bytes | bytearray):
                     self._texts.add(value.decode(errors="replace"))
         self._calls_read = len(calls)
-        return self._texts.union(*(text.split() for text in self._subject.printed))
+        return self._texts.union(*(text.split() for text in self._subject.printed.echoed))
 
 
 def _audit_stat() -> None:

@@ -3,10 +3,8 @@
 import hashlib
 import os
 import re
-import sys
 import tempfile
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,24 +12,18 @@ from grader.remote.calls import Call, Fault, UndecidedError
 from grader.remote.channel import ChannelClosedError, GarbledError
 from grader.remote.exceptions import contents
 from grader.remote.peer import Reply
-from grader.sandbox.access_policy import AccessPolicy
-from grader.sandbox.guard import Guard
 from grader.sandbox.host_peer import HostPeer
 from grader.sandbox.importer import file_name
-from grader.sandbox.scratch import Scratch
-from grader.sandbox.stray_lines import StrayLines
+from grader.sandbox.printed import PrintedText
+from grader.sandbox.proxy_setup import ProxySetup
+from grader.sandbox.student_code import StandIns, StudentCode
 from grader.sandbox.student_module import StudentModule
 from grader.sandbox.surroundings.provided import ProvidedState
-from grader.sandbox.surroundings.setting import Agreement, Setting
-from grader.sandbox.watchdog import Watch, Watchdog
-from grader.sandbox.worker.bans import Breach
-from grader.sandbox.worker.output import MOST_CAPTURED, Stream, split
-from grader.sandbox.worker_process import WorkerProcess, frames_in
+from grader.sandbox.surroundings.setting import Agreement
+from grader.sandbox.watchdog import Watch
+from grader.sandbox.worker.output import MOST_CAPTURED, Stream
 from grader.values.handles import Handle
 from grader.values.table import Undo, UnsendableError, handles_in, identical, snapshot
-
-# By module, then by name: trusted objects that take the place of the student's own.
-StandIns = Mapping[str, Mapping[str, Any]]
 
 _ATTRIBUTE_OPERATIONS = frozenset({"getattr", "setattr", "delattr"})
 _RUNNING_FUNCTIONS = ("generator", "_GeneratorContextManager", "coroutine")  # what these do is their function's doing
@@ -41,26 +33,6 @@ _MAY_DRIFT = re.compile("rand|uuid|secrets|chdir")  # code without these needs n
 _MOST_ALIAS_WORK = 20_000_000  # list entries looked at in one check: about half a second
 
 
-@dataclass
-class ProxySetup:
-    """What the proxies of one job share."""
-
-    start_worker: Callable[[str], WorkerProcess]  # given its scratch folder
-    new_scratch: Callable[[], Scratch]
-    watchdog: Watchdog
-    access: AccessPolicy
-    guard: Guard
-    seed: str
-    libraries: Collection[str]
-    has_packages: bool
-    provided: Mapping[str, str]  # source by module
-    object_classes: Mapping[str, Collection[str]]  # by exercise, the classes whose instances cross as handles
-    settings: Sequence[Setting]  # the parts of the surroundings that are followed
-    data_beside_checks: Mapping[str, str]  # by its path there, each file that is listed under `data` too
-    memory_at_start_mb: int
-    folder: str  # where checks run, if not in the scratch folder
-
-
 class Proxy:
     """Starts a worker when one is needed, and another after a crash. Use it between `begin` and `end`."""
 
@@ -68,50 +40,38 @@ class Proxy:
 
     def __init__(self, code: Mapping[str, str | None], setup: ProxySetup) -> None:
         """None in `code` is an exercise that was not handed in."""
-        self.code = {**code, **setup.provided}
         self.setup = setup
-        self.access, self.guard, self.provided = (
-            setup.access,
-            setup.guard,
-            [name for name in setup.provided if "__" not in name],
-        )
+        self.access, self.guard = setup.access, setup.guard
+        self.provided = [name for name in setup.provided if "__" not in name]
         self.scratch = setup.new_scratch()
+        self.code = StudentCode({**code, **setup.provided}, self.scratch, self.stop)
         self.exercise = ""
-        self.breaches: Sequence[Breach] = ()
-        self.unprovided: Collection[str] = ()  # modules that the course should have given the student
-        self.imports: set[str] = set()
-        self.stray_lines = StrayLines()
         self.has_run = False  # whether the present worker has run any of this code
         self.has_hung = False  # in any worker
-        self.absent: Collection[
-            tuple[str, str]
-        ] = ()  # missing names that give a handle all the same, to fail when it is used
+        self.absent: Collection[tuple[str, str]] = ()  # missing names that give a handle, which fails when used
         # These are about the latest check.
         self.calls: list[Call] = []
-        self.printed: list[str] = []
+        self.printed = PrintedText(self.stop)
         self.changes = Undo()  # of what the student's code changed
         self.stopped: Fault | UndecidedError | None = None
         self.time_used = 0.0  # as a share of the limits
         self.can_retry = False  # a statement that hung or crashed will be skipped from now on
         self.withheld: Collection[str] = ()  # functions whose changes to arguments and input files are not kept
         self.before_comparing: Callable[[Call], None] | None = None
-        self._files = frozenset(map(file_name, self.code))
-        self._may_drift = setup.has_packages or any(_MAY_DRIFT.search(source or "") for source in self.code.values())
+        self._may_drift = setup.has_packages or any(_MAY_DRIFT.search(one or "") for one in self.code.sources.values())
         self._peer: HostPeer | None = None
         self._watch: Watch | None = None
-        self._stand_ins: StandIns = {}
         self._handles: dict[str, Handle] = {}
         self._modules: dict[str, StudentModule] = {}
         self._members: dict[str, dict[str, Handle]] = {}  # of each module that the worker has imported
-        self._streams: tuple[Any, Any] = (None, None)
         self._seed: int | None = None
-        self.key, self._last_output = "", b""
+        self.key = ""
 
     # Workers and modules.
 
     def open(self, exercise: str, stand_ins: StandIns) -> None:
         """From now on each module is imported afresh."""
-        self.exercise, self._stand_ins = exercise, stand_ins
+        self.exercise, self.code.stand_ins = exercise, stand_ins
         self._members.clear()
         if self._peer:
             self._peer.is_open = False
@@ -146,10 +106,10 @@ class Proxy:
             try:
                 listed = self._recorded(call, "import", (name, again), {})
             except Fault as fault:
-                self.can_retry = not again and self.stray_lines.blame(fault)
+                self.can_retry = not again and self.code.stray_lines.blame(fault)
                 raise
             finally:
-                self.stray_lines.end_import()
+                self.code.stray_lines.end_import()
             self.calls.remove(call)
             pairs = [pair for pair in listed if [*map(type, pair)] == [str, str]] if type(listed) is tuple else []
             self._members[name] = {member: self.member(f"{name}:{member}", kind) for member, kind in pairs}
@@ -164,17 +124,14 @@ class Proxy:
             object.__setattr__(self._handles[id], "handle_kind", kind[:100])
         return self._handles[id] if name or kind else self._modules[module]
 
-    def source_of(self, file: str) -> str | None:
-        return self.code.get(file.removesuffix(".py").replace(os.sep, ".")) if file.endswith(".py") else None
-
     # One check.
 
     def begin(self, key: str, share: float = 1.0, *, may_start_worker: bool = True) -> None:
         """`key` names the check, and `share` is how much of the time limits it gets."""
         if self.is_spent:
             self.close_worker()
-        self.calls, self.printed, self.stopped, self.can_retry = [], [], None, False
-        self.key, self._last_output, self._streams = key, b"", (sys.stdout, sys.stderr)
+        self.key, self.calls, self.stopped, self.can_retry = key, [], None, False
+        self.printed.begin()
         if not self._peer and not may_start_worker:
             self.stopped = Fault("misuse", "could not be used after an earlier failure.")
         self._seed = self._seed_for(key) if self._may_drift else None
@@ -182,7 +139,7 @@ class Proxy:
         tempfile.tempdir = self.scratch.path
         for setting in self.setup.settings:
             setting.scratch = self.scratch.path
-        self._watch = self.setup.watchdog.start(Watch(share, self.scratch, self._files))
+        self._watch = self.setup.watchdog.start(Watch(share, self.scratch, self.code.files))
         if self._peer:
             self._peer.process.clear_output()
             self._peer.aliases.work = 0
@@ -218,24 +175,11 @@ class Proxy:
         return self._peer.process.cpu_seconds() if self._peer else 0.0
 
     def output(self, limit: int) -> str:
-        written = self._last_output or (self._peer.process.output(limit) if self._peer else b"")
-        text = "".join(self.printed)[-limit // 2 :] + "".join(text for _, text in split(written[:limit]))
-        return text + f"\n[output past {limit >> 10} KB was dropped]" * (len(written) >= limit)
+        return self.printed.text(self._peer.process if self._peer else None, limit)
 
     def echo(self) -> None:
-        """Print what the student has printed, for a check that captures it."""
-        if sys.stdout is not self._streams[0] or sys.stderr is not self._streams[1]:
-            for stream, text in self._take_output():
-                self.printed.append(text)
-                (sys.stderr if stream == "stderr" else sys.stdout).write(text)
-
-    def _take_output(self) -> list[tuple[Stream, str]]:
         assert self._peer
-        if written := self._peer.process.output(MOST_CAPTURED):
-            self._peer.process.clear_output()
-        if len(written) == MOST_CAPTURED:
-            raise self.stop(Fault("misuse", f"printed more than {MOST_CAPTURED >> 20} MB."))
-        return split(written)
+        self.printed.echo(self._peer.process)
 
     def _seed_for(self, key: str) -> int:
         # One way from the checks' seed, which the worker must not be able to work out.
@@ -306,12 +250,13 @@ class Proxy:
         call = Call("script", file_name(self.exercise), (self.exercise, args, stdin), {}, module=self.exercise)
         try:
             code = self._recorded(call, "script", call.args, {})
-            dialogue = self._take_output()
+            assert self._peer
+            dialogue = self.printed.take(self._peer.process)
             call.value = "".join(text for stream, text in dialogue if stream == "stdout")
-            self._last_output = "".join(text for _, text in dialogue).encode()
+            self.printed.of_script = "".join(text for _, text in dialogue).encode()
             return code if type(code) is int else 1, dialogue
         except BaseException:
-            self._last_output = self._peer.process.output(MOST_CAPTURED) if self._peer else b""
+            self.printed.of_script = self._peer.process.output(MOST_CAPTURED) if self._peer else b""
             raise
         finally:
             self.close_worker()
@@ -357,7 +302,7 @@ class Proxy:
     def _perform(
         self, call: Call, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any], wants_classes: bool
     ) -> Any:
-        is_captured = sys.stdout is not self._streams[0] or sys.stderr is not self._streams[1]
+        is_captured = self.printed.is_captured
         peer, scratch = self._ready_peer(is_captured or operation == "script"), self.scratch
         if scratch.written:
             scratch.hand_over()
@@ -411,7 +356,7 @@ class Proxy:
             peer.is_open = self.has_run = True
             provided = (*self.provided,), ProvidedState.names
             classes = tuple((name, (*found,)) for name, found in setup.object_classes.items())
-            self._request(peer, "open", ((*self.code,), provided, classes, (*peer.settings.settings,)), {})
+            self._request(peer, "open", ((*self.code.sources,), provided, classes, (*peer.settings.settings,)), {})
         if self._seed is not None:
             seed, self._seed = self._seed, None
             self._request(peer, "begin", (seed,), {})
@@ -437,49 +382,23 @@ class Proxy:
             raise Fault("misuse", f"gave a value that {error}.") from None
         except (ChannelClosedError, GarbledError) as error:
             peer.must_restart = True
-            raise self.setup.watchdog.verdict() or self._crash(peer, error) from None
+            raise self.setup.watchdog.verdict() or peer.process.crash(error, self.code.files) from None
         except BaseException:
             peer.must_restart = True  # the worker is still waiting for an answer
             raise
-
-    def _crash(self, peer: HostPeer, error: Exception) -> Fault:
-        words = peer.process.last_words()
-        if "Fatal Python error: " in words:
-            cause = words.rpartition("Fatal Python error: ")[2].partition("\n")[0][:80]
-            frames = tuple(frame for frame in frames_in(words) if frame[0] in self._files)
-            return Fault("crash", f"crashed Python ({cause}).", frames)
-        if isinstance(error, GarbledError):
-            return Fault("crash", "sent the grader something that is not a result. Return values with `return`.")
-        return Fault("crash", "ended the process instead of returning. Remove any os._exit() or the like.")
 
     def hear(self, event: str, args: list[Any]) -> Any:
         """What the worker tells of its own accord."""
         assert self._peer
         match event, *args:
-            case "source", str(module):
-                source = self.code[module]
-                if module in self.unprovided:
-                    cause = f"The reference has {file_name(module)}, which students do not get."
-                    raise self.stop(UndecidedError(f"{cause} Move it to exercises/, and list it under `provided`."))
-                self.imports.add(module)
-                marks = tuple(breach.mark for breach in self.breaches if breach.module == module)
-                return source, dict(self._stand_ins.get(module, {})), self.stray_lines.fatal_in(module), marks
-            case "at", str(module), int(line) if module in self.code:
-                self.stray_lines.reach((module, line))
-            case "skipped", str(module), int(line), str(kind), str(message) if module in self.code:
-                self.stray_lines.raised((module, line), kind, self.scratch.without_name(message))
-            case "forbidden", int(number), bool(skips_a_statement):
-                if not skips_a_statement:
-                    self.stop(Fault("forbidden", self.breaches[number].problem))
-                return self.breaches[number].problem
             case "endless", tuple(frames):
                 self.setup.watchdog.look_sooner()
-                own = tuple(one for one in frames if [*map(type, one)] == [str, int, str] and one[0] in self._files)
+                frames = tuple(one for one in frames if [*map(type, one)] == [str, int, str])
                 problem = "never ends: a loop comes round again, and nothing has changed that could stop it."
-                raise Fault("hang", problem, own, is_proven=True)
-            case _:
-                self._peer.hear(event, args)
-        return None
+                raise Fault("hang", problem, tuple(one for one in frames if one[0] in self.code.files), is_proven=True)
+            case _ if event in StudentCode.EVENTS:
+                return self.code.hear(event, args)
+        return self._peer.hear(event, args)
 
 
 class Absent:

@@ -6,12 +6,14 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections.abc import Collection
 from contextlib import suppress
 
 import msgspec
 
 from grader.model.errors import GraderError
-from grader.remote.channel import ChannelClosedError
+from grader.remote.calls import Fault
+from grader.remote.channel import ChannelClosedError, GarbledError
 from grader.remote.peer import Frame
 from grader.sandbox.backends import host
 from grader.sandbox.processes import WORKER_MAIN, Forked, Spawned
@@ -68,7 +70,18 @@ class WorkerProcess:
     def deleted_bytes(self) -> float:
         return host.deleted_bytes(self._pid, os.path.basename(self._scratch))
 
-    def last_words(self) -> str:
+    def crash(self, error: Exception, own_files: Collection[str]) -> Fault:
+        """Why the channel gave this error."""
+        words = self._last_words()
+        if "Fatal Python error: " in words:
+            cause = words.rpartition("Fatal Python error: ")[2].partition("\n")[0][:80]
+            frames = tuple(frame for frame in _frames_in(words) if frame[0] in own_files)
+            return Fault("crash", f"crashed Python ({cause}).", frames)
+        if isinstance(error, GarbledError):
+            return Fault("crash", "sent the grader something that is not a result. Return values with `return`.")
+        return Fault("crash", "ended the process instead of returning. Remove any os._exit() or the like.")
+
+    def _last_words(self) -> str:
         """What Python wrote as it crashed, or when asked for its stack."""
         return host.read_from_start(self._stack, 1 << 16).decode(errors="replace")
 
@@ -89,13 +102,13 @@ class WorkerProcess:
             deadline = time.monotonic() + wait
             while time.monotonic() < deadline:
                 time.sleep(0.005)
-                earlier, words = words, self.last_words()
+                earlier, words = words, self._last_words()
                 if words.endswith("\n") and words == earlier:
-                    return frames_in(words)
-        return frames_in(words)
+                    return _frames_in(words)
+        return _frames_in(words)
 
 
-def frames_in(dump: str) -> tuple[Frame, ...]:
+def _frames_in(dump: str) -> tuple[Frame, ...]:
     """A faulthandler dump's frames, outermost first."""
     latest = dump.rpartition("(most recent call first)")[2]
     return tuple((file, int(line), function) for file, line, function in reversed(_FRAME.findall(latest)))

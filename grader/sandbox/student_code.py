@@ -1,0 +1,60 @@
+"""One student's modules: what a worker is given to load, and what it tells while it loads them."""
+
+import os
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+from grader.remote.calls import Fault, UndecidedError
+from grader.sandbox.importer import file_name
+from grader.sandbox.scratch import Scratch
+from grader.sandbox.stray_lines import StrayLines
+from grader.sandbox.worker.bans import Breach
+
+# By module, then by name: trusted objects that take the place of the student's own.
+StandIns = Mapping[str, Mapping[str, Any]]
+
+
+class StudentCode:
+    EVENTS = ("source", "at", "skipped", "forbidden")
+
+    def __init__(
+        self,
+        sources: Mapping[str, str | None],
+        scratch: Scratch,
+        stop: Callable[[Fault | UndecidedError], BaseException],
+    ) -> None:
+        self.sources, self._scratch, self._stop = sources, scratch, stop
+        self.files = frozenset(map(file_name, sources))
+        self.stand_ins: StandIns = {}
+        self.breaches: Sequence[Breach] = ()
+        self.unprovided: Collection[str] = ()  # modules that the course should have given the student
+        self.imports: set[str] = set()  # the modules that a worker has asked for
+        self.stray_lines = StrayLines()
+
+    def source_of(self, file: str) -> str | None:
+        return self.sources.get(file.removesuffix(".py").replace(os.sep, ".")) if file.endswith(".py") else None
+
+    def hear(self, event: str, args: list[Any]) -> Any:
+        match event, *args:
+            case "source", str(module):
+                return self._for_worker(module)
+            case "at", str(module), int(line) if module in self.sources:
+                self.stray_lines.reach((module, line))
+            case "skipped", str(module), int(line), str(kind), str(message) if module in self.sources:
+                self.stray_lines.raised((module, line), kind, self._scratch.without_name(message))
+            case "forbidden", int(number), bool(skips_a_statement):
+                if not skips_a_statement:
+                    self._stop(Fault("forbidden", self.breaches[number].problem))
+                return self.breaches[number].problem
+            case _:
+                raise TypeError("no such request")
+        return None
+
+    def _for_worker(self, module: str) -> tuple[Any, ...]:
+        source = self.sources[module]
+        if module in self.unprovided:
+            cause = f"The reference has {file_name(module)}, which students do not get."
+            raise self._stop(UndecidedError(f"{cause} Move it to exercises/, and list it under `provided`."))
+        self.imports.add(module)
+        marks = tuple(breach.mark for breach in self.breaches if breach.module == module)
+        return source, dict(self.stand_ins.get(module, {})), self.stray_lines.fatal_in(module), marks
