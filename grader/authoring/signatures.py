@@ -14,6 +14,7 @@ class Interface:
         self.defined: dict[str, tuple[str, int]] = {}
         # Names that are imported or assigned, and classes that may inherit methods. Their signatures are unknown.
         self.opaque: set[str] = set()
+        self.subclasses: set[str] = set()
         self._read(tree.body, "")
 
     @classmethod
@@ -36,9 +37,14 @@ class Interface:
                 yield f" has no {name}, which the checks call."
 
     def uncalled(self, called: Collection[str]) -> Iterator[tuple[str, int]]:
-        """Special methods are left out: Python calls them, under other names."""
+        """Special methods are left out, and those of a subclass: Python or the base calls them under other names."""
         for name, (parameters, line) in self.defined.items():
-            if parameters and ".__" not in name and name not in called:
+            if (
+                parameters
+                and ".__" not in name
+                and name not in called
+                and name.partition(".")[0] not in self.subclasses
+            ):
                 yield name, line
 
     def _lacks(self, name: str) -> bool:
@@ -53,6 +59,7 @@ class Interface:
             elif isinstance(node, ast.ClassDef):
                 self.defined[prefix + node.name] = "", node.lineno
                 self.opaque.update([prefix + node.name] if node.bases or node.decorator_list else [])
+                self.subclasses.update([node.name] if node.bases else [])
                 self._read(node.body, f"{prefix}{node.name}.")
             else:
                 for argument in ast.walk(node.args):

@@ -137,6 +137,7 @@ class FailureText:
         if call := outcome.raising_call:
             is_shown = call.operation in ("call", "script") and not is_unwritten(call)
             return self.raised(call, outcome.check.exercise) + f"\nThe call: {call_text(call)}" * is_shown
+        calls = [call for call in calls if call.operation not in ("iter", "next")] or calls
         last = calls[-1] if calls else None
         alone = last and all(call.label == last.label for call in calls)
         noun = "output" if last and last.operation == "script" else "result"
@@ -151,6 +152,8 @@ class FailureText:
             problem = _tidy(_text(error)) or f"{subject} is not what this check asks for."
         else:
             problem = f"The check could not use the result. {type(error).__name__}: {_text(error)}"
+        if last and last.operation == "call" and last.value is None and " is None; expected" in problem:
+            problem += " Is a `return` missing?"
         if changing := next((call for call in calls if call.after), None):
             problem += f"\n{changing.label} changed an argument." * ("changed" not in problem)
         if not last:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-FORMAT = 1
+FORMAT = 2
 
 # "pending" awaits a person and "error" is the grader's own fault. Neither is ever a zero.
 Status = Literal["passed", "partial", "failed", "not_attempted", "pending", "error"]

@@ -116,7 +116,7 @@ def where(got: Any, want: Any) -> str:
 
 
 def wrong_kind(got: Any, want: Any) -> str:
-    return f"is {kind_of(got)}; expected {kind_of(want)}." + (" Is a `return` missing?" if got is None else "")
+    return f"is {kind_of(got)}; expected {kind_of(want)}."
 
 
 def _wrong_values(got: Array, want: Array, right: Any) -> str:

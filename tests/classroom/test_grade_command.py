@@ -115,9 +115,9 @@ def test_a_bad_course_is_named_by_file_and_line(site, old, new, message):
 
 
 def test_a_result_from_a_later_release_is_never_overwritten(site):
-    write_files(site / "grades/students/s0", {"result.json": '{"format": 2}'})
+    write_files(site / "grades/students/s0", {"result.json": '{"format": 99}'})
     assert grade(site).returncode == 2
-    assert result_of(site / "grades", "s0") == {"format": 2}
+    assert result_of(site / "grades", "s0") == {"format": 99}
 
 
 def descendants(pid):

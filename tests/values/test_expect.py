@@ -36,7 +36,7 @@ def test_equivalent_forms_match(got, want):
 @pytest.mark.parametrize(
     ("got", "want", "message"),
     [
-        (None, GRID, "is None; expected an array of shape (2, 3). Is a `return` missing?"),
+        (None, GRID, "is None; expected an array of shape (2, 3)."),
         ("6", 6.0, "is the text '6'; expected the number 6.0"),
         (0.0, np.zeros(3), "is the number 0.0; expected an array of shape (3,)"),
         (np.zeros(1), 0.0, "is an array of shape (1,); expected the number 0.0"),

@@ -1,0 +1,4 @@
+title: Counting words
+seed: an example
+exercises:
+  count: {points: 10, forbid: [collections.Counter]}
