@@ -11,6 +11,9 @@ Rules for every function:
 - Shapes must be exact and values right to 1e-7. Keep the parameters' names and defaults.
 - Import only NumPy, the standard library and your own files.
 
+Later exercises build on these functions, so return NumPy arrays, and work out angles in float64 even when a
+vector is float32. The result for such a vector need only be right to 1e-4.
+
 Check your work with `grader check ex1_relative_distance`.
 """
 
@@ -36,6 +39,7 @@ def rope_freqs(d: int, base: float = 10000.0) -> np.ndarray:
 
         freq[i] = base ** (-2i / d)        for i = 0, 1, ..., d/2 - 1
 
+    A large position magnifies their error, so each must be right to a relative 1e-12: no float32, no rounding.
     They form a ladder, from fast pairs that tell neighbours apart to slow ones that measure long distances:
 
     >>> rope_freqs(8).round(6).tolist()

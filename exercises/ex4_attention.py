@@ -32,7 +32,8 @@ def rope(vec: np.ndarray, pos: float, base: float = 10000.0) -> np.ndarray:
 def rope_attention(Q: np.ndarray, K: np.ndarray, V: np.ndarray, base: float = 10000.0) -> tuple:
     """One head of causal attention. Returns (output, weights), of shapes (N, dv) and (N, N).
 
-    Q and K have shape (N, d), and V has shape (N, dv). N is 1 or more; dv may be odd, and need not equal d.
+    Q and K have shape (N, d), and V has shape (N, dv). N is 1 or more, and may be over 100; dv may be odd, and
+    need not equal d.
 
     1. Rotate row p of Q and of K to position p, counting from 0, with the frequencies for base. V is untouched.
     2. scores[m, n] = (rotated Q[m]) @ (rotated K[n]) / sqrt(d)

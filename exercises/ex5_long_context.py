@@ -11,7 +11,8 @@ Rules for every function:
 - Leave the arguments untouched, and accept integer arrays without truncating the result.
 - Work for every even d, from 2 up, unless the function says otherwise. Positions may be negative, fractional
   or as large as 100,000.
-- Shapes must be exact and values right to 1e-7. Keep the parameters' names and defaults.
+- Shapes must be exact and values right to 1e-7, and frequencies to a relative 1e-12, which float32 cannot do.
+- Keep the parameters' names and defaults.
 - Import only NumPy, the standard library and your own files.
 
 Check your work with `grader check ex5_long_context`.

@@ -37,7 +37,8 @@ def rope_half(x: np.ndarray, positions: np.ndarray, freq: np.ndarray) -> np.ndar
     x has shape (..., N, d), with any number of leading axes or none; positions has shape (N,) and freq (d/2,).
     In row j, the pair (column i, column i + d/2) turns counter-clockwise by positions[j] * freq[i].
 
-    This is the one function that is judged on dtype. A float32 x gives float32, and any other x gives float64.
+    This is the one function that is judged on dtype. A float32 x gives float32, and a float64 or integer x gives
+    float64; other dtypes are not tried.
     Wherever x or freq is float32, values need only be right to 1e-4. For entries of about 1 and a float64 freq,
     that must still hold at position 100,000, where an angle held in float32 is off by far more.
 
@@ -65,6 +66,7 @@ def llama3_freqs(
         f / factor                        where t is below low_freq_factor
         s * f + (1 - s) * f / factor      between, with s = (t - low_freq_factor) / (high_freq_factor - low_freq_factor)
 
+    As in exercise 1, frequencies must be right to a relative 1e-12. For the blended ones, 1e-7 will do.
     Here the four pairs make 318, 31.8, 3.18 and 0.318 turns:
 
     >>> llama3_freqs(8, base=10000.0, original_length=2000).round(6).tolist()
@@ -79,7 +81,8 @@ def decode_step(
     """Attend from one new token, using a cache. Returns (output, keys, values).
 
     q and k have shape (d,), and v has shape (dv,). The cache holds the T earlier tokens: keys, of shape (T, d),
-    are already rotated, and values have shape (T, dv). T may be 0. The new token is at position T.
+    are already rotated, and values have shape (T, dv). T may be 0, or in the thousands. The new token is at
+    position T.
 
     1. Rotate q and k to position T, in adjacent pairs as in exercise 4, with the frequencies for base.
     2. The new cache has the rotated k and the plain v as its last rows: shapes (T + 1, d) and (T + 1, dv).

@@ -47,15 +47,15 @@ questions:
         why: Compare them with the score at (0, 0), where nothing is turned.
     explain: All four have $m - n = 2$, and $R(m)^\top R(n) = R(n - m)$ leaves nothing else of the positions.
 
-  - id: offset_two_score
+  - id: new_vectors_score
     type: number
     topic: Relative distance
     ask: >-
-      After `np.random.seed(5)`, draw `q` and then `k` with `np.random.randn(4)`. With the standard frequencies, what
+      After `np.random.seed(11)`, draw `q` and then `k` with `np.random.randn(4)`. With the standard frequencies, what
       is the score of `q` at position 20 and `k` at position 18? Give four decimal places.
-    answer: -1.2283
+    answer: -1.1509
     tolerance: 0.0005
-    explain: Every pair of positions at offset 2 scores -1.2283. Offset 0 gives -2.5362, and offset -2 gives -2.4973.
+    explain: With these vectors every pair of positions at offset 2 scores -1.1509, and offset -2 gives -0.0666.
 
   - id: same_query
     type: truefalse
@@ -120,9 +120,13 @@ questions:
       Offset 2 scores the same at position 100,000 as at position 2, for any frequencies. That makes stretching the
       context simple. It does not make it automatic: offsets never seen in training still break plain RoPE.
 
-  - id: rescaled
-    type: truefalse
+  - id: stretched_offset
+    type: number
     topic: Long context
-    ask: After NTK-aware scaling has changed the frequencies, a score still depends on position through the offset alone.
-    answer: true
-    explain: The identity $R(a)^\top R(b) = R(b - a)$ holds in each pair's plane, whatever its frequency.
+    ask: >-
+      Position interpolation stretches a model's context by a factor of 8. A query at position 50,000 now meets a key at
+      position 49,904. Before the stretch, at what offset did those two vectors get the same score?
+    answer: 12
+    explain: >-
+      Every frequency is divided by 8, so the offset of 96 turns each pair as far as an offset of 12 did. How large the
+      two positions are makes no difference.

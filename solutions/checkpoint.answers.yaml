@@ -2,9 +2,9 @@
 what_turns: b
 keeps_length: d
 four_pairs: a
-offset_two_score: -1.2283
+new_vectors_score: -1.1509
 same_query: false
 move_both: c
 sturdier: d
 long_context: b
-rescaled: true
+stretched_offset: 12

@@ -21,7 +21,6 @@ def rope_half(x: np.ndarray, positions: np.ndarray, freq: np.ndarray) -> np.ndar
 
 def llama3_freqs(
     d: int,
-    # equivalent: 500000.0 -> 500001.0; no frequency moves by the 1e-7 that answers are held to
     base: float = 500000.0,
     factor: float = 8.0,
     low_freq_factor: float = 1.0,

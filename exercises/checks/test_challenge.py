@@ -15,6 +15,7 @@ def test_example_form(student):
             f"Return (q, k, (m1, n1), (m2, n2)), with {d} entries in q and k."
         )
         assert result[2][0] != result[3][0], "m1 equals m2, so the two rotated queries are the same."
+        assert np.any(result[0]) and np.any(result[1]), "q or k is all zeros, so both scores are 0."
 
 
 def test_probe_form(student):
@@ -24,3 +25,6 @@ def test_probe_form(student):
         assert shapes(result) == [(n_positions, d)] * 3, f"Return (Q, K, V), each of shape ({n_positions}, {d})."
         for name, rows in zip("QKV", result, strict=True):
             assert np.allclose(rows[2:], rows[1]), f"The rows of {name} after the first are not identical."
+        assert result[2][0][0] != result[2][1][0], (
+            "Column 0 of V is the same in every row, so every average of it is the same too, whatever the weights."
+        )

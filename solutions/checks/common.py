@@ -9,19 +9,33 @@ import pytest
 from grader import draw, expect
 
 SIZES = (2, 4, 6, 16, 64)
+FREQUENCY_RTOL = 1e-12
+# For where a position of 100,000 or a score in the thousands magnifies an error that an earlier exercise allows.
+MAGNIFIED = 1e-5
 
 
 def each_d(*sizes):
     return pytest.mark.parametrize("d", sizes, ids=lambda d: f"d={d}")
 
 
-def agree(student, reference, function, *args, picture=None, **options):
+def agree(student, reference, function, *args, picture=None, atol=1e-7, **options):
     """The student gets copies, so that changing an argument costs only the check that is about that."""
     want = getattr(reference, function)(*args, **options)
     got = getattr(student, function)(*(arg.copy() if hasattr(arg, "copy") else arg for arg in args), **options)
     if picture:
         picture(got, want)
-    expect(got, want)
+    expect(got, want, atol=atol)
+    return got, want
+
+
+def agree_in_frequencies(student, reference, function, *args, judged=slice(None), **options):
+    """A position multiplies a frequency's error, so a slip that 1e-7 would allow costs points in a later exercise."""
+    got, want = agree(student, reference, function, *args, **options)
+    error = np.abs(np.asarray(got, dtype=float) / want - 1)[judged].max(initial=0)
+    assert error <= FREQUENCY_RTOL, (
+        f"{function} is off by a relative {error:.1e}, and frequencies must be right to a relative 1e-12: a position "
+        "of 100,000 magnifies their error. Look for float32, or for rounding."
+    )
 
 
 def agree_untouched(student, reference, function, *args):
@@ -35,9 +49,9 @@ def agree_untouched(student, reference, function, *args):
     expect(got, want)
 
 
-def ladder(d):
+def ladder(d, base=10000.0):
     """The standard frequencies."""
-    return 10000.0 ** (-np.arange(0, d, 2) / d)
+    return base ** (-np.arange(0, d, 2) / d)
 
 
 def any_freq(rng, d):

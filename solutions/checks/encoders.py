@@ -42,8 +42,8 @@ def even_in_offset(d):
 
 
 def rough(d):
-    """Scores at one offset differ by up to 3e-11, whatever q and k are."""
-    return _with_error(d, 5e-6)
+    """Scores at one offset differ by 4e-10, whatever q and k are."""
+    return _with_error(d, 4e-10)
 
 
 def added(d):
@@ -67,8 +67,36 @@ def clamped(d):
 
 
 def slight(d):
-    """The error is below 0.01, and mostly above 0.001, whatever q and k are."""
-    return _with_error(d, 0.095)
+    """The error is 0.0019, whatever q and k are."""
+    return _with_error(d, 1.9e-3)
+
+
+def alternating(d):
+    """At an odd offset, the two factors cancel."""
+    turn = standard(d)
+    return lambda vec, pos: turn(vec, pos) * (2 if pos % 2 else 0.5)
+
+
+def odd_ahead(d):
+    """At an even offset, the query and key are equally far ahead."""
+    freq = ladder(d)
+    return turning(lambda pos: pos * freq + pos % 2)
+
+
+def short_range(d):
+    """Each position has a direction at right angles to those of the three before it, and otherwise arbitrary."""
+    directions = _directions()
+    return lambda vec, pos: np.outer(directions[int(pos) % len(directions)], vec[: d // 8]).ravel()
+
+
+@cache
+def _directions():
+    directions = np.random.default_rng(0).normal(size=(128, 8))
+    for pos, direction in enumerate(directions):
+        earlier = directions[max(0, pos - 3) : pos]
+        direction -= earlier.T @ (earlier @ direction)
+        direction /= np.linalg.norm(direction)
+    return directions
 
 
 def shuffling(d):
@@ -82,13 +110,13 @@ def _scatter(pos):
     return pos * pos * 0.6180339887 % 1
 
 
-def _with_error(d, size):
-    """The last pair's whole share is error, of up to size squared."""
+def _with_error(d, error):
+    """The last pair's whole share is `error` at some pairs of positions, and 0 at the others."""
     turn = standard(d)
 
     def encode(vec, pos):
         out = turn(vec, pos)
-        out[-2], out[-1] = size * _scatter(pos), 0.0
+        out[-2], out[-1] = error**0.5 * (_scatter(pos) < 0.5), 0.0
         return out
 
     return encode
@@ -101,14 +129,17 @@ SOUND = {
     still: "does not turn at all",
     doubled: "only doubles the vector",
     even_in_offset: "drops half of the entries and turns the rest",
-    rough: "has rounding errors of about 1e-11",
+    rough: "has rounding errors of less than 1e-9",
 }
 BROKEN = {
     added: "adds a vector for each position",
     growing: "stretches vectors more at later positions",
     squared: "is right at offset 0 only",
     clamped: "is right up to position 20 only",
-    slight: "errs by only a few thousandths",
+    slight: "errs by less than 0.002",
+    alternating: "is right at odd offsets only",
+    odd_ahead: "is right at even offsets only",
+    short_range: "is right at offsets from -3 to 3 only",
     shuffling: "reorders the later entries at some positions",
 }
 

@@ -5,6 +5,7 @@ import pytest
 from common import (
     SIZES,
     agree,
+    agree_in_frequencies,
     agree_untouched,
     any_freq,
     arrows,
@@ -28,11 +29,12 @@ def test_rotate_pair(student, reference, rng):
 
 def test_rotate_pair_any_input(student, reference, rng):
     """rotate_pair takes integer points, and zero, negative and large angles"""
-    for theta in (1, 0.0, -rng.uniform(0.3, 3), far(rng)):
+    for theta in (1, np.int64(2), 0.0, -rng.uniform(0.3, 3), far(rng)):
         agree(student, reference, "rotate_pair", rng.normal(size=2), theta)
         agree(student, reference, "rotate_pair", whole_numbers(rng, 2), theta)
     for x in ([0.0, 0.0], [0.0, -2.0], [-3.0, 0.0]):
         agree(student, reference, "rotate_pair", np.array(x), 0.5)
+    agree(student, reference, "rotate_pair", np.float32([1, -2]), np.float64(far(rng)), atol=1e-4)
 
 
 def test_rotate_pair_untouched(student, reference, rng):
@@ -44,14 +46,16 @@ def test_rotate_pair_untouched(student, reference, rng):
 def test_rope_freqs(student, reference):
     """rope_freqs gives the standard ladder for every even d"""
     for d in (8, *SIZES, 10):
-        agree(student, reference, "rope_freqs", d, picture=ladder_picture)
+        agree_in_frequencies(student, reference, "rope_freqs", d, picture=ladder_picture)
+    for d in (12, 32, 80, 96, 98, 128, 256):  # at 98, counting in steps of 2 / d gives one step too many
+        agree_in_frequencies(student, reference, "rope_freqs", d)
 
 
 def test_rope_freqs_base(student, reference, rng):
     """rope_freqs follows its base"""
-    agree(student, reference, "rope_freqs", 16, 100, picture=ladder_picture)
-    agree(student, reference, "rope_freqs", 16, base=500000.0)
-    agree(student, reference, "rope_freqs", 6, base=rng.uniform(2, 50))
+    agree_in_frequencies(student, reference, "rope_freqs", 16, 100, picture=ladder_picture)
+    agree_in_frequencies(student, reference, "rope_freqs", 16, base=500000.0)
+    agree_in_frequencies(student, reference, "rope_freqs", 6, base=rng.uniform(2, 50))
 
 
 @pytest.mark.weight(2)
@@ -66,22 +70,25 @@ def test_rope_apply_any_freq(student, reference, rng):
     """rope_apply uses the frequencies that it is given"""
     for d in (4, 10):
         agree(student, reference, "rope_apply", rng.normal(size=d), 7, any_freq(rng, d))
+    agree(student, reference, "rope_apply", rng.normal(size=4), 7, np.array([0.5, 0.0]))
 
 
 def test_rope_apply_positions(student, reference, rng):
     """rope_apply takes zero, negative and fractional positions, and pairs of zeros"""
-    for pos in (0, -5, 2.75, -0.4, 0.001):
+    for pos in (0, -5, 2.75, -0.4, 0.001, np.int64(4), np.float64(1.5)):
         agree(student, reference, "rope_apply", rng.normal(size=8), pos, ladder(8))
-    for vec in (np.array([0.0, 0.0, 0.0, -2.0]), np.zeros(4)):
+    for vec in (np.array([0.0, 0.0, 0.0, -2.0]), np.zeros(4), np.full(4, 5e-7)):
         agree(student, reference, "rope_apply", vec, 1, ladder(4))
 
 
 def test_rope_apply_far(student, reference, rng):
     """rope_apply stays precise at position 100,000, and for large entries"""
-    for d, pos in [(4, 100_000), (16, far(rng)), (64, -far(rng))]:
+    for d, pos in [(4, 100_000), (16, far(rng)), (128, -far(rng))]:
         agree(student, reference, "rope_apply", rng.normal(size=d), pos, ladder(d))
     # Sines in float32 are just within 1e-7 for small entries, and would first show in score, which is not at fault.
     agree(student, reference, "rope_apply", 100 * rng.normal(size=64), 777, ladder(64))
+    # Exercise 7 may hand this its float32 rows.
+    agree(student, reference, "rope_apply", np.float32(rng.normal(size=8)), far(rng), ladder(8), atol=1e-4)
 
 
 def test_rope_apply_integers(student, reference, rng):

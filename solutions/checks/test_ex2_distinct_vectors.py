@@ -12,7 +12,7 @@ def test_rotate_at(student, reference, rng):
     """rotate_at gives one rotated copy for each position"""
     picture = grid("The vector at each position", "column", "position")
     agree(student, reference, "rotate_at", rng.normal(size=6), np.arange(8), ladder(6), picture=picture)
-    for d, count in [(2, 3), (4, 4), (4, 2), (16, 1), (64, 3)]:
+    for d, count in [(2, 3), (4, 4), (4, 2), (16, 1), (64, 3), (2, 260)]:
         agree(student, reference, "rotate_at", rng.normal(size=d), np.arange(count), ladder(d))
 
 

@@ -40,7 +40,7 @@ def test_score_grid(student, reference, rng, d):
 
 def test_score_grid_sizes(student, reference, rng):
     """score_grid works at any size, and with any frequencies"""
-    for d, n_positions in [(2, 5), (6, 6), (6, 3), (4, 1)]:
+    for d, n_positions in [(2, 5), (6, 6), (6, 3), (4, 1), (2, 70)]:
         agree(student, reference, "score_grid", *rng.normal(size=(2, d)), n_positions, any_freq(rng, d))
 
 
@@ -68,36 +68,61 @@ def tell_apart(student, rng, d, sound, broken):
             )
 
 
+@pytest.mark.weight(0.7)
 def test_invariant_rope(student, rng):
     """is_offset_invariant tells RoPE from an encoder that adds a position vector"""
     tell_apart(student, rng, 4, encoders.standard, encoders.added)
 
 
+@pytest.mark.weight(0.7)
 def test_invariant_other_layout(student, rng):
     """is_offset_invariant accepts another layout of the pairs, and rejects growing vectors"""
     tell_apart(student, rng, 64, encoders.by_halves, encoders.growing)
 
 
+@pytest.mark.weight(0.7)
 def test_invariant_other_lengths(student, rng):
     """is_offset_invariant judges by the offset, not by whether lengths are kept"""
     tell_apart(student, rng, 2, encoders.doubled, encoders.squared)
 
 
+@pytest.mark.weight(0.7)
 def test_invariant_offset_zero(student, rng):
     """is_offset_invariant rejects an encoder that is right only at offset 0"""
     tell_apart(student, rng, 16, encoders.still, encoders.squared)
 
 
+@pytest.mark.weight(0.7)
 def test_invariant_late(student, rng):
     """is_offset_invariant rejects an encoder that goes wrong after position 20"""
     tell_apart(student, rng, 6, encoders.clockwise, encoders.clamped)
 
 
+@pytest.mark.weight(0.7)
 def test_invariant_slight(student, rng):
     """is_offset_invariant rejects an encoder that errs only slightly"""
     tell_apart(student, rng, 16, encoders.even_in_offset, encoders.slight)
 
 
+@pytest.mark.weight(0.7)
 def test_invariant_any_vectors(student, rng):
     """is_offset_invariant allows for rounding, and tries vectors whose entries all differ"""
     tell_apart(student, rng, 16, encoders.rough, encoders.shuffling)
+
+
+@pytest.mark.weight(0.7)
+def test_invariant_even_offsets(student, rng):
+    """is_offset_invariant rejects an encoder that is right only at odd offsets"""
+    tell_apart(student, rng, 4, encoders.clockwise, encoders.alternating)
+
+
+@pytest.mark.weight(0.7)
+def test_invariant_odd_offsets(student, rng):
+    """is_offset_invariant rejects an encoder that is right only at even offsets"""
+    tell_apart(student, rng, 6, encoders.standard, encoders.odd_ahead)
+
+
+@pytest.mark.weight(0.7)
+def test_invariant_far_offsets(student, rng):
+    """is_offset_invariant rejects an encoder that is right only at small offsets"""
+    tell_apart(student, rng, 32, encoders.by_halves, encoders.short_range)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from common import SIZES, agree, agree_untouched, arrows, each_d, far, grid, loud, member, whole_numbers
+from common import MAGNIFIED, SIZES, agree, agree_untouched, arrows, each_d, far, grid, loud, member, whole_numbers
 
 WEIGHTS = member(1, grid("The attention weights"))
 
@@ -25,8 +25,10 @@ def test_rope_base(student, reference, rng):
 
 def test_rope_positions(student, reference, rng):
     """rope takes zero, negative, fractional and large positions"""
-    for pos in (0, -6, 2.75, 100_000, far(rng)):
+    for pos in (0, 2.75, -6, np.int64(9)):
         agree(student, reference, "rope", rng.normal(size=16), pos)
+    for d, pos in [(16, 100_000), (128, far(rng))]:
+        agree(student, reference, "rope", rng.normal(size=d), pos, atol=MAGNIFIED)
 
 
 def test_rope_integers_untouched(student, reference, rng):
@@ -55,6 +57,12 @@ def test_attention_lengths(student, reference, rng):
         agree(student, reference, "rope_attention", *tokens(rng, n, 4, 4))
 
 
+def test_attention_long(student, reference, rng):
+    """rope_attention lets each token see all the earlier ones in a long sequence"""
+    # Twice this length would take two seconds for right work that rotates afresh for every score.
+    agree(student, reference, "rope_attention", *tokens(rng, 135, 2, 2))
+
+
 def test_attention_zero_scores(student, reference, rng):
     """rope_attention shares its weight equally among the visible tokens when their scores are all 0"""
     _, K, V = tokens(rng, 5, 4, 4)
@@ -70,13 +78,15 @@ def test_attention_base(student, reference, rng):
 def test_attention_large_scores(student, reference, rng):
     """rope_attention stays right for scores in the thousands, of either sign"""
     for level in (3000, -3000):
-        agree(student, reference, "rope_attention", *loud(rng, [level] * 4, 16), rng.normal(size=(4, 16)))
+        agree(
+            student, reference, "rope_attention", *loud(rng, [level] * 4, 16), rng.normal(size=(4, 16)), atol=MAGNIFIED
+        )
 
 
 def test_attention_large_future_scores(student, reference, rng):
     """rope_attention ignores later tokens, even when their scores are thousands higher"""
     Q, K = loud(rng, [-6000, -6000, 1000, 6000, 6000], 16)
-    agree(student, reference, "rope_attention", Q, K, rng.normal(size=(5, 16)), picture=WEIGHTS)
+    agree(student, reference, "rope_attention", Q, K, rng.normal(size=(5, 16)), picture=WEIGHTS, atol=MAGNIFIED)
 
 
 def test_attention_integers(student, reference, rng):

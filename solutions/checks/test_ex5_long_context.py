@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from common import SIZES, agree, agree_untouched, any_freq, ladder, ladder_picture
+from common import SIZES, agree, agree_in_frequencies, agree_untouched, any_freq, ladder, ladder_picture
 
 
 @pytest.mark.weight(2)
@@ -20,35 +20,35 @@ def test_wavelengths_integers_untouched(student, reference, rng):
 def test_interpolated(student, reference):
     """interpolated_freqs slows every pair by the scale"""
     for d in (16, *SIZES):
-        agree(student, reference, "interpolated_freqs", d, 4.0, picture=ladder_picture)
+        agree_in_frequencies(student, reference, "interpolated_freqs", d, 4.0, picture=ladder_picture)
 
 
 def test_interpolated_scales(student, reference, rng):
     """interpolated_freqs takes whole, fractional and small scales"""
     for scale in (8, 1, rng.uniform(1.1, 1.9), 0.5):
-        agree(student, reference, "interpolated_freqs", 8, scale)
+        agree_in_frequencies(student, reference, "interpolated_freqs", 8, scale)
 
 
 def test_interpolated_base(student, reference):
     """interpolated_freqs follows its base"""
-    agree(student, reference, "interpolated_freqs", 8, 3.0, 100)
-    agree(student, reference, "interpolated_freqs", 8, 3.0, base=500000.0)
+    agree_in_frequencies(student, reference, "interpolated_freqs", 8, 3.0, 100)
+    agree_in_frequencies(student, reference, "interpolated_freqs", 8, 3.0, base=500000.0)
 
 
 @pytest.mark.weight(2)
 def test_ntk(student, reference):
     """ntk_freqs keeps the fastest pair, and slows the slowest by the scale"""
     for d in (16, 4, 6, 64):
-        agree(student, reference, "ntk_freqs", d, 8.0, picture=ladder_picture)
+        agree_in_frequencies(student, reference, "ntk_freqs", d, 8.0, picture=ladder_picture)
 
 
 def test_ntk_scales(student, reference, rng):
     """ntk_freqs takes whole, fractional and small scales"""
     for scale in (4, 1, rng.uniform(1.1, 1.9), 0.5):
-        agree(student, reference, "ntk_freqs", 8, scale)
+        agree_in_frequencies(student, reference, "ntk_freqs", 8, scale)
 
 
 def test_ntk_base(student, reference):
     """ntk_freqs follows its base"""
-    agree(student, reference, "ntk_freqs", 4, 3.0, 100)
-    agree(student, reference, "ntk_freqs", 8, 3.0, base=500000.0)
+    agree_in_frequencies(student, reference, "ntk_freqs", 4, 3.0, 100)
+    agree_in_frequencies(student, reference, "ntk_freqs", 8, 3.0, base=500000.0)

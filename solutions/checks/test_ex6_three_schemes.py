@@ -1,5 +1,5 @@
 import pytest
-from common import SIZES, agree, far, grid, member
+from common import MAGNIFIED, SIZES, agree, far, grid, member
 
 
 @pytest.mark.weight(2)
@@ -12,7 +12,7 @@ def test_encoding(student, reference):
 
 def test_encoding_lengths(student, reference):
     """sinusoidal_encoding takes any number of positions, from one up"""
-    for n_positions, d in [(1, 4), (6, 6), (3, 6), (300, 6)]:
+    for n_positions, d in [(1, 4), (6, 6), (3, 6), (300, 6), (5003, 2)]:
         agree(student, reference, "sinusoidal_encoding", n_positions, d)
 
 
@@ -32,8 +32,10 @@ def test_shift(student, reference):
 
 def test_shift_any_k(student, reference, rng):
     """sinusoidal_shift takes zero, negative, fractional and large shifts"""
-    for k in (0, -4, 2.5, 100_000, far(rng)):
+    for k in (0, -4, 2.5):
         agree(student, reference, "sinusoidal_shift", k, 8)
+    for k in (100_000, far(rng)):
+        agree(student, reference, "sinusoidal_shift", k, 8, atol=MAGNIFIED)
 
 
 def test_shift_base(student, reference):
@@ -63,5 +65,5 @@ def test_bias(student, reference):
 
 def test_bias_sizes(student, reference):
     """alibi_bias takes any number of positions and heads"""
-    for n_positions, n_heads in [(4, 4), (5, 1), (1, 2), (3, 16), (20, 2)]:
+    for n_positions, n_heads in [(4, 4), (5, 1), (1, 2), (3, 16), (20, 2), (135, 1)]:
         agree(student, reference, "alibi_bias", n_positions, n_heads)

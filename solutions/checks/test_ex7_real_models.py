@@ -1,6 +1,20 @@
+from inspect import signature
+
 import numpy as np
 import pytest
-from common import SIZES, agree, agree_untouched, any_freq, far, ladder, ladder_picture, loud, whole_numbers
+from common import (
+    MAGNIFIED,
+    SIZES,
+    agree,
+    agree_in_frequencies,
+    agree_untouched,
+    any_freq,
+    far,
+    ladder,
+    ladder_picture,
+    loud,
+    whole_numbers,
+)
 
 from grader import expect
 from solutions.ex4_attention import rope_attention
@@ -28,7 +42,7 @@ def test_half_layout_integers_untouched(student, reference, rng):
 @pytest.mark.weight(2)
 def test_rope_half(student, reference, rng):
     """rope_half turns column i with column i + d/2"""
-    for n, d in [(5, 6), (3, 2), (4, 4), (2, 4), (1, 16), (3, 64)]:
+    for n, d in [(5, 6), (3, 2), (4, 4), (2, 4), (1, 16), (3, 64), (2051, 2)]:
         agree(student, reference, "rope_half", rng.normal(size=(n, d)), np.arange(n), ladder(d))
 
 
@@ -76,27 +90,37 @@ def test_rope_half_untouched(student, reference, rng):
     agree_untouched(student, reference, "rope_half", rng.normal(size=(3, 8)), np.arange(3.0), ladder(8))
 
 
+def agree_in_schedule(student, reference, *args, picture=None, **options):
+    """The blend is held only to 1e-7, since it may be built on exercise 5's wavelengths, which are held to that."""
+    given = signature(reference.llama3_freqs).bind(*args, **options)
+    given.apply_defaults()
+    d, base, factor = given.args[:3]
+    slowed = ladder(d, base) / reference.llama3_freqs(*given.args)
+    unblended = np.isclose(slowed, 1) | np.isclose(slowed, factor)
+    agree_in_frequencies(student, reference, "llama3_freqs", *args, judged=unblended, picture=picture, **options)
+
+
 @pytest.mark.weight(3)
 def test_llama3(student, reference):
     """llama3_freqs keeps the fast pairs, slows the slow ones and blends those between"""
     for d in (64, 128, 2, 4, 6, 16):
-        agree(student, reference, "llama3_freqs", d, picture=ladder_picture)
+        agree_in_schedule(student, reference, d, picture=ladder_picture)
 
 
 def test_llama3_base_and_factor(student, reference):
     """llama3_freqs follows base and factor"""
     # A check stops at its first failure, and only this call tells an ignored base from a wrong default.
-    agree(student, reference, "llama3_freqs", 32, 50000, 2)
-    agree(student, reference, "llama3_freqs", 64, base=10000.0)
-    agree(student, reference, "llama3_freqs", 64, factor=32.0)
+    agree_in_schedule(student, reference, 32, 50000, 2)
+    agree_in_schedule(student, reference, 64, base=10000.0)
+    agree_in_schedule(student, reference, 64, factor=32.0)
 
 
 def test_llama3_bands(student, reference):
     """llama3_freqs follows low_freq_factor, high_freq_factor and original_length"""
-    agree(student, reference, "llama3_freqs", 64, low_freq_factor=2.0)
-    agree(student, reference, "llama3_freqs", 64, high_freq_factor=16.0)
-    agree(student, reference, "llama3_freqs", 64, original_length=2048)
-    agree(student, reference, "llama3_freqs", 32, 1000.0, 2.5, 0.5, 6.0, 128)
+    agree_in_schedule(student, reference, 64, low_freq_factor=2.0)
+    agree_in_schedule(student, reference, 64, high_freq_factor=16.0)
+    agree_in_schedule(student, reference, 64, original_length=2048)
+    agree_in_schedule(student, reference, 32, 1000.0, 2.5, 0.5, 6.0, 128)
 
 
 def step(rng, cached, d, dv):
@@ -108,6 +132,11 @@ def test_decode(student, reference, rng):
     """decode_step attends over the cache and the new token, and returns the longer cache"""
     for cached, d in [(3, 4), (4, 4), (1, 16), (5, 64), (150, 2)]:
         agree(student, reference, "decode_step", *step(rng, cached, d, d))
+
+
+def test_decode_long(student, reference, rng):
+    """decode_step stays right with thousands of tokens in the cache"""
+    agree(student, reference, "decode_step", *step(rng, 4099, 4, 4))
 
 
 def test_decode_from_empty(student, reference, rng):
@@ -131,7 +160,7 @@ def test_decode_large_scores(student, reference, rng):
     """decode_step stays right for scores in the thousands, of either sign"""
     for levels in ([3000] * 4, [-3000] * 4, [-2000, 4000, 4000, 1000]):
         (Q, K), V = loud(rng, levels, 16), rng.normal(size=(4, 16))
-        agree(student, reference, "decode_step", Q[-1], K[-1], V[-1], K[:-1], V[:-1])
+        agree(student, reference, "decode_step", Q[-1], K[-1], V[-1], K[:-1], V[:-1], atol=MAGNIFIED)
 
 
 def test_decode_integers_untouched(student, reference, rng):

@@ -187,10 +187,10 @@ def ladder_includes_endpoint(reference, d, base=10000.0):
     return base ** -np.linspace(0, 1, d // 2)
 
 
-@mistake("rope_freqs")
+@symptom("rope_freqs", lambda ref, got, d, base=10000.0: within(got, float(base) ** (-np.arange(0, d, 2) // d), 1e-12))
 def exponent_floor_division(reference, d, base=10000.0):
-    """{function} rounds the frequencies' exponents down to whole numbers. -2i/d needs true division."""
-    return float(base) ** (-np.arange(0, d, 2) // d)
+    """{function} rounds the frequencies' exponents down to whole numbers, as // does. -2i/d needs true division."""
+    return base ** (-np.arange(0, d, 2) // d)  # for a whole base this raises, which the test above cannot match
 
 
 @mistake("rope_freqs")
@@ -235,6 +235,23 @@ def common_logarithm(reference, d, base=10000.0):
     return reference.rope_freqs(d, np.exp(np.log10(base)))
 
 
+def _is_nearly_the_ladder(reference, result, d, base=10000.0):
+    want = reference.rope_freqs(d, base)
+    return within(result, want, 1e-5 * want) or is_rounded(result, want)
+
+
+@symptom("rope_freqs", _is_nearly_the_ladder)
+def float32_freqs(reference, d, base=10000.0):
+    """{function} gives frequencies that are right to only a few digits, as float32 or rounding leaves them. A
+    position of 100,000 magnifies that error, so keep them in float64."""
+    return single(reference.rope_freqs(d, base))
+
+
+def _starts_elsewhere(reference, result, d, base=10000.0):
+    ratios = numbers(result, (d // 2,)) / reference.rope_freqs(d, base)
+    return np.allclose(ratios, ratios[0]) and not np.isclose(ratios[0], 1)
+
+
 def _has_wrong_ratio(reference, result, d, base=10000.0):
     got = numbers(result, (d // 2,))
     return np.allclose(got, got[1] ** np.arange(d // 2), rtol=1e-9, atol=0)
@@ -245,6 +262,13 @@ def wrong_ratio(reference, d, base=10000.0):
     """{function} starts at 1, but takes steps of the wrong size. Each frequency is the one before it times
     base ** (-2/d): check the base, its default, and the exponent."""
     return reference.rope_freqs(d, base + 1)
+
+
+@symptom("rope_freqs", _starts_elsewhere)
+def wrong_start(reference, d, base=10000.0):
+    """{function} takes steps of the right size, but does not start at 1. The exponents are 0, -2/d, -4/d and so on,
+    with nothing added to 2i or taken from it."""
+    return reference.rope_freqs(d, base) * base ** (-1 / d)
 
 
 @mistake("rope_apply")

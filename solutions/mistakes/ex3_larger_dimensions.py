@@ -250,6 +250,13 @@ def verifier_only_offset_zero(reference, encode, d):
 
 
 @mistake("is_offset_invariant")
+def verifier_one_offset(reference, encode, d):
+    """{function} in effect tests one small offset. An encoder can be right there and wrong at the others: try them
+    all."""
+    return np.ptp(_grid(encode, d).diagonal(1)) < 1e-6
+
+
+@mistake("is_offset_invariant")
 def verifier_range_too_short(reference, encode, d):
     """{function} accepts an encoder that goes wrong only after position 20. Try positions all the way to 32."""
     return _drift(_grid(encode, d, stop=12)) < 1e-6

@@ -23,7 +23,17 @@ def ignores_base(reference, vec, pos, base=10000.0):
     return reference.rope(vec, pos)
 
 
+@symptom("rope", lambda ref, got, vec, pos, base=None: isinstance(got, IndexError) and pos not in range(512))
+def position_table(reference, vec, pos, base=10000.0):
+    """{function} uses the position as an index, as into a table of angles. A position may be negative, fractional or
+    as large as 100,000, so work out its angles when it is given."""
+    return reference.rope(vec, np.arange(2048)[pos], base)
+
+
 def _is_single(reference, result, vec, pos, base=10000.0):
+    """Code that was written for float32 often has a table of positions too."""
+    if isinstance(result, IndexError):
+        return pos not in range(512)
     return is_single_precision(result, reference.rope(vec, pos, base), pos, vec)
 
 
@@ -202,6 +212,13 @@ def zero_scores_masked(reference, Q, K, V, base=10000.0):
 
 
 @attention_mistake
+def mask_times_infinity(reference, Q, K, V, base=10000.0):
+    """{function} returns nothing but nan, as a mask of zeros and ones times -inf does: 0 * inf is nan. Put -inf in
+    the hidden places only, by indexing or with np.where."""
+    return _mixed(softmax(_scores(reference, Q, K, base) + (1 - np.tri(len(Q))) * -np.inf), V)
+
+
+@attention_mistake
 def softmax_wrong_axis(reference, Q, K, V, base=10000.0):
     """{function} takes the softmax down the columns. Each query's row must add up to 1."""
     return _mixed(softmax(_masked(_scores(reference, Q, K, base)), axis=0), V)
@@ -367,6 +384,14 @@ def integer_truncation(reference, Q, K, V, base=10000.0):
     return output.astype(V.dtype), weights
 
 
+@symptom("rope_attention", lambda ref, got, Q, K, V, base=None: len(Q) > 20)
+def long_sequences(reference, Q, K, V, base=10000.0):
+    """{function} is right for short sequences only. Every token sees all the earlier ones, however far back: look
+    for a window, a table of fixed size, or positions held in a small dtype."""
+    scores = _scores(reference, Q, K, base)
+    return _attend(np.where(np.tri(len(Q), k=-32, dtype=bool), -np.inf, scores), V)
+
+
 def _is_nearly_right(reference, result, Q, K, V, base=10000.0):
     return _is_loud(reference, Q, K, V, base) or matches(result, reference.rope_attention(Q, K, V, base), 1e-3)
 
@@ -391,3 +416,15 @@ def weights_wrong(reference, Q, K, V, base=10000.0):
     """{function} has the right output, but what it returns second is not the weights that made it. They come after
     the mask and the softmax, with shape (N, N)."""
     return reference.rope_attention(Q, K, V, base)[0], _masked(_scores(reference, Q, K, base))
+
+
+def _has_uneven_rows(reference, result, Q, K, V, base=10000.0):
+    return _is_loud(reference, Q, K, V, base) or not np.allclose(_weights(result, len(Q)).sum(axis=1), 1)
+
+
+@symptom("rope_attention", _has_uneven_rows)
+def rows_not_normalised(reference, Q, K, V, base=10000.0):
+    """{function} gives rows of weights that do not add up to 1. Put that right first: each row is divided by its own
+    sum, and a sum over an axis needs keepdims=True to line up with its row."""
+    weights = _exponentials(reference, 2 * Q, K, base)
+    return _mixed(weights / weights.sum(axis=1), V)

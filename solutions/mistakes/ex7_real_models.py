@@ -1,3 +1,4 @@
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -135,8 +136,8 @@ def ignores_freq(reference, x, positions, freq):
 
 @symptom("rope_half", lambda ref, got, x, positions, freq: has_integers(x) and not isinstance(got, Exception))
 def integer_truncation(reference, x, positions, freq):
-    """{function} goes wrong for integer x, as it would if something took on x's dtype. Only float32 is kept:
-    anything else is worked out, and returned, in float64."""
+    """{function} goes wrong for integer x, as it would if something took on x's dtype. Integers are worked
+    out, and returned, in float64."""
     return reference.rope_half(x, positions, freq).astype(x.dtype)
 
 
@@ -177,7 +178,8 @@ def always_float32(reference, x, positions, freq):
     return single(reference.rope_half(x, positions, freq))
 
 
-@symptom("rope_half", _is_single)
+# Casting the sines to x's dtype, which often goes with this, also ruins integer input.
+@symptom("rope_half", lambda ref, got, x, *args: has_integers(x) or _is_single(ref, got, x, *args))
 def float32_angles(reference, x, positions, freq):
     """{function} loses precision as float32 angles do: 100,000 radians is held only to about 0.004. Work out the
     angles in float64, and convert at the end."""
@@ -362,6 +364,14 @@ def clipped_scores(reference, q, k, v, keys, values, base=10000.0):
     return softmax(np.clip(keys @ reference.rope(q, pos, base) / np.sqrt(len(q)), -50, 50)) @ values, keys, values
 
 
+@symptom("decode_step", lambda ref, got, q, k, v, keys, values, base=None: len(keys) > 100)
+def long_cache(reference, q, k, v, keys, values, base=10000.0):
+    """{function} is right for a short cache only. Look for a window, a table of fixed size, or a position held in a
+    small dtype: float16 has every whole number only up to 2,048."""
+    pos = float(np.float16(len(keys)))
+    return _step(reference, q, k, v, keys, values, base, pos, pos)
+
+
 decoding_mistake = mistake_except_where("decode_step", _is_loud)
 
 
@@ -473,6 +483,20 @@ def empty_cache(reference, q, k, v, keys, values, base=10000.0):
     """{function} goes wrong only for the first token. The cache then has shapes (0, d) and (0, dv), and the token
     attends to itself alone."""
     return reference.decode_step(q, k, v, keys.reshape(len(keys), -1), values, base)
+
+
+def _is_flattened(reference, result, q, k, v, keys, values, base=None):
+    if isinstance(result, ValueError):  # NumPy's message gives the sizes that did not fit
+        return bool({str(keys.size + len(k)), str(values.size + len(v))} & set(re.findall(r"\d+", str(result))))
+    return 1 in (np.ndim(result[1]), np.ndim(result[2]))
+
+
+@symptom("decode_step", _is_flattened)
+def append_flattens(reference, q, k, v, keys, values, base=10000.0):
+    """{function} flattens a cache into one long row, as np.append does when it is given no axis. The new token is one
+    more row: see np.vstack."""
+    _, keys, _ = reference.decode_step(q, k, v, keys, values, base)
+    return _attend(reference.rope(q, len(keys) - 1, base), keys, np.append(values, v)), keys, np.append(values, v)
 
 
 def _skips_itself(reference, result, q, k, v, keys, values, base=10000.0):

@@ -1,11 +1,34 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from grader.files.decoding import decode
+from grader.grading.samples import reference_submission
 from tests.support import ROOT
 
 CASES = sorted(path.parent for path in (ROOT / "tests/data/cases").glob("*/case.json"))
+SUBTLE = ROOT / "tests/data/cases/subtle"
+# What each is told. One that is not listed need only have its function named.
+SUBTLE_MISTAKES = {
+    "append-flattens-values": "append_flattens",
+    "attention-window-32": "long_sequences",
+    "cs336-exponent": "wrong_start",
+    "decode-float16-position": "long_cache",
+    "float32-freqs": "float32_freqs",
+    "float32-table-lookup": "float32_angles",
+    "floor-divided-exponent": "exponent_floor_division",
+    "hf-llama-rope-half": "float32_angles",
+    "invariance-one-offset": "verifier_one_offset",
+    "mask-times-minus-inf": "mask_times_infinity",
+    "tolerance-5e-3": "verifier_tolerance_too_loose",
+    "two-slips-attention": "rows_not_normalised",
+}
+
+
+def label_and_code(case):
+    code = {file.stem: decode(file.read_bytes()) for file in case.glob("*.py")}
+    return json.loads((case / "case.json").read_text(encoding="utf-8")), code
 
 
 def test_all_cases_are_present():
@@ -14,8 +37,8 @@ def test_all_cases_are_present():
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_case_gets_its_labels(grade_item, case):
-    label = json.loads((case / "case.json").read_text(encoding="utf-8"))
-    item = grade_item(label["item"], {file.stem: decode(file.read_bytes()) for file in case.glob("*.py")})
+    label, code = label_and_code(case)
+    item = grade_item(label["item"], code)
     assert not item.ungraded
     if label["expect"] == "pass":
         assert [check.message for check in item.checks if check.status != "passed"] == []
@@ -25,3 +48,27 @@ def test_case_gets_its_labels(grade_item, case):
     mistake = label["mistake"].replace("-", "_")
     expected = (label["function"], "not_attempted" if mistake == "not_implemented" else mistake)
     assert [(found.function, found.mistake or found.fault) for found in item.diagnoses] == [expected]
+
+
+@pytest.mark.parametrize("case", sorted(SUBTLE.iterdir()), ids=lambda case: case.name)
+def test_a_subtle_case_loses_points_only_in_the_exercise_at_fault(course, grader, case):
+    (label, code), perfect = label_and_code(case), reference_submission(course)
+    result = grader.grade(replace(perfect, code=perfect.code | code))
+    (item,) = (item for item in result.items if item.score < item.max_score)
+    (found,) = item.diagnoses
+    assert (item.id, found.function, found.mistake) == (
+        label["item"],
+        label["function"],
+        SUBTLE_MISTAKES.get(case.name),
+    )
+
+
+def test_the_public_checks_agree_with_the_labels(course, grader):
+    perfect, disagreeing = reference_submission(course), []
+    for case in [*CASES, *SUBTLE.iterdir()]:
+        label, code = label_and_code(case)
+        work = replace(perfect, code=perfect.code | code)
+        (item,) = grader.run_checks(work, only={label["item"]}, public=True, explain=False).items
+        if item.all_passed != (label["expect"] == "pass"):
+            disagreeing.append(case.name)
+    assert disagreeing == ["challenge-06"]  # telling that its scores differ would take a solution to exercise 1

@@ -118,14 +118,19 @@ def test_encoders_keep_the_stubs_promises(load, d):
     encoders, rng = load("encoders"), np.random.default_rng(d)
     for _ in range(20):
         for kind in encoders.SOUND:
-            assert drifts(encoders.encoder(kind, d), d, rng).max() < 1e-10, kind
-        found = {kind: drifts(encoders.encoder(kind, d), d, rng) for kind in encoders.BROKEN}
+            assert drifts(encoders.encoder(kind, d), d, rng).max() < 5e-10, kind
+        kinds = [kind for kind in encoders.BROKEN if kind is not encoders.short_range or d % 8 == 0]
+        found = {kind: drifts(encoders.encoder(kind, d), d, rng) for kind in kinds}
         if d == 2:  # it has no later entries to reorder, and no check asks about it
             del found[encoders.shuffling]
         assert all(np.mean(drift > 1e-3) > 0.3 for drift in found.values())
-        assert found[encoders.slight].max() < 0.01
+        assert found[encoders.slight].max() < 0.002
         assert found[encoders.squared].diagonal().max() < 1e-11
         assert found[encoders.clamped][:20, :20].max() < 1e-11
+        offsets = np.abs(np.subtract.outer(range(32), range(32)))
+        assert found[encoders.alternating][offsets % 2 == 1].max() < 1e-11
+        assert found[encoders.odd_ahead][offsets % 2 == 0].max() < 1e-11
+        assert d % 8 or found[encoders.short_range][offsets <= 3].max() < 1e-11
 
 
 def test_an_experiment_with_one_random_trial_does_not_pass_by_luck(course, grade_item):
@@ -164,6 +169,18 @@ def test_sample_students_show_what_they_are_there_for(course, grader, tmp_path):
         ("ex2_distinct_vectors", "(first, second)", "(first.sum(), second.sum())", "misses_differences"),
         ("ex3_larger_dimensions", "np.random.default_rng(0).normal(size=(2, d))", "np.eye(d)[[0, 0]]", "vectors"),
         ("ex3_larger_dimensions", "grid[:-1, :-1])", "grid[:-1, :-1], rtol=0, atol=1e-12)", "tolerance_too_tight"),
+        ("ex3_larger_dimensions", "grid[:-1, :-1])", "grid[:-1, :-1], rtol=0, atol=1e-10)", "tolerance_too_tight"),
+        ("ex3_larger_dimensions", "grid[:-1, :-1])", "grid[:-1, :-1], atol=2e-3)", "tolerance_too_loose"),
+        ("ex3_larger_dimensions", "range(33)]", "range(0, 33, 2)]", "too_lenient"),
+        ("ex3_larger_dimensions", "grid[1:, 1:], grid[:-1, :-1]", "np.ptp(grid.diagonal(7)), 0", "too_lenient"),
+        (
+            "ex3_larger_dimensions",
+            "grid[1:, 1:], grid[:-1, :-1]",
+            "np.diag(grid, 1).std() + np.diag(grid).std(), 0",
+            "lenient",
+        ),
+        ("ex4_attention", "np.tri(n, dtype=bool)", "np.tri(n) > np.tri(n, k=-128)", "long_sequences"),
+        ("ex7_real_models", "pos = len(keys)", "pos = len(keys) % 4096", "long_cache"),
         ("ex7_real_models", "rope_freqs(d, base)", "rope_freqs(d)", "ignores_base"),
     ],
 )

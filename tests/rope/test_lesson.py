@@ -51,13 +51,16 @@ def test_shifting_every_position_leaves_a_whole_transformer_unchanged(rope):
     assert np.abs(transformer(np.arange(6) * 2) - transformer(np.arange(6))).max() > 1e-2
 
 
-def test_the_first_three_mistakes_keep_the_offset_rule(rope):
+def test_the_first_five_mistakes_keep_the_offset_rule(rope):
     freq = rope.rope_freqs(4)
 
     def by_halves(vec, pos):
         return rope.rope_half(vec[None], np.array([pos]), freq)[0]
 
-    for encode in (lambda vec, pos: rope.rope_apply(vec, -pos, freq), by_halves, lambda vec, pos: vec):
+    def turning_at(rates):
+        return lambda vec, pos: rope.rope_apply(vec, pos, rates)
+
+    for encode in (turning_at(-freq), by_halves, turning_at(0 * freq), turning_at(freq**0.5), turning_at(np.ones(2))):
         assert rope.is_offset_invariant(encode, 4)
     assert np.flatnonzero(by_halves(np.array([1.0, 0, 0, 0]), 1)).tolist() == [0, 2]
     assert f"ends at {np.sqrt(rope.rope_freqs(8)[-1]):.2f} instead" in LESSON

@@ -9,10 +9,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from grader.authoring.release import handout
 from grader.course.load import load_course
 from grader.course.quizzes import load_quiz, quiz_ids
 from grader.course.variants import draw
 from grader.quiz.answers.mark import mark_answer
+from grader.quiz.marking import mark_quiz
 from grader.quiz.text import one_line, plain
 from grader.quiz.validate import problems
 from tests.support import ROOT
@@ -43,8 +45,8 @@ def partner(turned, column):
     return other
 
 
-def worked_score(ref, m, n):
-    q, k = np.random.RandomState(5).randn(2, 4)
+def worked_score(ref, m, n, seed=5):
+    q, k = np.random.RandomState(seed).randn(2, 4)
     return ref.score(q, k, m, n, ref.rope_freqs(4))
 
 
@@ -55,6 +57,12 @@ def same_score(ref, m, n, moved):
         if np.isclose(worked_score(ref, moved, at), worked_score(ref, m, n), 0, 1e-9)
     ]
     return place
+
+
+def stretched_offset(ref, scale, m, n):
+    stretched = ref.score(*np.random.RandomState(5).randn(2, 4), m, n, ref.interpolated_freqs(4, scale))
+    [offset] = [at for at in range(-100, 100) if np.isclose(worked_score(ref, at, 0), stretched, 0, 1e-9)]
+    return offset
 
 
 def score_scale(ref, d, dv):
@@ -78,7 +86,8 @@ def visible_keys(ref, length, row, _):
 
 # Each works out a key from the numbers that the student sees in the question, in their order there.
 KEYS = {
-    "offset_two_score": lambda ref, seed, d, m, n: worked_score(ref, m, n),
+    "new_vectors_score": lambda ref, seed, d, m, n: worked_score(ref, m, n, int(seed)),
+    "stretched_offset": stretched_offset,
     "quarter_turn": lambda ref, x, y, two: ref.rotate_pair(np.array([x, y]), np.pi / two)[0],
     "turned_entry": lambda ref, x, y, angle: ref.rotate_pair(np.array([x, y]), angle)[1],
     "length_after": lambda ref, *n: np.linalg.norm(ref.rope(np.array(n[:4]), n[4])),
@@ -110,9 +119,9 @@ KEYS = {
 def test_numeric_keys_agree_with_the_reference(ref, id):
     for seed in range(25):
         question = draw(*QUESTIONS[id], str(seed))
-        shown = [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", question.ask.replace("10,000", "10000"))]
+        shown = [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", re.sub(r",(?=\d{3}\b)", "", question.ask))]
         expected = KEYS[id](ref, *shown)
-        assert float(question.answer) == pytest.approx(expected, rel=1e-9, abs=5e-5 * (id == "offset_two_score"))
+        assert float(question.answer) == pytest.approx(expected, rel=1e-9, abs=5e-5 * (id == "new_vectors_score"))
         typed = f"{expected:.2f}" if "two decimal" in question.ask else f"{expected:.6g}"
         assert mark_answer(question, typed).status == "passed"
 
@@ -148,6 +157,19 @@ def test_each_quiz_is_sound_and_reads_as_plain_text(quiz):
         assert all(choice.right or choice.why for choice in choices)
         texts = [question.ask, question.explain, *(text for choice in choices for text in (choice.text, choice.why))]
         assert not any(re.search(r"[\\$`{}]|<<", plain(text)) for text in texts)
+
+
+def test_no_decimal_key_of_the_checkpoint_is_printed_in_what_is_handed_out():
+    handed_out = b"".join(handout(COURSE).values()).decode()
+    keys = [one.answer.lstrip("-") for one in load_quiz(COURSE, "checkpoint").questions if one.type == "number"]
+    assert [key in handed_out for key in keys if "." in key] == [False]
+
+
+def test_answers_to_questions_that_were_replaced_are_named_and_not_marked():
+    sheet = "what_turns: b\noffset_two_score: -1.2283\nrescaled: true\n"  # as 0.1.0 asked them
+    item = mark_quiz(COURSE, load_quiz(COURSE, "checkpoint"), sheet)
+    assert [check.id for check in item.checks if check.status != "not_attempted"] == ["what_turns"]
+    assert [note.split("'")[1] for note in item.notes if "Did you" not in note] == ["offset_two_score", "rescaled"]
 
 
 def test_the_bank_covers_every_type():

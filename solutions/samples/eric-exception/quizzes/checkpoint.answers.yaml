@@ -1,9 +1,9 @@
 what_turns: c
 keeps_length: d
 four_pairs: a
-offset_two_score: -1.2283
+new_vectors_score: -1.1509
 same_query: false
 move_both: c
 sturdier: d
 long_context: a
-rescaled: true
+stretched_offset: 12

@@ -1,9 +1,9 @@
 what_turns: b
 keeps_length: d
 four_pairs: a
-offset_two_score: -1.2283
+new_vectors_score: -1.1509
 same_query:
 move_both:
 sturdier:
 long_context:
-rescaled:
+stretched_offset:
