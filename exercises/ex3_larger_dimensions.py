@@ -58,8 +58,8 @@ def is_offset_invariant(encode: Callable, d: int) -> bool:
     - A sound encoder need not be this course's RoPE, nor keep lengths. Its dot products at one offset agree
       to 1e-9.
     - For typical random vectors, a broken one is off by more than 1e-3 at many pairs of positions from 0 to 32.
-      But some err by little more than that, and some are right up to position 20. Some are right at certain
-      offsets: at 0, at all the odd ones, at all the even ones, or at all the small ones.
+      But some err by little more than that. Some are right up to position 20, or wherever one of the two
+      positions is small. Some are right at offset 0, or at all the odd, all the even or all the small offsets.
 
     Your verdict must not rest on luck: you may be asked about one encoder several times. There is time for some
     20,000 calls of encode, and far fewer will do.

@@ -34,8 +34,8 @@ def circling(vec, pos):
     return np.array([vec[:2] @ np.cos(angles), vec[:2] @ np.sin(angles), 0, 0])
 
 
-def erring(error):
-    return lambda vec, pos: circling(vec, pos) + np.array([0, 0, 0, error**0.5 * (pos * pos % 7 < 2)])
+def erring(error, first=0):
+    return lambda vec, pos: circling(vec, pos) + np.array([0, 0, 0, error**0.5 * (pos >= first and pos * pos % 7 < 2)])
 
 
 def judge(student, encode, is_sound, rule):
@@ -55,6 +55,8 @@ def test_experiment(student):
     judge(student, lambda vec, pos: circling(vec, pos * pos), False, "It is right at offset 0 only. Try every offset.")
     rule = "It is right up to position 20 only. Try positions all the way to 32."
     judge(student, lambda vec, pos: circling(vec, min(pos, 20)), False, rule)
+    rule = "It is wrong only where both positions are past 4. Move both, and say True only after every loop has ended."
+    judge(student, erring(1.0, first=5), False, rule)
     rule = "It is right at odd offsets only. Try every offset, at every position."
     judge(student, lambda vec, pos: vec * (2 if pos % 2 else 0.5), False, rule)
     rule = "It is right at even offsets only. Try every offset, at every position."

@@ -71,6 +71,11 @@ def slight(d):
     return _with_error(d, 1.9e-3)
 
 
+def both_late(d):
+    """Right wherever the query or the key is at one of the first five positions."""
+    return _with_error(d, 1.0, first=5)
+
+
 def alternating(d):
     """At an odd offset, the two factors cancel."""
     turn = standard(d)
@@ -110,13 +115,13 @@ def _scatter(pos):
     return pos * pos * 0.6180339887 % 1
 
 
-def _with_error(d, error):
+def _with_error(d, error, first=-np.inf):
     """The last pair's whole share is `error` at some pairs of positions, and 0 at the others."""
     turn = standard(d)
 
     def encode(vec, pos):
         out = turn(vec, pos)
-        out[-2], out[-1] = error**0.5 * (_scatter(pos) < 0.5), 0.0
+        out[-2], out[-1] = error**0.5 * (pos >= first and _scatter(pos) < 0.5), 0.0
         return out
 
     return encode
@@ -137,6 +142,7 @@ BROKEN = {
     squared: "is right at offset 0 only",
     clamped: "is right up to position 20 only",
     slight: "errs by less than 0.002",
+    both_late: "is wrong only where both positions are past 4",
     alternating: "is right at odd offsets only",
     odd_ahead: "is right at even offsets only",
     short_range: "is right at offsets from -3 to 3 only",

@@ -82,8 +82,8 @@ def test_invariant_other_layout(student, rng):
 
 @pytest.mark.weight(0.7)
 def test_invariant_other_lengths(student, rng):
-    """is_offset_invariant judges by the offset, not by whether lengths are kept"""
-    tell_apart(student, rng, 2, encoders.doubled, encoders.squared)
+    """is_offset_invariant lets lengths change, and moves both the query and the key"""
+    tell_apart(student, rng, 2, encoders.doubled, encoders.both_late)
 
 
 @pytest.mark.weight(0.7)

@@ -123,7 +123,7 @@ def test_encoders_keep_the_stubs_promises(load, d):
         found = {kind: drifts(encoders.encoder(kind, d), d, rng) for kind in kinds}
         if d == 2:  # it has no later entries to reorder, and no check asks about it
             del found[encoders.shuffling]
-        assert all(np.mean(drift > 1e-3) > 0.3 for drift in found.values())
+        assert all(np.mean(drift > 1e-3) > 0.25 for drift in found.values())
         assert found[encoders.slight].max() < 0.002
         assert found[encoders.squared].diagonal().max() < 1e-11
         assert found[encoders.clamped][:20, :20].max() < 1e-11
@@ -179,6 +179,7 @@ def test_sample_students_show_what_they_are_there_for(course, grader, tmp_path):
             "np.diag(grid, 1).std() + np.diag(grid).std(), 0",
             "lenient",
         ),
+        ("ex3_larger_dimensions", "grid[1:, 1:], grid[:-1, :-1]", "grid[1, 1:], grid[0, :-1]", "too_lenient"),
         ("ex4_attention", "np.tri(n, dtype=bool)", "np.tri(n) > np.tri(n, k=-128)", "long_sequences"),
         ("ex7_real_models", "pos = len(keys)", "pos = len(keys) % 4096", "long_cache"),
         ("ex7_real_models", "rope_freqs(d, base)", "rope_freqs(d)", "ignores_base"),
