@@ -58,6 +58,12 @@ def test_a_markdown_answer_is_saved_for_a_learner_and_never_over_an_authors_stub
     assert ("## Answer\n\nIt spins.\n" in text) == (text != ESSAY_STUB) == ("not saved" not in said) == is_workspace
 
 
+def test_a_self_mark_in_a_graded_quiz_brings_that_question_into_practice(workspace):
+    assert "Essay" not in run_grader("practice", "--count", 0, cwd=workspace).stdout
+    run_grader("quiz", "essay", cwd=workspace, input="More.\n\ny\nn\n")
+    assert re.search(r"Essay .* 1 of 1 seen", run_grader("practice", "--count", 0, cwd=workspace).stdout)
+
+
 def test_the_bundled_course_is_never_written_to(tmp_path):
     home = {name: str(tmp_path / "home") for name in ("XDG_CONFIG_HOME", "HOME", "APPDATA")}
     before = sorted(ROOT.glob("quizzes/*"))
