@@ -168,8 +168,13 @@ def test_no_decimal_key_of_the_checkpoint_is_printed_in_what_is_handed_out():
 def test_answers_to_questions_that_were_replaced_are_named_and_not_marked():
     sheet = "what_turns: b\noffset_two_score: -1.2283\nrescaled: true\n"  # as 0.1.0 asked them
     item = mark_quiz(COURSE, load_quiz(COURSE, "checkpoint"), sheet)
-    assert [check.id for check in item.checks if check.status != "not_attempted"] == ["what_turns"]
-    assert [note.split("'")[1] for note in item.notes if "Did you" not in note] == ["offset_two_score", "rescaled"]
+    statuses = {check.id: check.status for check in item.checks}
+    assert [statuses[id] for id in ("what_turns", "new_vectors_score", "stretched_offset")] == [
+        "passed",
+        "pending",
+        "pending",
+    ]
+    assert re.findall(r"no question '(\w+)'", " ".join(item.notes)) == ["offset_two_score", "rescaled"]
 
 
 def test_the_bank_covers_every_type():
