@@ -133,7 +133,7 @@ class StudentRun:
             self.problems.append(f"{spec.key} {cause}: {place}. {why_reference_failed(undecided, proxy)}")
             shown = str(undecided.error).removesuffix(".") if undecided.undecided else place
             return replace(grader_fault(spec.id, spec.title, shown), weight=spec.weight)
-        check = self.text.check(outcome)
+        check = replace(self.text.check(outcome), fresh="rng" in spec.fixtures)
         if outcome.passed:
             return check
         cause_index, follows = causes.causes.get(spec, (None, False))

@@ -135,7 +135,8 @@ def _decided(marks: Marks) -> set[tuple[str, ...]]:
         *(("extension", student) for student in marks.extensions),
         *(("submitted", student) for student in marks.submitted),
         *(("dropped", item, check) for item, checks in marks.dropped.items() for check in checks),
-        *(("mark", *key) for key in marks.by_answer),
+        *(("keep", student) for student in marks.keep),
+        *marks.entries,
     }
 
 

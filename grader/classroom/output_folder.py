@@ -133,7 +133,7 @@ class OutputFolder:
             self._publish(_nothing_from(person, example), self.previous(person.id))
 
     def _publish(self, result: Result, previous: Result | None) -> Result:
-        result = apply_marks(result, self._marks, self._classroom.late)
+        result = apply_marks(result, self._marks, self._classroom.late, self._classroom.keys)
         folder = student_folder(self.out, result.student)
         if result != previous or not (folder / "report.html").exists():
             if result.student in self._stored:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.classroom.continuity import EarlierRuns
 from grader.classroom.doubts import hold_doubtful
 from grader.classroom.output_folder import OutputFolder
@@ -23,6 +25,7 @@ from grader.intake.source import Source
 from grader.model.classroom import CLASS_FORMAT, Classroom, Person, Whence
 from grader.model.course import Course
 from grader.model.errors import UserError
+from grader.model.hand_in import HandIn
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.report import html
@@ -140,16 +143,16 @@ def _grade_all(
         except UserError:
             raise
         except Exception as error:
-            return grader.failed(submission, f"{type(error).__name__}: {error}"), previous
+            return _with_work(grader.failed(submission, f"{type(error).__name__}: {error}"), submission), previous
         grader.problems |= dict.fromkeys(problems)
-        return hold_doubtful(result, submission), previous
+        return _with_work(result, submission), previous
 
     with ExitStack() as stack:
         submit, width = None, 0
         for source in sources:
             submission, previous = read(source, grader.course), folder.previous(source.student)
             if reused := grader.reuse(submission, previous):
-                yield hold_doubtful(reused, submission), previous
+                yield _with_work(reused, submission), previous
                 continue
             if submit is None:
                 submit, width = stack.enter_context(_executor(grader, options))
@@ -162,6 +165,11 @@ def _grade_all(
                 yield collect()
         while running:
             yield collect()
+
+
+def _with_work(result: Result, submission: Submission) -> Result:
+    work = HandIn(code=submission.code, answers=submission.answers, held=submission.held, doubts=submission.doubts)
+    return replace(hold_doubtful(result, submission), work=work)
 
 
 def _executor(grader: Grader, options: GradeOptions) -> AbstractContextManager[tuple[Submit, int]]:

@@ -101,19 +101,30 @@ def merge(
     _conclude(merge_shards(shards, out, marks, replace), fail_under)
 
 
-@click.command("review", short_help="Mark written answers in the browser.")
+@click.command("review", short_help="Mark written answers and code in the browser.")
 @click.argument("out", type=options.FOLDER)
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free one.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: the last one used, or any free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def review(out: Path, port: int, no_browser: bool) -> None:
-    """Mark the written answers in OUT, the folder that `grader grade` wrote.
+@click.option("--marker", metavar="NAME", help="Recorded with each mark. Default: your name in git, or your login.")
+@click.option("--shard", metavar="I/N", callback=_shard, help="Mark one of N parts, for markers on different machines.")
+def review(out: Path, port: int, no_browser: bool, marker: str | None, shard: tuple[int, int] | None) -> None:
+    """Mark the written answers and the code in OUT, the folder that `grader grade` wrote.
 
     Each mark goes into the marks file at once. Results, reports and the class page follow without a regrade.
     """
     from grader.report.terminal.class_run import show_class
-    from grader.web.review import serve_review
+    from grader.web.review.command import serve_review
 
-    show_class(serve_review(out, port, open_browser=not no_browser), out)
+    show_class(serve_review(out, port, not no_browser, marker, shard), out)
+
+
+@click.command("merge-marks", hidden=True)
+@click.argument("files", nargs=3, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def merge_marks(files: tuple[Path, Path, Path]) -> None:
+    """Git runs this on its three copies of a marks file, once `grader review` has told it to."""
+    from grader.marks.git_merge import agree_on_entries
+
+    agree_on_entries(*files)
 
 
 @click.command("export", short_help="Write marks for a gradebook or CI, or quizzes for an LMS or Anki.")

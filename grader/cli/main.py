@@ -16,7 +16,7 @@ from grader.model.errors import GraderError
 COMMANDS = {
     "demo": "instructor",
     **dict.fromkeys(("start", "check", "quiz", "practice", "serve"), "student"),
-    **dict.fromkeys(("grade", "merge", "review", "export"), "instructor"),
+    **dict.fromkeys(("grade", "merge", "review", "export", "merge-marks"), "instructor"),
     **dict.fromkeys(("new", "verify", "release"), "author"),
 }
 
@@ -33,7 +33,8 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"grader.cli.{COMMANDS[cmd_name]}"), cmd_name) if cmd_name in COMMANDS else None
+        module = COMMANDS.get(cmd_name)
+        return getattr(import_module(f"grader.cli.{module}"), cmd_name.replace("-", "_")) if module else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -9,7 +9,7 @@ from grader.files import versioned
 from grader.files.versioned import NewerFormatError
 from grader.model.classroom import CLASS_FORMAT, Classroom
 from grader.model.errors import FileError, UserError
-from grader.model.result import FORMAT, Result
+from grader.model.result import FORMAT, AttemptHistory, Result
 
 CLASS_FILE = "class.json"
 
@@ -35,6 +35,21 @@ def read_students_result(out: Path, student: str) -> Result:
     if result.student != student:
         raise FileError(path, None, f"is the result of {result.student}. Remove its folder, or grade again.")
     return result
+
+
+def history_file(out: Path, student: str) -> Path:
+    """Outside the student's folder, which holds nothing that they may not see."""
+    return out / "attempts" / f"{student}.json"
+
+
+def read_history(out: Path, student: str) -> AttemptHistory:
+    return versioned.read(history_file(out, student), AttemptHistory, FORMAT)
+
+
+def read_whole_result(out: Path, student: str) -> Result:
+    """With what early feedback leaves out."""
+    result = read_students_result(out, student)
+    return read_history(out, student).results[-1] if result.early else result
 
 
 def write_result(out: Path, result: Result) -> None:

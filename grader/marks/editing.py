@@ -1,20 +1,16 @@
-"""Saving one mark. Only that mark's text changes, so all that the instructor typed around it stays as typed."""
+"""Changing entries in the text of a marks file. All that the instructor typed around them stays as typed."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import yaml
-from filelock import FileLock, Timeout
 
-from grader.files import atomic, yaml_tree
-from grader.files.decoding import decode
-from grader.marks.file import marks_from
-from grader.model.errors import FileError, UserError
-from grader.model.marks import FORMAT, Mark, Marks
+from grader.marks.file import parse_marks
+from grader.model.errors import FileError
+from grader.model.marks import FORMAT, SECTIONS, Entry, EntryKey, Marks, distinct
 
 NEW_FILE = f"""\
 # The instructor's decisions. Edit this file freely and commit it: every regrade applies it again.
@@ -32,95 +28,40 @@ format: {FORMAT}
 
 marks:
 """
-LOCK_SECONDS = 20
+
+Changes = Mapping[EntryKey, tuple[Entry, ...]]  # what each key is to have: an entry, none, or several that disagree
+_Splice = tuple[int, int, str]  # the start and end of some text, and what takes its place
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-def save_mark(path: Path, mark: Mark) -> None:
-    """Add `mark`, or replace the mark that its answer has. It is on the disk when this returns."""
-    path = path.resolve()  # a link to the file stays a link
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_name(f".{path.name}.lock"), timeout=LOCK_SECONDS):
-            while not _try_to_save(path, mark):
-                pass
-    except Timeout:
-        raise UserError(f"Another grader is writing to {path}. Try again in a moment.") from None
-    except OSError as error:
-        raise UserError(f"Cannot write to {path}: {error.strerror}. Fix that, then try again.") from error
-
-
-def _try_to_save(path: Path, mark: Mark) -> bool:
-    """False if an editor, which takes no lock, saved the file meanwhile."""
-    data = _bytes(path)
-    text = decode(data) or NEW_FILE
-    before = _parse(text, path)
-    if before.by_answer.get(mark.key) == mark:
-        return True
-    edited = _edit(text if text.endswith("\n") else text + "\n", before, mark)
-    if not _says(edited, path, before, mark):
+def edited(text: str, changes: Changes, path: Path) -> str:
+    """Raises FileError unless the result differs in just those entries."""
+    text = text if text.endswith("\n") else f"{text}\n" if text else NEW_FILE
+    before = parse_marks(text, path)
+    sections = sections_in(text)
+    splices = [(*_span(sections["format"][1]), str(FORMAT))] if "format" in sections else []
+    for name in SECTIONS:
+        if own := {key: entries for key, entries in changes.items() if key[0] == name}:
+            splices += _splices(text, name, sections.get(name, (None, None)), getattr(before, name), own)
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2])[::-1]:
+        text = text[:start] + new + text[end:]
+    if not _says(text, path, before, changes):
         cause = "is laid out in a way that review cannot safely add to. Write `marks:` as a list, with no aliases."
         raise FileError(path, None, cause)
-    if _bytes(path) != data:
-        return False
-    atomic.write(path, edited.replace("\n", "\r\n") if b"\r\n" in data else edited, durable=True)
-    return True
-
-
-def _bytes(path: Path) -> bytes:
-    return path.read_bytes() if path.exists() else b""
-
-
-@lru_cache(maxsize=1)  # what one save checks is what the next one starts from
-def _parse(text: str, path: Path) -> Marks:
-    return marks_from(yaml_tree.parse(text, path), path)
-
-
-def _says(edited: str, path: Path, before: Marks, mark: Mark) -> bool:
-    """Whether the edit changed that one mark and nothing else."""
-    try:
-        after = _parse(edited, path)
-    except FileError:
-        return False
-    same_rest = msgspec.structs.replace(after, marks=()) == msgspec.structs.replace(before, marks=())
-    return same_rest and after.by_answer == before.by_answer | {mark.key: mark}
-
-
-def _edit(text: str, before: Marks, mark: Mark) -> str:
-    root = yaml.compose(text, _Loader)
-    sections = root.value if isinstance(root, yaml.MappingNode) else []
-    key, entries = next(((key, value) for key, value in sections if key.value == "marks"), (None, None))
-    if key is None or entries is None:
-        return f"{text}\nmarks:\n  - {_render(mark, 4, flow=False)}\n"
-    if mark.key not in before.by_answer:
-        return _insert(text, key, entries, mark)
-    for entry, old in reversed(list(zip(entries.value, before.marks, strict=True))):
-        if old.key == mark.key:
-            start, column = entry.start_mark.index, entry.start_mark.column
-            end, comments = _extent(text, entry)
-            kept = "".join(f"{comment}\n{' ' * column}" for comment in comments)
-            text = text[:start] + kept + _render(mark, column, flow=bool(entries.flow_style)) + text[end:]
     return text
 
 
-def _insert(text: str, key: Any, entries: Any, mark: Mark) -> str:
-    """A new mark goes first, where it cannot come between an entry and the comments on it."""
-    start = entries.start_mark.index
-    if entries.value and getattr(entries, "flow_style", False):
-        return f"{text[: start + 1]}{_render(mark, 0, flow=True)},\n    {text[start + 1 :]}"
-    if isinstance(entries, yaml.SequenceNode) and entries.value:
-        column = entries.start_mark.column
-    else:  # nothing yet, spelt as a blank, `null` or `[]`
-        column, text = key.start_mark.column + 2, text[:start] + text[entries.end_mark.index :]
-    line = text.index("\n", key.end_mark.index) + 1
-    return f"{text[:line]}{' ' * column}- {_render(mark, column + 2, flow=False)}\n{text[line:]}"
+def sections_in(text: str) -> dict[str, tuple[Any, Any]]:
+    """Each one's key and value, as YAML nodes."""
+    root = yaml.compose(text, _Loader)
+    return {key.value: (key, value) for key, value in root.value} if isinstance(root, yaml.MappingNode) else {}
 
 
-def _extent(text: str, entry: Any) -> tuple[int, list[str]]:
-    """Where an entry's last value ends, and the comments before that."""
-    position, comments = entry.start_mark.index, []
-    for start, end in _pieces(entry):
+def extent(text: str, node: Any) -> tuple[int, list[str]]:
+    """Where a node's last value ends, and the comments before that."""
+    position, comments = node.start_mark.index, []
+    for start, end in _pieces(node):
         if text[start:end].startswith(("|", ">")):  # a block of text: its first line may hold a comment
             start, end = text.index("\n", start), start + len(text[start:end].rstrip())
         comments += re.findall(r"#.*", text[position:start])
@@ -128,10 +69,62 @@ def _extent(text: str, entry: Any) -> tuple[int, list[str]]:
     return position, comments
 
 
+def _says(text: str, path: Path, before: Marks, changes: Changes) -> bool:
+    try:
+        after = parse_marks(text, path)
+    except FileError:
+        return False
+    rest = [msgspec.structs.replace(marks, format=0, **dict.fromkeys(SECTIONS, ())) for marks in (before, after)]
+    wanted = before.entries | {key: distinct(entries) for key, entries in changes.items()}
+    return rest[0] == rest[1] and after.entries == {key: entries for key, entries in wanted.items() if entries}
+
+
+def _splices(text: str, name: str, section: Any, old: tuple[Entry, ...], changes: Changes) -> Iterator[_Splice]:
+    """An entry takes the place of the one that it replaces. A new one goes first, away from any comment."""
+    unplaced = {key: [*map(_render, entries)] for key, entries in changes.items()}
+    key, listing = section
+    is_flow = bool(old and listing.flow_style)
+    for node, entry in zip(listing.value if old else (), old, strict=True):
+        if entry.key in changes:
+            yield (_in_brackets if is_flow else _in_lines)(text, node, unplaced.pop(entry.key, []))
+    if not (new := [line for lines in unplaced.values() for line in lines]):
+        return
+    if is_flow:
+        yield listing.start_mark.index + 1, listing.start_mark.index + 1, "".join(f"{line},\n    " for line in new)
+        return
+    column = listing.start_mark.column if old else key.start_mark.column + 2 if key else 2
+    lines = "".join(f"{' ' * column}- {line}\n" for line in new)
+    if not key:
+        end = closing.start() if (closing := re.search(r"^\.\.\.\s", text, re.M)) else len(text)
+        yield end, end, f"\n{name}:\n{lines}"
+        return
+    if not old:  # nothing yet, spelt as a blank, `null` or `[]`
+        yield *_span(listing), ""
+    below = text.index("\n", key.end_mark.index) + 1
+    yield below, below, lines
+
+
+def _in_lines(text: str, node: Any, lines: list[str]) -> _Splice:
+    dash = text.rindex("-", 0, node.start_mark.index)
+    start, (end, comments) = text.rfind("\n", 0, dash) + 1, extent(text, node)
+    new = "\n".join(text[start:dash] + line for line in (*comments, *(f"- {line}" for line in lines)))
+    return start, end + (not new and text[end] == "\n"), new
+
+
+def _in_brackets(text: str, node: Any, lines: list[str]) -> _Splice:
+    end, comments = extent(text, node)
+    comma = None if lines else re.compile(r"\s*,").match(text, end)
+    return node.start_mark.index, comma.end() if comma else end, "\n    ".join([*comments, ", ".join(lines)])
+
+
+def _span(node: Any) -> tuple[int, int]:
+    return node.start_mark.index, node.end_mark.index
+
+
 def _pieces(node: Any) -> Iterator[tuple[int, int]]:
     """The span of each scalar and closing bracket, in order."""
     if isinstance(node, yaml.ScalarNode):
-        yield node.start_mark.index, node.end_mark.index
+        yield _span(node)
         return
     for child in node.value:
         for part in child if isinstance(child, tuple) else (child,):
@@ -150,7 +143,8 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-def _render(mark: Mark, column: int, *, flow: bool) -> str:
-    fields = msgspec.to_builtins(mark)
-    text = yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30, default_flow_style=flow)
-    return text.rstrip("\n").replace("\n", "\n" + " " * column)
+def _render(entry: Entry) -> str:
+    """On one line, so that no merge of lines can mix two entries."""
+    fields = msgspec.to_builtins(entry)
+    text = yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30, default_flow_style=True)
+    return text.rstrip("\n")

@@ -6,13 +6,13 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
-from grader.marks.apply import drops, for_a_person
+from grader.marks.apply import RUBRIC_CHANGED, drops, for_a_person
 from grader.marks.late import handed_in_at
 from grader.model.classroom import Classroom
 from grader.model.course import LatePolicy
-from grader.model.marks import MarkKey, Marks, answer_key
+from grader.model.marks import EntryKey, Marks, mark_key, plain
 from grader.model.result import Result
-from grader.model.text import shorten
+from grader.model.text import listed, shorten
 
 
 class MarksValidator:
@@ -23,30 +23,37 @@ class MarksValidator:
         self.students: set[str] = set()
         self.points: dict[str, float] = {}
         self.checks: dict[str, set[str]] = {}
-        self.answers: set[MarkKey] = set()
+        self.answers: set[EntryKey] = set()
+        self.attempts: dict[str, set[int]] = {}
+        self.exercises: set[str] = set()
         self.outdated: Counter[str] = Counter()
         self.emptied: set[str] = set()
         self.untimed = 0
 
     def add(self, result: Result) -> None:
         self.students.add(result.student)
+        if result.student in self.marks.keep:
+            self.attempts[result.student] = {result.attempt, *(attempt.number for attempt in result.attempts)}
         if self.late and not result.flagged_late and not handed_in_at(result, self.marks):
             self.untimed += 1
         for item in result.items:
             self.points[item.id] = item.max_score
+            if item.kind == "exercise":
+                self.exercises.add(item.id)
             if item.kind == "quiz" or item.id in self.marks.dropped:
                 self.checks.setdefault(item.id, set()).update(check.id for check in item.checks)
             if item.id in self.marks.dropped and item.pending and all(check.dropped for check in item.checks):
                 self.emptied.add(item.id)
             for check in item.checks if self.marks.marks and item.kind == "quiz" else ():
                 if response := for_a_person(check):
-                    key = (item.id, check.id, answer_key(response.text))
-                    if key in self.marks.by_answer and key not in self.answers:
+                    key = mark_key(item.id, check.id, response.text)
+                    if key in self.marks.entries and key not in self.answers:
                         self.answers.add(key)
-                        self.outdated[f"{item.id} {check.id}"] += check.status == "pending"
+                        self.outdated[f"{item.id} {check.id}"] += check.message.endswith(RUBRIC_CHANGED)
 
     def faults(self) -> list[str]:
-        faults = dict.fromkeys([*self._students(), *self._overrides(), *self._dropped(), *self._marks()])
+        typed = (*self._students(), *self._overrides(), *self._dropped(), *self._keep())
+        faults = dict.fromkeys([*typed, *self._marks(), *self._code(), *self._disputes()])
         return [f"Marks file: {fault}" for fault in faults]
 
     def noted_in(self, classroom: Classroom) -> Classroom:
@@ -61,7 +68,8 @@ class MarksValidator:
     def _students(self) -> Iterator[str]:
         marks = self.marks
         timed: dict[str, Collection[str]] = {"extensions": marks.extensions, "submitted": marks.submitted}
-        for section, students in {"overrides": marks.overrides, **timed}.items():
+        sections: dict[str, Collection[str]] = {"overrides": marks.overrides, "keep": marks.keep, **timed}
+        for section, students in sections.items():
             for student in students:
                 if student not in self.students:
                     absent = " If they handed in nothing, list them in a roster." * (section == "overrides")
@@ -93,8 +101,8 @@ class MarksValidator:
 
     def _marks(self) -> Iterator[str]:
         unmatched: dict[str, list[str]] = {}
-        for key in self.marks.by_answer:
-            quiz, question, answer = key
+        for key in dict.fromkeys(mark.key for mark in self.marks.marks):
+            _, quiz, question, answer = key
             if quiz not in self.checks:
                 yield _unknown("marks", "quiz", quiz, self.checks)
             elif question not in self.checks[quiz]:
@@ -108,6 +116,29 @@ class MarksValidator:
             )
         for question, count in (+self.outdated).items():
             yield f"{count} of the marks for {question} do not fit its present rubric, so those answers are pending."
+
+    def _code(self) -> Iterator[str]:
+        reasons = [plain(adjustment.reason) for adjustment in self.marks.adjustments]
+        for mark in self.marks.code:
+            if mark.student not in self.students:
+                yield _unknown("code", "student", mark.student, self.students)
+            if mark.item not in self.exercises:
+                yield _unknown("code", "exercise", mark.item, self.exercises)
+            for note in mark.notes:
+                if note.reason and plain(note.reason) not in reasons:
+                    yield _unknown("code", "reason under `adjustments`", note.reason, reasons)
+
+    def _keep(self) -> Iterator[str]:
+        for student, numbers in self.attempts.items():
+            if (number := self.marks.keep[student]) not in numbers:
+                yield f"{student} has no attempt {number}, so their points are pending. Correct it under `keep`."
+
+    def _disputes(self) -> Iterator[str]:
+        for key, entries in self.marks.entries.items():
+            if len(entries) > 1 and (key[0] != "marks" or key in self.answers):
+                markers = listed([*dict.fromkeys(entry.by or "someone" for entry in entries)])
+                about = f"an answer to {key[1]} {key[2]}" if key[0] == "marks" else " ".join(key[1:3])
+                yield f"the marks by {markers} for {about} disagree, so it is pending. Settle it in `grader review`."
 
 
 def _unknown(section: str, kind: str, name: str, known: Collection[str]) -> str:

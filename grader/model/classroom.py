@@ -1,5 +1,6 @@
 """class.json: what the class page, review and exports need besides the results, so that they need no course."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from msgspec import Struct
@@ -34,6 +35,17 @@ class Option(Struct, frozen=True, kw_only=True):
 class QuestionKey(Struct, frozen=True, kw_only=True):
     options: tuple[Option, ...] = ()
     model_answer: str = ""
+    several: bool = False  # more than one option may be picked
+
+    @property
+    def right(self) -> tuple[str, ...]:
+        return tuple(option.letter for option in self.options if option.right)
+
+
+def choice_credit(chosen: Collection[str], right: Collection[str], choices: int) -> float:
+    """The share of the right choices picked, less that of the wrong ones."""
+    hits = len({*chosen} & {*right})
+    return max(0.0, hits / len(right) - (len(chosen) - hits) / (choices - len(right)))
 
 
 class Classroom(Struct, frozen=True, kw_only=True):

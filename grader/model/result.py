@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.model.hand_in import HandIn, files_behind
+
 FORMAT = 2
 
 # "pending" awaits a person and "error" is the grader's own fault. Neither is ever a zero.
@@ -63,6 +65,7 @@ class Check(Struct, frozen=True, kw_only=True):
     output: str = ""  # what the student's code printed
     figures: tuple[Figure, ...] = ()
     response: Response | None = None
+    fresh: bool = False  # it draws its inputs from `rng`, so showing them gives nothing away
 
 
 class Diagnosis(Struct, frozen=True, kw_only=True):
@@ -75,6 +78,16 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
 class Override(Struct, frozen=True, kw_only=True):
     score: float
     reason: str
+
+
+class CodeComment(Struct, frozen=True, kw_only=True):
+    """What a marker said of the code."""
+
+    file: str
+    line: int  # 0 for the whole file
+    comment: str
+    reason: str  # of a deduction or bonus
+    points: float  # those count once in an exercise, at the first comment that has the reason
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -94,6 +107,8 @@ class Item(Struct, frozen=True, kw_only=True):
     followed: tuple[str, ...] = ()  # earlier exercises that the reference stood in for
     inputs: dict[str, str] = {}  # a digest of each file from outside the course's own that its checks read
     override: Override | None = None
+    comments: tuple[CodeComment, ...] = ()
+    adjustment: float = 0.0  # what the comments' deductions and bonuses did to the score
     key: str = ""  # a digest of all that decided these checks; a regrade redoes the item when it changes
 
     @property
@@ -104,6 +119,12 @@ class Item(Struct, frozen=True, kw_only=True):
 class Late(Struct, frozen=True, kw_only=True):
     penalty: float  # points taken off
     reason: str
+
+
+class ListedAttempt(Struct, frozen=True, kw_only=True):
+    number: int
+    submitted_at: datetime | None
+    score: float | None  # None unless it is final, and may be shown
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -124,11 +145,27 @@ class Result(Struct, frozen=True, kw_only=True):
     submitted_at: datetime | None = None
     flagged_late: bool = False
     late: Late | None = None
+    work: HandIn | None = None
+    attempt: int = 1  # which of the student's this is
+    attempts: tuple[ListedAttempt, ...] = ()  # all of them, if there are several; the latest is last
+    early: bool = False  # feedback for someone who may still resubmit, without what would give answers away
 
     @property
     def final(self) -> bool:
-        """False while any points await a person or a working grader."""
+        """False while any points await a person, a working grader or the deadline."""
         return not self.pending and not self.ungraded
+
+    def files(self, exercise: str) -> dict[str, str]:
+        """The source behind an exercise, by file name."""
+        return files_behind(exercise, self.work.code if self.work else {}, [item.id for item in self.items])
+
+
+class AttemptHistory(Struct, frozen=True, kw_only=True):
+    """attempts/ID.json: a student's results in full, kept once there are several or result.json is an early one."""
+
+    format: int
+    course: str  # the digest of the course that graded them
+    results: tuple[Result, ...]  # the latest is last
 
 
 def unscored_item(id: str, kind: Literal["exercise", "quiz"], title: str, checks: tuple[Check, ...]) -> Item:

@@ -52,7 +52,9 @@ def typed_key(question: Question) -> str:
 def question_keys(course: Course, quiz: Quiz) -> dict[str, QuestionKey]:
     """For the instructor's pages. Every question has a model answer, since an ambiguous one goes to a person too."""
     return {
-        question.id: QuestionKey(options=_options(question), model_answer=_for_marker(question))
+        question.id: QuestionKey(
+            options=_options(question), model_answer=_for_marker(question), several=question.type == "multi"
+        )
         for question in sheet_questions(course, quiz)
     }
 

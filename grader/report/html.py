@@ -12,6 +12,7 @@ from grader.model.result import Result
 from grader.model.text import visible
 from grader.report import findings, markdown, wording
 from grader.report.figures import Gallery
+from grader.report.source import excerpts
 
 if TYPE_CHECKING:
     from jinja2 import BytecodeCache, Environment  # slow to import, so that waits for the first page
@@ -36,7 +37,7 @@ def environment() -> "Environment":
     )
     sign = Markup('<span class="sign {}" role="img" aria-label="{}">{}</span>')
     signs = {status: sign.format(status, word, wording.SIGNS[status]) for status, word in wording.STATUS_WORDS.items()}
-    templates.globals.update(asset=asset, wording=wording, signs=signs, evidence=findings.evidence)
+    templates.globals.update(asset=asset, wording=wording, signs=signs, evidence=findings.evidence, excerpts=excerpts)
     templates.filters.update(markdown=markdown.render, prose=markdown.prose, number=wording.number)
     return templates
 

@@ -1,6 +1,7 @@
 """The words and signs that the pages and the terminal share."""
 
-from grader.model.result import Item, Result
+from grader.model.marks import open_notes
+from grader.model.result import CodeComment, Item, Result
 from grader.model.text import listed
 
 SIGNS = {"passed": "✓", "partial": "◐", "failed": "✗", "not_attempted": "○", "pending": "?", "error": "!"}
@@ -81,7 +82,15 @@ def follow_through(result: Result) -> list[str]:
 
 def remarks(item: Item, public_only: bool) -> list[str]:
     """What to know about how an item was graded."""
-    said = list(item.notes)
+    said = list(open_notes(item))
     if item.override and not public_only:
         said.append(f"Your instructor set this score to {number(item.override.score)}: {item.override.reason}")
+    if change := item.adjustment:
+        said.append(f"Your marker {'added' if change > 0 else 'took off'} {count(abs(change), 'point')} for the code.")
     return said
+
+
+def adjustment(comment: CodeComment) -> str:
+    """A reason that is given again has no points of its own."""
+    sign = "+" if comment.points > 0 else "−"
+    return f"{sign}{number(abs(comment.points))} {comment.reason}" if comment.points else comment.reason

@@ -9,10 +9,14 @@ def is_notebook(source: str) -> bool:
     return bool(_MARKER.match(source))
 
 
+def cell_started_by(line: str) -> str | None:
+    return found[1] if (found := _MARKER.fullmatch(line)) else None
+
+
 def place_in(source: str, file: str, line: int) -> str:
     """Such as "line 7 of work.py", or "line 2 of cell 5"."""
     lines = source.split("\n")[:line] if is_notebook(source) else []
     for distance, text in enumerate(reversed(lines)):
-        if found := _MARKER.fullmatch(text):
-            return f"line {distance} of cell {found[1]}"
+        if cell := cell_started_by(text):
+            return f"line {distance} of cell {cell}"
     return f"line {line} of {file}"

@@ -45,10 +45,10 @@ HEADERS = {
 Wsgi = Callable[[dict[str, Any], Any], Iterable[bytes]]
 
 
-def create_app(name: str) -> Flask:
+def create_app(name: str, token: str | None = None) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain, which browsers will not run
     app = Flask(name, root_path=str(Path(__file__).parent))
-    token = secrets.token_urlsafe(16)
+    token = token or secrets.token_urlsafe(16)
     app.config.update(APPLICATION_ROOT=f"/{token}", MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES)
     reports = environment()
     assert reports.loader
@@ -61,14 +61,22 @@ def create_app(name: str) -> Flask:
 
 
 def run(app: Flask, port: int, open_browser: bool) -> None:
-    """Serve until Ctrl-C. Port 0 takes any free one."""
+    serve(app, listen(port), open_browser)
+
+
+def listen(port: int) -> socket.socket:
+    """Port 0 takes any free one."""
     try:
-        listener = socket.create_server((ADDRESS, port))
+        return socket.create_server((ADDRESS, port))
     except (OSError, OverflowError) as error:
         cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
         raise UserError(f"Cannot listen on port {port}: {cause}. Choose another --port.") from error
+
+
+def serve(app: Flask, listener: socket.socket, open_browser: bool) -> None:
+    """Until Ctrl-C."""
     with listener:
-        server = make_server(ADDRESS, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno())
+        server = make_server(ADDRESS, 0, app, threaded=True, request_handler=_Quiet, fd=listener.fileno())
         url = f"http://{ADDRESS}:{listener.getsockname()[1]}{app.config['APPLICATION_ROOT']}/"
         with suppress(KeyboardInterrupt):
             click.echo(f"Open {url}\nPress Ctrl-C to stop.")

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from grader.classroom.output_folder import OutputFolder
-from grader.marks.review import gather
 from grader.model.errors import FileError
+from grader.review.board import Board
 from tests.marks.results import MARK, check, essay_class, item, publish, result
 from tests.support import result_of, run_grader, write_files
 
@@ -22,7 +22,7 @@ def test_refresh_rewrites_only_what_changed_and_reports_typos(tmp_path):
 
     (out / "marks.yaml").unlink()
     with pytest.raises(FileError, match="is missing, but these results carry its marks"):
-        gather(out)
+        Board(out)
     with pytest.raises(FileError, match="is missing, but the results carry its marks"):
         OutputFolder.refresh(out)
     assert result_of(out, "ada-quill")["score"] == 2

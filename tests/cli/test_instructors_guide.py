@@ -1,17 +1,13 @@
 """docs/instructors.md, step by step, on a Canvas download of 200."""
 
 import csv
-import html
 import io
-import json
-import re
 import zipfile
-from urllib.request import urlopen
 
 import pytest
 
 from tests.authoring.courses import STOCKROOM, stockroom
-from tests.marks.results import reviewing
+from tests.marks.results import mark_answers, reviewing
 from tests.support import result_of, run_grader
 
 LATE = "late: {deadline: 2030-01-31 23:59, timezone: Europe/Paris, percent_per_day: 10}\nlimits: {cpu_seconds: 1}\n"
@@ -69,15 +65,7 @@ def final_score(student):
 
 
 def mark_everything(address):
-    """Send what the page would."""
-    with urlopen(address) as reply:
-        (question,) = json.loads(html.unescape(re.search('data-questions="(.*?)"', reply.read().decode())[1]))
-    waiting = [answer["key"] for answer in question["answers"] if answer["met"] is None]
-    for answer in waiting:
-        verdict = "met" if answer.startswith("Nothing") else "missed"
-        mark = {"quiz": "errors", "question": "why", "answer": answer, verdict: [question["rubric"][0]["text"]]}
-        urlopen(f"{address}marks", json.dumps(mark).encode()).close()
-    return len(waiting)
+    return mark_answers(address, lambda text: text.startswith("Nothing"))
 
 
 def test_no_mark_is_lost_from_the_download_to_the_gradebook(tmp_path):

@@ -1,9 +1,11 @@
 """Small results to score, mark and review."""
 
+import json
 import re
 import signal
 import subprocess
 from contextlib import contextmanager
+from urllib.request import urlopen
 
 from msgspec.structs import replace
 
@@ -51,17 +53,35 @@ def publish(out, *results, keys=None):
 
 
 @contextmanager
-def reviewing(out):
+def reviewing(out, *options):
     """Run the real command, give its address, and stop it as Ctrl-C does."""
-    arguments = command("review", out, "--no-browser")
+    arguments = command("review", out, "--no-browser", *options)
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, env=environment(), encoding="utf-8") as process:
         try:
-            yield re.search(r"http://\S+", process.stdout.readline())[0]
+            yield next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
             process.send_signal(signal.SIGINT)
             assert "Class page" in process.communicate(timeout=60)[0]
             assert process.returncode == 0
         finally:
             process.kill()
+
+
+def sync(address, **fields):
+    """Send what the page would."""
+    with urlopen(f"{address}sync", json.dumps({"tab": "1", **fields}).encode()) as reply:
+        return json.load(reply)
+
+
+def mark_answers(address, is_right, by=""):
+    """Give full marks or none to each answer that waits. Returns how many did."""
+    state, count = sync(address), 0
+    for group in state["groups"]:
+        for piece in () if group["is_code"] else group["pieces"]:
+            if not state["verdicts"].get(piece["id"]):
+                verdict = {"met" if is_right(piece["text"]) else "missed": [line["text"] for line in group["rubric"]]}
+                change = {"id": piece["id"], "seen": [], "wanted": [{**verdict, "by": by}]}
+                count += sync(address, change=change, since=state["serial"])["outcome"] == "saved"
+    return count
 
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"></div> & {{ 1 + 1 }}"

@@ -128,6 +128,16 @@ def test_an_entry_that_fits_nothing_is_reported_and_decides_nothing(tmp_path, ri
     assert not apply_marks(whole(), marks, None).final
 
 
+def test_two_marks_for_one_answer_count_only_if_they_agree(tmp_path):
+    entry = "      - {quiz: essay, question: q1, answer: the queries, by: Bo, %s}"
+    first = marks_of(tmp_path, MARK).marks[0]
+    same = f"met: [Names queries], missed: [Names keys, Not values], comment: '{first.comment}'"
+    assert apply_marks(result(essay()), marks_of(tmp_path, MARK + entry % same), None).score == 4
+    marks = marks_of(tmp_path, MARK + entry % "missed: [Names queries, Names keys, Not values]")
+    assert apply_marks(result(essay()), marks, None).pending == 8
+    assert "by someone and Bo for an answer to essay q1 disagree" in notes(marks, result(essay()))[0]
+
+
 def test_an_extension_with_no_policy_is_reported(tmp_path):
     assert "no `late:` policy" in notes(marks_of(tmp_path, "extensions: {ada: {waived: true}}"), whole())[0]
 
@@ -141,7 +151,7 @@ def test_ids_that_look_like_numbers_stay_as_typed(tmp_path):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("format: 2\nfuture: 1", "newer rope-grader"),
+        ("format: 3\nfuture: 1", "newer rope-grader"),
         ("overides: {}", ":1: unknown key 'overides'. Did you mean 'overrides'?"),
         ("overrides:\n  ada:\n    ex: {score: 1}", ":3: 'ex' has no 'reason'"),
         ("overrides:\n  ada:\n    ex: {score: 1, reason: ''}", ":3: an override needs a reason"),
@@ -151,11 +161,8 @@ def test_ids_that_look_like_numbers_stay_as_typed(tmp_path):
         ("extensions:\n  ada: {reason: ill}", ":2: an extension needs either"),
         ("submitted:\n  ada: 01/02/2030 10:00", ":2: '01/02/2030 10:00' is not a date with a time"),
         ("submitted:\n  ada: 2030-02-30 10:00", ":2: '2030-02-30 10:00' is not a real date"),
-        (
-            MARK + "      - {quiz: essay, question: q1, answer: the queries}",
-            ":8: this answer has another mark on line 2",
-        ),
-        ("<<<<<<< HEAD\nmarks: []\n=======\n", "not valid YAML"),
+        ("adjustments: [{reason: x, points: inf}]", ":1: 'points' cannot be 'inf'"),
+        ("<<<<<<< HEAD\nmarks: []\n=======\n", ":1: holds an unfinished git merge"),
     ],
 )
 def test_a_faulty_file_is_refused_with_its_line(tmp_path, text, said):

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from grader.marks import editing
-from grader.marks.editing import save_mark
+from grader.marks import saving
 from grader.marks.file import load_marks
+from grader.marks.saving import save_entries
 from grader.model.errors import FileError
-from grader.model.marks import Mark
+from grader.model.marks import Adjustment, Mark
 from tests.support import environment
 
 OLD = Mark(quiz="essay", question="q1", answer="née #1", met=("One",))
@@ -48,6 +48,10 @@ LAYOUTS = [
 ]
 
 
+def save_mark(path, mark):
+    assert save_entries(path, mark.key, load_marks(path).entries.get(mark.key, ()), (mark,))
+
+
 @pytest.mark.parametrize("text", LAYOUTS)
 @pytest.mark.parametrize("order", [(NEW, FIXED), (FIXED, NEW)])
 def test_every_layout_keeps_its_comments_and_other_entries(tmp_path, text, order):
@@ -57,7 +61,12 @@ def test_every_layout_keeps_its_comments_and_other_entries(tmp_path, text, order
     for mark in order:
         save_mark(path, mark)
     after = load_marks(path)
-    assert after.by_answer == before.by_answer | {NEW.key: NEW, FIXED.key: FIXED}
+    assert after.entries == before.entries | {NEW.key: (NEW,), FIXED.key: (FIXED,)}
+    save_mark(path, bonus := Adjustment(reason="Neat", points=0.5))
+    for mark in order:
+        assert save_entries(path, mark.key, (mark,), ())
+    after = load_marks(path)
+    assert after.entries.keys() == before.entries.keys() - {FIXED.key} | {bonus.key}
     assert after.extensions == before.extensions
     for comment in (line.partition("# ")[2] for line in text.splitlines()):
         assert comment in path.read_text(encoding="utf-8")
@@ -69,7 +78,7 @@ def test_a_new_mark_only_adds_lines(tmp_path, encoding):
     path.write_text(BY_HAND, encoding=encoding, newline="\r\n")
     save_mark(path, NEW)
     lines = path.read_text(encoding="utf-8").splitlines()
-    assert lines[:3] + lines[8:] == BY_HAND.splitlines()
+    assert lines[:3] + lines[4:] == BY_HAND.splitlines()
 
 
 @settings(max_examples=60)
@@ -85,7 +94,7 @@ def test_any_text_comes_back_as_it_went_in(tmp_path_factory, answer, comment, li
 @pytest.mark.parametrize(
     "text",
     [
-        "format: 2",
+        "format: 3",
         "marks: [",
         "{format: 1}",
         "marks:\n- {quiz: essay, question: q1, answer: 'née #1', met: &m [One]}\n"
@@ -96,27 +105,38 @@ def test_a_file_that_cannot_be_edited_safely_is_left_as_it_is(tmp_path, text):
     path = tmp_path / "marks.yaml"
     path.write_text(text, encoding="utf-8")
     with pytest.raises(FileError):
-        save_mark(path, FIXED)
+        save_entries(path, FIXED.key, (OLD,) * ("&m" in text), (FIXED,))
     assert path.read_text(encoding="utf-8") == text
 
 
 def test_an_editor_that_saves_meanwhile_loses_nothing(tmp_path, monkeypatch):
-    path, real = tmp_path / "marks.yaml", editing._edit
+    path, real = tmp_path / "marks.yaml", saving.edited
 
     def interrupted(*args):
         path.write_text("dropped: {ex: [test_a]}\n", encoding="utf-8")
         return real(*args)
 
-    monkeypatch.setattr(editing, "_edit", interrupted)
+    monkeypatch.setattr(saving, "edited", interrupted)
     save_mark(path, NEW)
     assert (load_marks(path).dropped, load_marks(path).marks) == ({"ex": ("test_a",)}, (NEW,))
+
+
+def test_a_mark_that_was_not_seen_is_never_replaced(tmp_path):
+    path = tmp_path / "marks.yaml"
+    save_mark(path, theirs := replace(OLD, by="Bo"))
+    assert not save_entries(path, OLD.key, (), (FIXED,))
+    assert not save_entries(path, OLD.key, (FIXED,), ())
+    assert save_entries(path, OLD.key, (), (replace(OLD, by="Al"),))  # it says the same
+    assert load_marks(path).marks == (theirs,)
 
 
 def test_two_writers_lose_nothing(tmp_path):
     path = tmp_path / "marks.yaml"
     script = (
-        "import pathlib, sys; from grader.marks.editing import Mark, save_mark; print(flush=True); input()\n"
-        "for n in range(40): save_mark(pathlib.Path(sys.argv[1]), Mark(quiz='a', question=sys.argv[2], answer=str(n)))"
+        "import pathlib, sys; from grader.marks.saving import save_entries; from grader.model.marks import Mark\n"
+        "print(flush=True); input()\n"
+        "for mark in [Mark(quiz='a', question=sys.argv[2], answer=str(n)) for n in range(40)]:\n"
+        "    save_entries(pathlib.Path(sys.argv[1]), mark.key, (), (mark,))"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": environment()}
     writers = [subprocess.Popen([sys.executable, "-c", script, path, name], **pipes) for name in "xy"]

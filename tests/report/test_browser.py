@@ -119,6 +119,16 @@ def test_filters_lead_to_a_students_report(page, visit):
     assert "First thing to fix" in page.inner_text("main")
 
 
+def test_after_back_the_table_follows_the_filters(page, visit, expect):
+    visit("index.html")
+    page.locator("#group").select_option(label="turn: clockwise")
+    page.get_by_label("Find").fill("quill")
+    page.locator("#roll tbody a").click()
+    page.go_back()
+    expect(page.locator("#roll tbody tr")).to_have_count(1)
+    assert page.locator("#group option:checked").inner_text() == "turn: clockwise"
+
+
 def test_check_tables_sort(page, visit):
     visit("index.html")
     fold = page.locator("details", has_text="About ex2")

@@ -99,11 +99,11 @@ def test_how_it_was_graded_is_in_plain_view():
     assert "Late penalty: 1.5 points. One day late." in text
 
 
-def test_a_pending_answer_is_apart_from_the_score_with_its_rubric():
+def test_a_pending_answer_is_apart_from_the_score_and_its_rubric_is_not_shown():
     text = unfolded(result(item("ex", [check("a")]), essay()))
     for said in ("Score so far 10 / 15", "not in the score yet: 5 points", "– / 5", "It keeps lengths."):
         assert said in text
-    assert "What the marker looks for Says that lengths are kept" in text
+    assert "It keeps lengths." in text and "Says that" not in text
     assert "Nothing to fix" not in text
 
 

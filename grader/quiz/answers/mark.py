@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 
+from grader.model.classroom import choice_credit
+from grader.model.marks import UNDECIDED
 from grader.model.quiz import (
     Arranged,
     Lettered,
@@ -104,7 +106,7 @@ def undecided(question: Question, typed: str, cause: str) -> Check:
     rubric = question.rubric if isinstance(question, WrittenQuestion) else (Criterion(text="Gives the right answer"),)
     unclear = not isinstance(question, WrittenQuestion)
     response = Response(text=shorten(typed, MAX_WRITTEN), written=True, unclear=unclear, rubric=rubric)
-    return _check(question, "pending", f"{cause} Until it is corrected, a person must decide.", response)
+    return _check(question, "pending", cause + UNDECIDED, response)
 
 
 def _check(question: Question, status: Status, message: str, response: Response | None, credit: float = 0.0) -> Check:
@@ -188,8 +190,7 @@ def _credit(question: Question, reading: Reading) -> float:
         if len(set(reading)) == 1 < len(set(key_letters)):  # one letter everywhere is like ticking every choice
             return 0.0
         return sum(given == right for given, right in zip(reading, key_letters, strict=True)) / len(key_letters)
-    hits = len(set(reading) & set(key_letters))
-    return max(0.0, hits / len(key_letters) - (len(reading) - hits) / (len(question.choices) - len(key_letters)))
+    return choice_credit(reading, key_letters, len(question.choices))
 
 
 def _reasons(question: Question, chosen: tuple[str, ...]) -> list[str]:

@@ -6,7 +6,9 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 
 from grader.model.classroom import Person
-from grader.model.result import Item, Result, Status
+from grader.model.marks import open_notes, plain
+from grader.model.result import Check, Item, Result, Status
+from grader.model.text import shorten
 from grader.report import wording
 
 T = TypeVar("T", bound=Hashable)
@@ -31,7 +33,7 @@ class ItemOutcome(Struct, frozen=True):
     score: float | None  # None where a number would pass for a mark that nobody gave
     pending: bool
     statuses: tuple[Status, ...]
-    answers: tuple[tuple[float, tuple[str, ...]], ...]  # a quiz's credit and chosen letters, by question
+    answers: tuple[tuple[float, tuple[str, ...], str], ...]  # by question: credit, chosen letters, any wrong words
     mistakes: tuple[tuple[str, str, str], ...]  # function, the mistake's name, hint
 
 
@@ -77,7 +79,7 @@ class RowMaker:
             for check in item.checks
             if check.status == "error" and not check.dropped
         ]
-        notes = [*result.notes, *[f"{item.id}: {note}" for item in result.items for note in item.notes]]
+        notes = [*result.notes, *[f"{item.id}: {note}" for item in result.items for note in open_notes(item)]]
         return StudentRow(
             student=result.student,
             name=result.name,
@@ -97,7 +99,7 @@ class RowMaker:
         quiz = item.kind == "quiz"
         asked = tuple([(check.id, check.title, check.weight, check.dropped) for check in item.checks])
         answers = [
-            self._share((check.credit, check.response.chosen if check.response else ()))
+            self._share((check.credit, check.response.chosen if check.response else (), _wrong_words(check)))
             for check in (item.checks if quiz else ())
         ]
         mistakes = [
@@ -117,6 +119,14 @@ class RowMaker:
     def _share(self, value: T) -> T:
         shared: T = self._shared.setdefault(value, value)
         return shared
+
+
+def _wrong_words(check: Check) -> str:
+    """Of an answer that is typed out, and is neither an essay nor a pick of the choices."""
+    response = check.response
+    if not response or check.status not in ("failed", "partial") or (response.written and not response.unclear):
+        return ""
+    return "" if response.chosen else shorten(plain("; ".join(response.choices) or response.text), 200)
 
 
 def _status(result: Result) -> RowStatus:

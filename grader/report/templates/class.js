@@ -76,6 +76,8 @@ byId("more").addEventListener("click", () => {
   draw();
   next.row.querySelector("a").focus();
 });
+// After Back, the browser puts the filters' values back without telling them, and Chromium only after this event.
+addEventListener("pageshow", (event) => event.persisted || setTimeout(filter));
 addEventListener("beforeprint", () => draw(Infinity));
 addEventListener("afterprint", () => draw());
 document.querySelector(".filters").hidden = false;

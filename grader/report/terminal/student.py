@@ -4,6 +4,7 @@ from grader.model.result import Check, Result
 from grader.model.text import listed, shorten
 from grader.report import findings, wording
 from grader.report.findings import Finding, ItemFindings
+from grader.report.source import comment_lines
 from grader.report.terminal.console import echo, say
 
 COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "pending": "cyan", "error": "magenta"}
@@ -33,6 +34,8 @@ def show_result(result: Result) -> None:
         for check in section.marked:
             if check.response and check.response.comment:
                 _check(check, in_full=False)
+        for line in comment_lines(result, section.item):
+            _excerpt(line, 4)
         if section.dropped:
             say(f"Dropped, so not counted: {listed([_title(check) for check in section.dropped])}", 4)
     _follow_through(result)

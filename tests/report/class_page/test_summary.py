@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 from msgspec.structs import replace
 
 from grader.model.classroom import Person
-from grader.model.result import Late
+from grader.model.result import Late, Response
 from grader.report.class_page.item_analysis import analyse
 from grader.report.class_page.summary import ClassSummary
 from tests.report.samples import (
@@ -142,6 +142,26 @@ def test_question_statistics_agree_with_numpy():
 @pytest.mark.parametrize("sheets", [["bb", "aa", "ab"], ["bb", "ba"] * 3, ["a", "b"] * 3])
 def test_discrimination_needs_students_spread_and_other_questions(sheets):
     assert {question.discrimination for question in checks_of(*map(quiz, sheets))} == {None}
+
+
+def test_only_a_clearly_negative_discrimination_questions_the_key():
+    rng = random.Random(5)
+    chances = [(*[skill] * 6, 1 - skill, *[0.5] * 8) for skill in (rng.random() for _ in range(150))]
+    questions = checks_of(*(quiz(["b" if rng.random() < chance else "a" for chance in own]) for own in chances))
+    assert any(-0.1 < question.discrimination < -0.005 for question in questions)
+    assert [question.id for question in questions if question.is_key_suspect] == ["q6"]
+
+
+def test_the_page_has_ids_and_the_commonest_wrong_answers(tmp_path):
+    answers = [check("how_far", "failed", response=Response(text=text)) for text in ("7", "0.5", ".50", "0.5", "<b>")]
+    answers.append(check("how_far", response=Response(text="2")))
+    page = index(summarised(pupils(*(item("sums", [answer], kind="quiz") for answer in answers))), tmp_path)
+    assert page.select_one(".rates code").text == "how_far"
+    assert [(row.b.text, row.div.text) for row in page.select(".choices li")] == [
+        ("3", "0.5"),
+        ("1", "7"),
+        ("1", "<b>"),
+    ]
 
 
 def test_mistakes_are_listed_commonest_first_with_who_made_them():

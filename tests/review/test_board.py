@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import pytest
 
-from grader.marks import similarity_order
-from grader.marks.review import gather
+from grader.review import similarity_order
+from grader.review.board import Board
 from tests.marks.results import check, item, publish, result, written
 from tests.support import ROOT, write_files
 
@@ -17,9 +17,16 @@ def test_what_needs_no_mark_is_left_out_and_what_needs_an_override_is_counted(tm
     ada = result(item("essay", 8, written("q1", "one"), written("q2", "two")), held)
     bo = result(item("essay", 8, written("q1", "three"), written("q2", "four")), held, student="bo")
     write_files(tmp_path, {"marks.yaml": "dropped: {essay: [q2]}\noverrides: {bo: {essay: {score: 1, reason: x}}}"})
-    work = gather(publish(tmp_path, ada, bo))
-    assert [answer.text for question in work.questions for answer in question.answers] == ["one"]
+    work = Board(publish(tmp_path, ada, bo))
+    assert [piece.text for group in work.groups for piece in group.pieces] == ["one"]
     assert work.held == {"code": 2}
+
+
+def test_shards_share_the_answers_out(tmp_path):
+    publish(tmp_path, *(result(item("essay", 8, written("q1", f"text {n}")), student=f"s{n}") for n in range(20)))
+    whole, first, second = ({*Board(tmp_path, shard).pieces} for shard in (None, (1, 2), (2, 2)))
+    assert (len(whole), first | second, first & second) == (20, whole, set())
+    assert first and second
 
 
 @pytest.mark.parametrize("limit", [400, 20])

@@ -1,0 +1,1 @@
+"""The page on which answers and code are marked."""
