@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from sys import getrefcount
 from typing import Any
 
+from numpy import ndarray
+
 from grader.remote.codec.reader import Reader
 from grader.remote.codec.writer import Writer
 from grader.values.table import adapter_for
@@ -24,7 +26,9 @@ def unheld(table: Any, keys: Sequence[int]) -> Iterator[int]:
     for key in reversed(keys):
         if getrefcount(table[key]) > 2:
             continue
-        if (adapter := adapter_for(table[key])).has_memory:
+        if type(table[key]) is ndarray and table[key].base is None and users is None:
+            pass  # a view of it would be holding it
+        elif (adapter := adapter_for(table[key])).has_memory:
             block, count = adapter.block_users(table[key])
             if count > 1:
                 users = _block_users(table, keys, key) if users is None else users

@@ -8,7 +8,9 @@ from msgspec import Struct
 from grader.remote.aliasing import AliasTracker, unheld
 from grader.remote.channel import Channel, GarbledError
 from grader.remote.codec.reader import Reader, decode
+from grader.remote.codec.tokens import SCALAR_TAGS
 from grader.remote.codec.writer import Writer
+from grader.values.handles import Handle
 from grader.remote.objects import Objects
 from grader.values.table import UnsendableError, overwrite
 
@@ -18,6 +20,7 @@ Frame = tuple[str, int, str]  # file, line, function
 # Either may follow a SYNC, with news of the values that both sides hold.
 # An answer may follow a KEEP, which lists the values of the exchange that the answering side still holds.
 _REQUEST, _RETURN, _RAISE, _UNSENDABLE, _SYNC, _KEEP = range(6)
+_FIXED = {Handle, int, float, str, bool, *SCALAR_TAGS}
 
 
 class Reply(Struct):
@@ -27,6 +30,8 @@ class Reply(Struct):
 
 
 class Peer(Objects):
+    sends_callbacks = False  # its requests are calls to a check's functions, which are often made by the thousand
+
     def __init__(self, channel: Channel, libraries: Collection[str] = ()) -> None:
         self.channel = channel
         self.aliases = AliasTracker()
@@ -57,6 +62,8 @@ class Peer(Objects):
             self.send_news()
         self._sent = number = self._sent + 1
         writer = Writer(self, [_REQUEST, number, operation, len(args), len(kwargs), *kwargs])
+        if self.sends_callbacks and not kwargs and not self.shared:
+            writer.has_one_mutable = len([arg for arg in args if type(arg) not in _FIXED]) == 1
         writer.put_all((*args, *kwargs.values()) if kwargs else args)
         self.channel.send(writer.finish())
         return self.converse(number, writer.mutables, source_call)

@@ -147,7 +147,7 @@ def wait_for(condition):
 def test_a_stopped_run_leaves_nothing_behind_and_can_be_finished(site, stop):
     manifest = site / "course/exercises/course.yaml"
     manifest.write_text(manifest.read_text().replace("0.5, wall_seconds: 1", "100"))
-    add(site, "s9", with_double("while True: pass"))
+    add(site, "s9", with_double("while True: __import__('time').time()"))
     (site / "tmp").mkdir()
     with subprocess.Popen(command(*GRADE), cwd=site, env=environment(TMPDIR=str(site / "tmp"))) as run:
         try:

@@ -1,6 +1,7 @@
 """Values to tokens."""
 
 from collections.abc import Iterable, Sequence
+from sys import getrefcount
 from typing import Any
 
 import msgspec
@@ -38,6 +39,7 @@ class Writer(msgspec.Struct, gc=False):
     mutables: list[Any] = []
     known: dict[int, tuple[Ext, int]] = {}  # by id(): the two tokens for each of `arguments` and `mutables`
     blocks: dict[int, list[Any]] | None = None  # by address, the values that the receiver has in that block of memory
+    has_one_mutable: bool = False  # and the receiver holds none, and will not ask where this one lies
     is_detached: bool = False  # while it writes parts that exist only for this message
 
     def __post_init__(self) -> None:
@@ -78,7 +80,7 @@ class Writer(msgspec.Struct, gc=False):
                 tokens += _SHARED, shared[key]
             elif (
                 kind is ndarray
-                and value.base is None
+                and (value.base is None or self._stands_alone(value))
                 and value.ndim == 1
                 and len(value) < 1000
                 and value.dtype in VECTOR_TAGS
@@ -93,6 +95,12 @@ class Writer(msgspec.Struct, gc=False):
                 self.mutables.append(value)
                 if adapter.has_memory and self.blocks is not None:
                     self.blocks.setdefault(address(adapter.block(value)), []).append(value)
+
+    def _stands_alone(self, view: Array) -> bool:
+        """Whether a copy will do, since the receiver gets nothing else of its block. Placing a view is slow."""
+        if not view.flags.c_contiguous or type(view.base) is not ndarray:
+            return False
+        return self.has_one_mutable or (getrefcount(view.base) == 2 and view.base.base is None)
 
     def put_content(self, value: Any, depth: int = 0) -> None:
         """What the value holds now, without its identity."""

@@ -33,6 +33,8 @@ from grader.values.handles import OPERATIONS, Handle
 
 
 class Worker(Peer):
+    sends_callbacks = True
+
     def __init__(self, channel: Channel, packages: Collection[str], scratch: str) -> None:
         super().__init__(channel, packages)
         self.packages, self.scratch = packages, scratch
