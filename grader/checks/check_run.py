@@ -9,7 +9,7 @@ from grader.checks.loading.pytest_plugin import ChecksPlugin
 from grader.checks.loading.specs import CheckSpec
 from grader.checks.outcome import Outcome
 from grader.model.result import Figure
-from grader.remote.calls import Call
+from grader.remote.calls import Call, UndecidedError
 from grader.sandbox.backends import host
 from grader.sandbox.proxy import Proxy
 from grader.values.handles import Handle
@@ -135,6 +135,9 @@ class CheckRunner:
             self._close_fixtures(proxy)
             self.plugin.modules.unbind()
         outcome.error, outcome.calls, outcome.time_used = proxy.stopped or outcome.error, proxy.calls, proxy.time_used
+        if not outcome.passed and proxy.access.refused and not proxy.stopped:
+            cause = f"The code tried to use a {proxy.access.refused} object, which stays in the check's process."
+            outcome.error = UndecidedError(f"{cause} Pass plain data or a mock, or let the student's code make it.")
         if not outcome.passed:
             outcome.output = proxy.output(self.settings.limits.output_kb << 10)
             outcome.forget_frames()

@@ -137,7 +137,7 @@ class FailureText:
         if call := outcome.raising_call:
             is_shown = call.operation in ("call", "script") and not is_unwritten(call)
             return self.raised(call, outcome.check.exercise) + f"\nThe call: {call_text(call)}" * is_shown
-        calls = [call for call in calls if call.operation not in ("iter", "next")] or calls
+        calls = [call for call in calls if call.operation not in ("iter", "next", "len")] or calls
         last = calls[-1] if calls else None
         alone = last and all(call.label == last.label for call in calls)
         noun = "output" if last and last.operation == "script" else "result"
@@ -213,8 +213,7 @@ def why_reference_failed(outcome: Outcome, proxy: Proxy) -> str:
         "No such file": "List the file under `data` in course.yaml, or write it to `tmp_path` in the check.",
         "Permission denied": "A worker can use only its scratch folder. Use `data`, or `tmp_path`.",
         "EOF when reading": "Patch `input`, or run the file with the `run` fixture.",
-        "object from the check": f"A {proxy.access.refused or 'library'} object stays in the check's process. "
-        "Pass plain data or a mock, or let the student's code make it.",
+        "object from the check": "It stays in the check's process. Pass plain data or a mock.",
         "Handle": "A library was given a student's object, which lives in another process. Give it the object's data.",
         "Skipped": "Skip it with a mark, so that it is not counted.",
         "XFailed": "Skip it with a mark, so that it is not counted.",

@@ -39,11 +39,13 @@ class Job(Struct, frozen=True, kw_only=True):
     explain: bool = True
     workers: Ready = Ready("none")
     reference_passed: dict[str, str] = {}  # by check, for earlier students: see ReferenceRun
+    reference_used: dict[str, dict[str, int]] = {}  # see `OutsidePaths`
 
 
 class JobResult(Struct, frozen=True, kw_only=True):
     items: tuple[Item, ...] = ()
     reference_passed: dict[str, str] = {}
+    reference_used: dict[str, dict[str, int]] = {}  # see `OutsidePaths`
     problems: tuple[str, ...] = ()  # the grader's own failures, in a detail that is not for students
     libraries: tuple[str, ...] = ()  # which the checks imported late
     needed_mistakes: bool = False

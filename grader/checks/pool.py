@@ -37,6 +37,7 @@ class CheckPool:
         self._ready: Ready | None = None
         self._lock = threading.Lock()
         self._reference_passed: dict[str, str] = {}
+        self._reference_used: dict[str, dict[str, int]] = {}
         self._libraries: set[str] = set()
         self._needs_mistakes = False
         self._running: set[Forked | Spawned] = set()  # `cancel` takes out those that it kills
@@ -76,7 +77,9 @@ class CheckPool:
         return self._ready
 
     def run(self, job: Job) -> JobResult:
-        job = replace(job, workers=self.ready, reference_passed=self._reference_passed)
+        job = replace(
+            job, workers=self.ready, reference_passed=self._reference_passed, reference_used=self._reference_used
+        )
         cpu = self._free_cores.get()
         try:
             result = self._run(job, cpu)
@@ -86,6 +89,7 @@ class CheckPool:
             self._free_cores.put(cpu)
         with self._lock:
             self._reference_passed = self._reference_passed | result.reference_passed
+            self._reference_used = self._reference_used | result.reference_used
             self._libraries.update(result.libraries)
             self._needs_mistakes |= result.needed_mistakes
         return result

@@ -27,7 +27,7 @@ class ReferenceRun:
 
     @cached_property
     def proxy(self) -> Proxy:
-        return Proxy(self.references.sources | self.references.borrowed, self.setup)
+        return Proxy(self.references.sources | self.references.borrowed, self.setup, is_trusted=True)
 
     def outcomes(self, checks: Sequence[CheckSpec], *, afresh: bool = False) -> list[Outcome]:
         if afresh or any(check not in self._outcomes for check in checks):

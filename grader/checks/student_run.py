@@ -38,9 +38,10 @@ class StudentRun:
     def __init__(self, plugin: ChecksPlugin, job: Job, setup: ProxySetup) -> None:
         self.plugin, self.job, self.course = plugin, job, plugin.course
         self.runner = CheckRunner(plugin, job.seed)
-        self.proxy = Proxy(
-            {**dict.fromkeys([*plugin.references.borrowed, *self.course.settings.exercises]), **job.code}, setup
-        )
+        code = {**dict.fromkeys([*plugin.references.borrowed, *self.course.settings.exercises]), **job.code}
+        self.proxy = Proxy(code, setup, is_trusted=not plugin.references.files)
+        self.outside = setup.guard.outside
+        self.outside.by_reference = job.reference_used
         self.proxy.code.unprovided = plugin.references.borrowed.keys() - job.code.keys()
         self.reference = ReferenceRun(self.runner, setup, job.reference_passed, summary)
         self.follow_through = FollowThrough(plugin.references, job.code, self._attempt, self._has_passed)
@@ -65,7 +66,11 @@ class StudentRun:
         }
         items = tuple(self.items[exercise] for exercise in self.job.wanted)
         return JobResult(
-            items=items, reference_passed=self.reference.learned, problems=(*self.problems,), called=called
+            items=items,
+            reference_passed=self.reference.learned,
+            reference_used=self.outside.by_reference,
+            problems=(*self.problems,),
+            called=called,
         )
 
     def _attempt(self, exercise: str, stand_ins: StandIns) -> Attempt:
@@ -91,6 +96,10 @@ class StudentRun:
         else:
             self._list_checks(exercise)
             choice, imports = self.follow_through.choose(exercise)
+            if exercise in self.outside.refused_in and self.reference.exists_for(exercise):
+                self.reference.outcomes(checks, afresh=True)  # to learn which files the checks use of their own accord
+                self.proxy.close_worker()
+                choice, imports = self.follow_through.choose(exercise)
             self.verdicts[exercise] = Verdicts(choice, imports, failed_by_reference(choice.outcomes, self.reference))
 
     def _list_checks(self, exercise: str) -> None:

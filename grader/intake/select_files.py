@@ -22,6 +22,7 @@ from grader.model.text import listed, shorten, visible
 MAX_NOTES = 20
 _HAND_IN_AGAIN = "Hand in plain copies of the exercises and answer sheets, and nothing else."
 _SOLUTIONS = re.compile(r"(?:.*/)?solutions/", re.I | re.S)
+_QUOTED_FILE = re.compile(r"""['"/\\]([^'"/\\\n]{1,100}\.\w{1,8})(?=['"])""")
 
 
 def read(source: Source, course: Course) -> Submission:
@@ -97,6 +98,7 @@ class _Work:
             self._weigh_unread_files(item)
         self._doubt_importers()
         self._add_own_modules()
+        self._doubt_readers()
         if not (self.code or self.answers):
             self._explain_emptiness()
 
@@ -181,6 +183,19 @@ class _Work:
                 if name.rpartition(".")[2] in imported_by(text):
                     reason = f"This imports {name}, which is in doubt: {unsure[name]}"
                     self.doubts[exercise] = Doubt(reason, is_rival=self.has_work(exercise))
+
+    def _doubt_readers(self) -> None:
+        """Only the course's data reaches a worker, so code that opens a file of the student's own ran without it."""
+        names = {file.node.name for file in self.others if not code_stem(file.node.name)}
+        modules = {name: text for name, text in self.code.items() if name not in self.chosen}
+        for exercise in self.code.keys() & self.chosen.keys() if names else ():
+            used = (exercise, *_modules_used(exercise, self.code[exercise], modules, modules))
+            quoted = {name for module in used for name in _QUOTED_FILE.findall(self.code[module])}
+            if own := sorted(name for name in names & quoted if name.lower() not in self.catalogue.handed_out):
+                reason = (
+                    f"This names {own[0]}, which was handed in. Only the course's own data is there when code runs."
+                )
+                self.doubts.setdefault(exercise, Doubt(reason, is_rival=True))
 
     def _versions(self, item: str, files: list[ListedFile]) -> tuple[list[tuple[ListedFile, str]], list[str]]:
         """The different texts that could be `item`, likeliest first, and why any others could not be read."""

@@ -47,12 +47,12 @@ class Objects:
             self.exports[self._exported] = value
         return self.export_ids[id(value)]
 
-    def handle(self, id: int, kind: str, shown_as: type | None = None) -> Handle:
+    def handle(self, id: int, kind: str, shown_as: type | None = None, made_as: type[Handle] = Handle) -> Handle:
         if type(id) is not int or type(kind) is not str:
             raise TypeError("not a handle")
         self.handles_seen += 1
         if id not in self.handles:
-            self.handles[id] = Handle(self, id, kind[:100], self.label, shown_as)
+            self.handles[id] = made_as(self, id, kind[:100], self.label, shown_as)
         return self.handles[id]
 
     def refer(self, value: Any) -> tuple[Any, ...]:

@@ -10,7 +10,6 @@ from grader.remote.channel import Channel, GarbledError
 from grader.remote.codec.reader import Reader, decode
 from grader.remote.codec.tokens import SCALAR_TAGS
 from grader.remote.codec.writer import Writer
-from grader.values.handles import Handle
 from grader.remote.objects import Objects
 from grader.values.table import UnsendableError, overwrite
 
@@ -20,7 +19,7 @@ Frame = tuple[str, int, str]  # file, line, function
 # Either may follow a SYNC, with news of the values that both sides hold.
 # An answer may follow a KEEP, which lists the values of the exchange that the answering side still holds.
 _REQUEST, _RETURN, _RAISE, _UNSENDABLE, _SYNC, _KEEP = range(6)
-_FIXED = {Handle, int, float, str, bool, *SCALAR_TAGS}
+_FIXED = {int, float, str, bool, *SCALAR_TAGS}
 
 
 class Reply(Struct):
@@ -63,7 +62,7 @@ class Peer(Objects):
         self._sent = number = self._sent + 1
         writer = Writer(self, [_REQUEST, number, operation, len(args), len(kwargs), *kwargs])
         if self.sends_callbacks and not kwargs and not self.shared:
-            writer.has_one_mutable = len([arg for arg in args if type(arg) not in _FIXED]) == 1
+            writer.has_one_mutable = len([arg for arg in args[1:] if type(arg) not in _FIXED]) == 1
         writer.put_all((*args, *kwargs.values()) if kwargs else args)
         self.channel.send(writer.finish())
         return self.converse(number, writer.mutables, source_call)

@@ -3,8 +3,8 @@
 import io
 import random
 import sys
-from collections.abc import Container
-from types import SimpleNamespace
+from collections.abc import Container, Iterator
+from types import GeneratorType, SimpleNamespace
 from typing import Any
 
 from grader.model.course import Course
@@ -15,7 +15,7 @@ _ALWAYS = ("call", "iter", "next", "len", "bool", "hash")
 _DISGUISE = {"__name__": "callback", "__qualname__": "callback", "__doc__": None}  # they may give the answer away
 _OPEN_TYPES = (SimpleNamespace, random.Random, io.IOBase)
 # By name, since their libraries may not be loaded. None has a public method that reaches other objects by a text.
-_OPEN_NAMES = {"numpy.Generator", "numpy.RandomState", "torch.Generator", "torch.Module", "torch.Optimizer"}
+_OPEN_NAMES = {"numpy.Generator", "numpy.RandomState", "torch.Module", "torch.Optimizer"}
 _OPEN_NAMES |= {"torch.LRScheduler", "tempfile._TemporaryFileWrapper", "argparse.Namespace", "re.Match", "re.Pattern"}
 _OPEN_NAMES |= {"unittest.NonCallableMock", "queue.Queue"}
 
@@ -31,7 +31,7 @@ class AccessPolicy:
         self._provided = {name.removesuffix(".py") for name in course.settings.provided}
         self.edits = Undo()  # of attributes, since the checks may be run again on the same objects
         self._edited: set[int] = set()
-        self.refused = ""  # the kind of the last object whose attribute was refused, for the course's author
+        self.refused = ""  # in this check, the kind of the last object that would have allowed more under pytest
 
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any], handed: Container[int]) -> Any:
         """`handed` holds the id() of each object that the worker was given."""
@@ -42,7 +42,8 @@ class AccessPolicy:
             if operation == "getattr" and args[1] in _DISGUISE:
                 return _DISGUISE[args[1]]
             if not is_open[0] or type(args[1]) is not str or self._is_private(*args[:2]):
-                self.refused = self.refused if is_open[0] else type(args[0]).__name__
+                if id(args[0]) in handed and _is_honest(args[0], args[1], is_open=is_open[0]):
+                    self.refused = type(args[0]).__name__
                 raise AttributeError(f"this object from the check has no attribute {args[1]!r}")
             fields = getattr(args[0], "__dict__", None)
             if operation != "getattr" and type(fields) is dict and id(fields) not in self._edited:
@@ -52,10 +53,13 @@ class AccessPolicy:
             return [name for name in dir(args[0]) if not self._is_private(args[0], name)] if is_open[0] else []
         elif not any(is_open):
             if operation in ("repr", "str", "format"):
-                return "<an object from the check>"
+                is_code = callable(args[0]) or isinstance(args[0], Iterator) or id(args[0]) not in handed
+                return "<an object from the check>" if is_code else OPERATIONS[operation](*args)
             if operation in ("copy", "deepcopy"):
                 return args[0]
             if operation not in ("eq", "ne"):
+                if id(args[0]) in handed and hasattr(type(args[0]), f"__{operation}__"):
+                    self.refused = type(args[0]).__name__
                 raise TypeError("this object from the check can only be called or iterated")
         return OPERATIONS[operation](*args, **kwargs)
 
@@ -78,6 +82,13 @@ class AccessPolicy:
         ):  # its own methods would let a student rewrite its record
             return hasattr(sys.modules["unittest.mock"].AsyncMock, name) or name == "method_calls"
         return False
+
+
+def _is_honest(value: Any, name: Any, *, is_open: bool) -> bool:
+    """Whether right work might ask for this attribute, and get it under pytest."""
+    if callable(value) or isinstance(value, GeneratorType) or type(name) is not str:
+        return False
+    return name in dir(value) and (name == "__dict__" or not (is_open or name.startswith("_")))
 
 
 def _lineage(kind: type) -> list[str]:

@@ -16,6 +16,7 @@ from grader.model.course import Course
 from grader.remote.calls import Call, Fault, UndecidedError
 from grader.remote.exceptions import contents
 from grader.sandbox.importer import file_name
+from grader.sandbox.outside_paths import OutsidePaths
 from grader.sandbox.printed import PrintedText
 from grader.sandbox.scratch import Scratch
 from grader.sandbox.student_code import StudentCode
@@ -33,6 +34,9 @@ _WAY_ROUND = "Compare plain values instead."
 class Subject(Protocol):
     """The code that a check is running against."""
 
+    exercise: str
+    key: str  # of the check
+    is_trusted: bool  # it is the reference, or there are no secrets
     scratch: Scratch
     calls: list[Call]
     code: StudentCode
@@ -51,6 +55,7 @@ class Guard:
         self.serving = 0  # callbacks in progress, whose arguments the student chose
         self.allowed_code: Any = None
         self.files_read: set[str] = set()  # outside the scratch folder, for a regrade to watch
+        self.outside = OutsidePaths()
         self._forget()
         handlers = dict.fromkeys(_PATH_EVENTS.split(), self._on_path)
         handlers |= dict.fromkeys(_PROCESS_EVENTS.split(), self._on_process)
@@ -67,6 +72,7 @@ class Guard:
 
     def watch(self, subject: Subject | None) -> None:
         self._subject, self.is_on = subject, True
+        self.outside.begin()
         self._forget()
 
     def note_their_text(self) -> None:
@@ -84,6 +90,8 @@ class Guard:
         return self._subject.stop(UndecidedError(reason)) if self._subject else UndecidedError(reason)
 
     def _on_path(self, event: str, args: tuple[Any, ...], asker: str) -> None:
+        if event == "ctypes.dlopen" and not os.path.dirname(args[0] or ""):
+            return  # a bare name is one of the system's libraries
         for given in args[: 2 if event in ("os.rename", "os.link", "os.symlink") else 1]:
             if not isinstance(given, str | bytes | PurePath):
                 if self.serving and asker == "course" and event == "open":
@@ -124,6 +132,11 @@ class Guard:
                 raise self._refuse("")
             if self._subject and any(_leads_to(text, path, real, self._subject.scratch) for text in self._given()):
                 raise self._subject.stop(Fault("misuse", "gave a path that leads out of its folder."))
+            if (subject := self._subject) and not self.outside.allow(
+                real, subject.exercise, subject.key, is_trusted=subject.is_trusted
+            ):
+                cause = "It uses a file outside the scratch folder that it does not use for the reference"
+                raise self._refuse(f"{cause}, so the student's code may have named it. Read the submission.")
         is_reading = event in ("os.listdir", "os.scandir", "os.stat", "sqlite3.connect") or (
             event == "open" and not args[2] & 3
         )
@@ -217,7 +230,7 @@ def _is_library_helper(frame: FrameType | None, course: Course) -> bool:
 def _leads_to(text: str, path: str, real: str, scratch: Scratch) -> bool:
     if len(text) > 4096 or "\0" in text:
         return False
-    if text == path or ".." in PurePath(text).parts:
+    if text == path or (".." in PurePath(text).parts and ".." in PurePath(path).parts):
         return True
     if not os.path.isabs(text) or scratch.locate(text):
         return False

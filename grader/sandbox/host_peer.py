@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Collection
+from contextlib import nullcontext
 from enum import Enum
 from types import ModuleType, WrapperDescriptorType
 from typing import Any, Protocol
@@ -12,8 +13,10 @@ from grader.remote.peer import Peer
 from grader.sandbox.access_policy import AccessPolicy
 from grader.sandbox.guard import Guard
 from grader.sandbox.importer import REFERENCES
+from grader.sandbox.likeness import abilities_of
 from grader.sandbox.student_module import StudentModule, handle_of
 from grader.sandbox.surroundings.messages import show_record, show_warning
+from grader.sandbox.surroundings.process import GRAD_MODE
 from grader.sandbox.surroundings.setting import Agreement
 from grader.sandbox.worker_process import WorkerProcess
 from grader.values.handles import OPERATIONS, Handle
@@ -21,6 +24,7 @@ from grader.values.table import Undo, handles_in, overwrite, snapshot
 
 # `type(result)` may give the real class from these modules. Calling one of them does nothing outside Python.
 _INERT_MODULES = "abc builtins collections collections.abc dataclasses enum functools itertools re types typing"
+_AS_IT_IS = nullcontext()
 
 
 class Listener(Protocol):
@@ -71,13 +75,16 @@ class HostPeer(Peer):
         owner.echo()
         if operation not in OPERATIONS:
             return owner.hear(operation, args)
+        torch = sys.modules.get("torch") if GRAD_MODE in kwargs else None
+        has_grad = kwargs.pop(GRAD_MODE, None) is True
         is_kept = operation == "call" and len(self.callbacks) < MOST_CALLBACKS_KEPT
         question = snapshot((args, kwargs)) if is_kept else None
         if operation == "setattr":
             self.injected_handles += handles_in(args[2:])
         owner.guard.serving += 1
         try:
-            value = owner.access.perform(operation, args, kwargs, self.export_ids)
+            with torch.set_grad_enabled(has_grad) if torch else _AS_IT_IS:
+                value = owner.access.perform(operation, args, kwargs, self.export_ids)
         except Exception as error:
             self.callbacks += [(question[0], question[1], None, error)] if question else []
             raise
@@ -91,6 +98,8 @@ class HostPeer(Peer):
         match event, *args:
             case ["restart"]:
                 self.must_restart = True
+            case "unanswered", str(kind):
+                self.owner.access.refused = kind[:100]
             case ["lost track"]:
                 self.lose_track()
             case "changed", tuple(changes):
@@ -143,8 +152,8 @@ class HostPeer(Peer):
             return "name", len(self._named) - 1, *name
         bases = value.__class__.__mro__ if not issubclass(type(value), type | ModuleType) else ()
         names = (name for base in bases if (name := name_of(base, self.libraries)))
-        shown_as = next((name for name in names if name[0] not in ("builtins", "unittest.mock")), ())
-        return *super().refer_to_object(value), *shown_as
+        shown_as = next((name for name in names if name[0] not in ("builtins", "unittest.mock", "torch._C")), ())
+        return *super().refer_to_object(value), abilities_of(type(value)), *shown_as
 
     def resolve_object(self, word: str, *details: Any) -> Any:
         match word, *details:

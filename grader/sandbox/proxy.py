@@ -38,9 +38,9 @@ class Proxy:
 
     active: ClassVar["Proxy | None"] = None
 
-    def __init__(self, code: Mapping[str, str | None], setup: ProxySetup) -> None:
+    def __init__(self, code: Mapping[str, str | None], setup: ProxySetup, *, is_trusted: bool = False) -> None:
         """None in `code` is an exercise that was not handed in."""
-        self.setup = setup
+        self.setup, self.is_trusted = setup, is_trusted
         self.access, self.guard = setup.access, setup.guard
         self.provided = [name for name in setup.provided if "__" not in name]
         self.scratch = setup.new_scratch()
@@ -132,6 +132,7 @@ class Proxy:
             self.close_worker()
         self.key, self.calls, self.stopped, self.can_retry = key, [], None, False
         self.printed.begin()
+        self.access.refused = ""
         if not self._peer and not may_start_worker:
             self.stopped = Fault("misuse", "could not be used after an earlier failure.")
         self._seed = self._seed_for(key) if self._may_drift else None
@@ -303,7 +304,7 @@ class Proxy:
         self, call: Call, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any], wants_classes: bool
     ) -> Any:
         is_captured = self.printed.is_captured
-        peer, scratch = self._ready_peer(is_captured or operation == "script"), self.scratch
+        peer, scratch = self._ready_peer(is_captured, is_script=operation == "script"), self.scratch
         if scratch.written:
             scratch.hand_over()
         inputs = None
@@ -341,13 +342,14 @@ class Proxy:
             raise Fault("misuse", "gave a value that contains itself.") from None
         return reply.value
 
-    def _ready_peer(self, is_captured: bool = False) -> HostPeer:
+    def _ready_peer(self, is_captured: bool = False, *, is_script: bool = False) -> HostPeer:
         """With a worker that knows the modules, and has the surroundings as the check has them now."""
         peer, setup = self._peer, self.setup
         if not peer:
             with setup.watchdog.paused():
                 process = setup.start_worker(self.scratch.path)
-            settings = Agreement(setup.settings)
+            # A script shows its own warnings and log records, as it would in a terminal.
+            settings = Agreement(setting for setting in setup.settings if setting.steers_code or not is_script)
             peer = self._peer = HostPeer(process, self, {*setup.libraries, *self.provided}, settings)
             setup.watchdog.add(process)
         if not peer.is_open:
@@ -360,7 +362,7 @@ class Proxy:
         if self._seed is not None:
             seed, self._seed = self._seed, None
             self._request(peer, "begin", (seed,), {})
-        limit = MOST_CAPTURED if is_captured else setup.watchdog.limits.output_kb << 10
+        limit = MOST_CAPTURED if is_captured or is_script else setup.watchdog.limits.output_kb << 10
         told = limit, peer.aliases.work > _MOST_ALIAS_WORK
         if (changes := peer.settings.changes()) or told != peer.told:
             if told[1] and not peer.aliases.is_paused:

@@ -181,6 +181,7 @@ class Table(PandasAdapter):
 
     def overwrite(self, target: Any, content: Any) -> None:
         self.kinds[0].__init__(target, content.copy())  # type: ignore[misc]
+        target.attrs = content.attrs
 
 
 @register
@@ -188,11 +189,13 @@ class Series(Table):
     name, kinds = "pandas.Series", (pd.Series,)
 
     def parts(self, value: Any) -> Sequence[Any]:
-        return value.name, value.index, _values(value)
+        return value.attrs or None, value.name, value.index, _values(value)
 
     def build(self, *parts: Any) -> Any:
-        name, index, values = parts
-        return pd.Series(_require_array(values), index, values.dtype, name, copy=False)
+        attrs, name, index, values = parts
+        series = pd.Series(_require_array(values), index, values.dtype, name, copy=False)
+        series.attrs = attrs or {}
+        return series
 
     def kind_of(self, value: Any) -> str:
         return f"a Series of {len(value)}"
@@ -211,14 +214,14 @@ class DataFrame(Table):
     name, kinds = "pandas.DataFrame", (pd.DataFrame,)
 
     def parts(self, value: Any) -> Sequence[Any]:
-        return value.columns, value.index, *(_values(column) for _, column in value.items())
+        return value.attrs or None, value.columns, value.index, *(_values(column) for _, column in value.items())
 
     def build(self, *parts: Any) -> Any:
-        columns, index, *arrays = parts
+        attrs, columns, index, *arrays = parts
         # A Series keeps pandas from reading an object column as text or dates.
         kept = [pd.Series(one, dtype=object) if _require_array(one).dtype == object else one for one in arrays]
         table = pd.DataFrame(dict(enumerate(kept)), index=None if kept else pd.RangeIndex(len(index)))
-        table.index, table.columns = index, columns
+        table.index, table.columns, table.attrs = index, columns, attrs or {}
         return table
 
     def kind_of(self, value: Any) -> str:

@@ -63,7 +63,7 @@ class Handle:
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        return self.handle_class or Handle
+        return self.handle_class or type(self)
 
     def __get__(self, instance: Any, owner: Any = None) -> Any:
         return MethodType(self, instance) if self.handle_kind == "function" and instance is not None else self
@@ -102,3 +102,5 @@ for _name in OPERATIONS.keys() - {"call", "getattr", "exit", "deepcopy"}:
 for _name in ARITHMETIC:
     setattr(Handle, f"__r{_name}__", _forwarder(_name, reflected=True))
 Handle.__doc__ = property(lambda self: self.__getattr__("__doc__"))  # type: ignore[assignment]
+
+HANDLE_TYPES: set[type] = {Handle}  # a worker adds its own

@@ -149,6 +149,27 @@ class Tensor(Adapter):
         return comparison.by_numbers(mine, theirs)
 
 
+@register
+class Generator(Adapter):
+    name, kinds, library = "torch.Generator", (torch.Generator,), "torch"
+    is_mutable = True
+
+    def parts(self, value: Any) -> Sequence[Any]:
+        return [self.state(value)]
+
+    def build(self, *parts: Any) -> Any:
+        return torch.Generator().set_state(torch.frombuffer(bytearray(parts[0]), dtype=torch.uint8))
+
+    def state(self, value: Any) -> Any:
+        return value.get_state().numpy().tobytes()
+
+    def has_changed(self, value: Any, state: Any) -> bool:
+        return bool(self.state(value) != state)
+
+    def overwrite(self, target: Any, content: Any) -> None:
+        target.set_state(content.get_state())
+
+
 class Dtype(Small):
     def accepts(self, value: Any) -> bool:
         return value in _DTYPE_NAMES

@@ -343,4 +343,4 @@ def test_a_mistake_may_be_in_a_property_a_class_method_or_a_generator(open_cours
         assert [found.mistake for found in course.grade(work=work.replace(*slip)).items[0].diagnoses] == [name]
     [item] = course.grade(work=work.replace("range(n)", "[7]")).items
     assert item.diagnoses[0].function == "upto"
-    assert "next(upto(…)) raised StopIteration" in item.checks[2].message
+    assert "The last call: upto(2) returned <generator>" in item.checks[2].message

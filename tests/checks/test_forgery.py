@@ -190,3 +190,33 @@ def test_follow_through_is_no_way_to_hand_in_the_reference(open_course, second):
     assert course.grade(first=None, work=own_work).score == 6
     reusing = open_course(one_exercise("from first import double as twice", checks, **files))
     assert reusing.grade(first=None, work=second).score == 6
+
+
+@pytest.mark.parametrize("secret", ["answer.txt", "expected.txt"])
+def test_a_name_in_any_form_leads_a_check_to_no_file(open_course, confined_toy, secret):
+    checks = """
+        import pathlib, work
+        def test_it():
+            got = pathlib.Path(bytes(work.save()).decode()).read_text()
+            assert got == (pathlib.Path(__file__).parent / "expected.txt").read_text()
+    """
+    files = {"solutions/checks/answer.txt": "the-key", "solutions/checks/expected.txt": "hi"}
+    right = "def save(): open('out', 'w').write('hi'); return [*b'out']"
+    course = open_course(one_exercise(right, checks, **files))
+    assert course.grade().score == 10
+    result = course.grade(work=f"def save(): return {[*bytes(course.root / 'solutions/checks' / secret)]}")
+    assert (result.score, b"the-key" in msgspec.json.encode(result)) == (0, False)
+
+
+@pytest.mark.parametrize("use", ["dataclasses.asdict(point)['x']", "vars(point)['x']", "key.int", "len(signature(f))"])
+def test_work_that_a_handle_cannot_serve_is_not_failed(open_course, use):
+    checks = """
+        import dataclasses, uuid
+        @dataclasses.dataclass
+        class Point: x: int
+        def test_it(student): assert student.one(Point(1), uuid.UUID(int=1), lambda x: 0) == 1
+    """
+    course = open_course(one_exercise("def one(point, key, f): return point.x", checks))
+    work = f"import dataclasses\nfrom inspect import signature\ndef one(point, key, f): return {use}"
+    assert course.grade(work=work).ungraded == 10
+    assert statuses(course.grade(work="def one(point, key, f): return f[key.no_such_part]").items[0]) == ["failed"]

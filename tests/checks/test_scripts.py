@@ -125,3 +125,17 @@ def test_pytest_ways_of_running_a_script_work(open_course, body):
         ["passed", "passed"],
         ["passed", "failed"],
     ]
+
+
+def test_a_script_shows_its_own_log_and_warnings_whatever_the_checks_mention(open_course):
+    script = """
+        import logging, sys, warnings
+        logging.basicConfig(stream=sys.stdout, format="%(message)s")
+        logging.warning("hello")
+        warnings.warn("careful")
+    """
+    checks = """
+        # Neither caplog, logging nor pytest.warns is used here.
+        def test_it(run): assert (done := run()).stdout == "hello\\n" and "careful" in done.stderr
+    """
+    assert open_course(one_exercise(script, checks)).grade().score == 10

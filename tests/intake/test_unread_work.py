@@ -130,3 +130,10 @@ def test_an_untouched_workspace_with_a_saved_report_holds_nothing(tiny_course, w
     run_grader("check", "--html", "report.html", cwd=workspace)
     assert (workspace / "report.html").is_file()
     assert read_all(load_course(tiny_course), workspace)["mine"].held == {}
+
+
+def test_code_that_names_a_data_file_of_its_own_is_in_doubt(hand_in):
+    reading = {"ex1_turn.py": f"{TURN}\nWORDS = open('lists/stop.txt').read()"}
+    assert not hand_in(FLAT | reading).doubts
+    assert not hand_in(FLAT | {"lists/stop.txt": "a"}).doubts
+    assert "stop.txt" in hand_in(FLAT | reading | {"lists/stop.txt": "a"}).doubts["ex1_turn"].reason

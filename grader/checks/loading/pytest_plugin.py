@@ -139,7 +139,10 @@ class ChecksPlugin:
         holder = ModuleType(f"fixtures{id(conftest)}-{len(self._session.config.pluginmanager.get_plugins())}")
         kept = {name: value for name, value in vars(conftest).items() if not name.startswith(("pytest_", "__"))}
         vars(holder).update((name, value) for name, value in kept.items() if remote(value) is None)
-        self._session.config.pluginmanager.register(holder)
+        # An older pytest lets a plugin override a conftest.py only if it is named like one.
+        manager = self._session.config.pluginmanager
+        is_older = not hasattr(self._session._fixturemanager, "_pending_conftests")
+        manager.register(holder, str(self.folder / f"{holder.__name__}-conftest.py") if is_older else None)
 
     # Running.
 

@@ -85,8 +85,8 @@ def mark_with_note(question: Question, typed: str) -> tuple[Check, str]:
     if not question.has_key:
         return _check(question, "pending", "Answered. This copy of the quiz has no keys.", response), ""
     if isinstance(question, ShortQuestion) and not _is_accepted(question, typed, _names_a(question.ask)):
-        if _is_accepted(question, typed, a_is_a_name=False):
-            complaint = _complaint(typed, AmbiguousError("needs a person to read it, since 'a' may be a name here"))
+        if doubt := _doubt_about(question, typed):
+            complaint = _complaint(typed, AmbiguousError(f"needs a person to read it, since {doubt}"))
             return undecided(question, typed, complaint), complaint
         return _check(question, "failed", "Not right.", response), ""
     credit = 1.0 if isinstance(question, ShortQuestion) else _credit(question, reading)
@@ -148,6 +148,17 @@ def _is_accepted(question: ShortQuestion, typed: str, a_is_a_name: bool) -> bool
 
     given = spellings(typed)
     return any(given & spellings(key) for answer in question.answer for key in (answer, one_line(answer)))
+
+
+def _doubt_about(question: ShortQuestion, typed: str) -> str:
+    """Why a short answer that is not accepted may yet be right."""
+    if _is_accepted(question, typed, a_is_a_name=False):
+        return "'a' may be a name here"
+    for key in question.answer:
+        rest, found = re.subn(rf"(?<![\w-]){re.escape(_phrase(key))}(?![\w-])", " ", _phrase(typed), count=1)
+        if found and re.search(r"[^\W\d]{2}", rest):  # "the def keyword" is right, and "not def" is not
+            return "its wording is none of those expected"
+    return ""
 
 
 def _names_a(ask: str) -> bool:

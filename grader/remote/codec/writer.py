@@ -21,7 +21,7 @@ from grader.remote.codec.tokens import (
     ObjectTable,
     Tag,
 )
-from grader.values.handles import Handle
+from grader.values.handles import HANDLE_TYPES
 from grader.values.table import Adapter, Array, UnsendableError, adapter_for
 
 _DATA, _YOURS, _ARGUMENT, _REPEAT, _SHARED = (
@@ -64,7 +64,7 @@ class Writer(msgspec.Struct, gc=False):
             kind = type(value)
             if kind is float or (kind is int and -(1 << 63) <= value < 1 << 63) or kind is str or kind is bool:
                 tokens.append(value)
-            elif kind is Handle:
+            elif kind in HANDLE_TYPES:
                 tokens += _YOURS, value.handle_id
             elif value is None:
                 tokens.append(None)

@@ -7,6 +7,7 @@ import warnings
 from typing import Any
 
 from grader.sandbox.surroundings.setting import Setting, Tell
+from grader.values.table import within
 
 MOST_WARNINGS = 1000  # under one set of filters
 _PLAIN = (str, int, float, bool, type(None))
@@ -99,7 +100,7 @@ class _Forwarder(logging.Handler):
         self.logger, self.tell = logger, tell
 
     def emit(self, record: logging.LogRecord) -> None:
-        fields = {name: value for name, value in vars(record).items() if type(value) in _PLAIN}
+        fields = {name: value for name, value in vars(record).items() if _is_plain(value)}
         args = record.args
         if type(record.msg) is not str or type(args) is not tuple or not all(type(arg) in _PLAIN for arg in args):
             fields["msg"], args = record.getMessage(), ()
@@ -109,8 +110,12 @@ class _Forwarder(logging.Handler):
         self.tell("log", self.logger, tuple(fields.items()), args, error)
 
 
+def _is_plain(value: Any) -> bool:
+    return all(type(part) in (*_PLAIN, list, dict, set) for part in within(value))
+
+
 def show_record(logger: str, fields: Any, args: Any, error: Any) -> None:
-    plain = {name: value for name, value in fields if type(value) in _PLAIN and not hasattr(logging.LogRecord, name)}
+    plain = {name: value for name, value in fields if _is_plain(value) and not hasattr(logging.LogRecord, name)}
     record = logging.makeLogRecord(plain)
     record.args = tuple(arg for arg in args if type(arg) in _PLAIN)
     record.exc_info = (type(error), error, None) if isinstance(error, BaseException) else None

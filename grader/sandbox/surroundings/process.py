@@ -12,6 +12,7 @@ import numpy as np
 
 from grader.sandbox.surroundings.setting import Setting, Tell
 
+GRAD_MODE = "@grad"  # the keyword with which a callback is told whether PyTorch is recording gradients
 _MISSING = object()
 
 
@@ -37,13 +38,16 @@ class Simple(Setting):
 
 
 class Arguments(Simple):
-    name, words = "argv", "argv"
+    name, words, is_two_way = "argv", "argv", True
 
     def get(self) -> Any:
         return tuple(sys.argv)
 
     def set(self, value: Any) -> None:
         sys.argv = list(value)
+
+    def accept(self, value: Any) -> None:
+        self.set(text for text in (value[0] if value else self.first) if type(text) is str)
 
 
 class Input(Simple):

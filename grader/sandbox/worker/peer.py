@@ -21,6 +21,8 @@ from grader.remote.peer import Frame, Peer
 from grader.sandbox import randomness
 from grader.sandbox.backends import host
 from grader.sandbox.importer import PACKAGE, file_name
+from grader.sandbox.likeness import handle_type, unanswered
+from grader.sandbox.surroundings.process import GRAD_MODE
 from grader.sandbox.surroundings.provided import ProvidedState
 from grader.sandbox.surroundings.setting import Agreement
 from grader.sandbox.surroundings.table import SETTINGS
@@ -54,7 +56,7 @@ class Worker(Peer):
         os.dup2(output, 2)
         os.chdir(self.scratch)
         tempfile.tempdir = os.environ["HOME"] = os.environ["USERPROFILE"] = os.environ["TMPDIR"] = self.scratch
-        shutil.copymode = shutil.copystat = lambda *args, **kwargs: None  # a worker may change no file's mode
+        _ignore_file_modes(self.scratch)
         bans.install(
             lambda number: self.tell("forbidden", number, bool(self.loader.depth) and not self.loader.is_strict)
         )
@@ -80,6 +82,8 @@ class Worker(Peer):
     def forward(self, handle: Handle | None, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if operation == "extend":
             raise TypeError("a class from the check cannot be extended")
+        if operation == "call" and (torch := sys.modules.get("torch")):
+            kwargs = {**kwargs, GRAD_MODE: torch.is_grad_enabled()}
         with self.turn:
             reply = self.request(operation, args, kwargs)
         if reply.error is not None:
@@ -135,8 +139,8 @@ class Worker(Peer):
             found = _imported(*details[1:])
             self.came_by_name[id(found)] = details[0], found
             return found
-        number, kind, *class_name = details
-        return self.handle(number, kind, _imported(*class_name) if class_name else None)
+        number, kind, abilities, *class_name = details
+        return self.handle(number, kind, _imported(*class_name) if class_name else None, handle_type(kind, abilities))
 
     # The requests.
 
@@ -144,6 +148,9 @@ class Worker(Peer):
         try:
             return (OPERATIONS.get(operation) or getattr(self, f"do_{operation}"))(*args, **kwargs)
         finally:
+            if unanswered:
+                self.tell("unanswered", unanswered.pop())
+                unanswered.clear()
             if self.two_way.settings and (changes := self.two_way.changes()):
                 self.tell("changed", changes)
             if _thread._count() > self.threads:
@@ -225,3 +232,15 @@ def _imported(module: str, path: str) -> Any:
     except Exception:
         return None
     return find(module, path) if module in sys.modules else None
+
+
+def _ignore_file_modes(scratch: str) -> None:
+    """A worker may change no file's mode, and much honest code does so in passing."""
+    real_os, chmod = sys.modules["os"], os.chmod
+
+    def chmod_outside(path: Any, *args: Any, **kwargs: Any) -> None:
+        if not os.path.realpath(os.fsdecode(path)).startswith(os.path.realpath(scratch)):
+            chmod(path, *args, **kwargs)
+
+    vars(real_os)["chmod"] = chmod_outside
+    shutil.copymode = shutil.copystat = lambda *args, **kwargs: None

@@ -35,6 +35,9 @@ def step(model, optimiser, x):
     loss.backward()
     optimiser.step()
     return loss.item()
+def predict(model, x):
+    with torch.no_grad(): return model(x)
+def drawn(generator): return torch.rand(1, generator=generator).item()
 def train():
     model = Net()
     optimiser = torch.optim.SGD(model.parameters(), 0.01)
@@ -109,10 +112,15 @@ def test_model_of_the_check():
     nn.init.ones_(model.weight)
     optimiser = torch.optim.SGD(model.parameters(), 0.25)
     assert [work.step(model, optimiser, torch.ones(1)) for _ in range(2)] == [1, 0.25] and model.weight.item() == 0.25
+def test_no_gradients_in_a_model_of_the_check(): assert not work.predict(nn.Linear(1, 1), torch.ones(1)).requires_grad
+def test_generator():
+    mine, theirs = torch.Generator().manual_seed(1), torch.Generator().manual_seed(1)
+    assert [work.drawn(theirs) for _ in "12"] == [torch.rand(1, generator=mine).item() for _ in "12"]
 def test_training(): assert (losses := work.train())[2] < losses[0]
 """
 
 VARIANTS = {
+    "modes": ("no_grad(): return model", "enable_grad(): return model", "generator=generator", "generator=None"),
     "style": ("x * x", "x.pow(2)", "x.view(2, -1)", "x.reshape(2, 2)", "2 * x\n", "x.clone().mul_(2)\n"),
     "gradients": ("x * x", "x * x.detach()", "return 3 *", "return 2 *", "self.layer(x) *", "self.layer(x).detach() *"),
     "memory": ("x.view(2, -1)", "x.clone().view(2, -1)", "2 * x\n", "x.mul_(2)\n", "clamp_(", "clamp("),

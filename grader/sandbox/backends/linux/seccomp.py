@@ -10,7 +10,7 @@ from grader.sandbox.file_policy import FilePolicy
 
 _ALLOWED = """
     read write readv writev pread64 lseek close dup dup2 dup3 pipe pipe2
-    stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64 getcwd chdir
+    stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64 getcwd umask chdir
     mmap munmap mremap mprotect madvise brk
     futex set_robust_list rseq sched_yield sched_getaffinity exit exit_group restart_syscall
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack alarm setitimer getitimer pause

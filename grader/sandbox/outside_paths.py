@@ -1,0 +1,37 @@
+"""Outside the scratch folder, a check may use only the paths that it uses for the reference, and no more often.
+
+A name can reach a check from the student's code in any form, so no search of what that code gave could rule it out.
+"""
+
+import os
+import sys
+import sysconfig
+from collections import Counter
+
+# By check, how often it used each path.
+PathUses = dict[str, dict[str, int]]
+
+
+class OutsidePaths:
+    def __init__(self) -> None:
+        self.by_reference: PathUses = {}
+        self.refused_in: set[str] = set()  # exercises, for which the reference may not have been run yet
+        self._uses: Counter[str] = Counter()
+        installed = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
+        folders = map(os.path.realpath, (*installed, sysconfig.get_path("stdlib"), "/usr/share", "/sys"))
+        self._public = tuple(folder + os.sep for folder in folders)
+
+    def begin(self) -> None:
+        self._uses.clear()
+
+    def allow(self, path: str, exercise: str, check: str, *, is_trusted: bool) -> bool:
+        if path.startswith(self._public):
+            return True
+        self._uses[path] += 1
+        known = self.by_reference.setdefault(check or exercise, {})
+        if is_trusted:
+            known[path] = max(known.get(path, 0), self._uses[path])
+        elif self._uses[path] > known.get(path, 0):
+            self.refused_in.add(exercise)
+            return False
+        return True
