@@ -10,16 +10,49 @@ import yaml
 from msgspec.structs import replace
 
 from grader.authoring.folders import write_folder
+from grader.authoring.release_wheel import WHEEL_NAME, wheel
 from grader.course.files import ASSETS, LESSON, require_outside, stubs_to_keep
 from grader.course.load import MANIFEST
 from grader.course.quizzes import load_quizzes
 from grader.export.ci.gradescope_zip import build_autograder
 from grader.export.ci.workflows import student_workflow_files
+from grader.export.own_files import course_packages
 from grader.files.walk import walk
 from grader.model.course import Course
 from grader.model.errors import FileError, UserError
 from grader.quiz.handout import handout_quiz
 from grader.quiz.sheets.write import blank_sheet
+
+_INSTRUCTIONS = """
+## Set up
+
+With Python 3.10 or later, run one command in this folder. It installs the grader from the file beside this one, and
+keeps it in `.venv`. On macOS or Linux:
+
+```sh
+python3 -m venv .venv && . .venv/bin/activate && pip install {requirements}
+```
+
+On Windows, in PowerShell or the Command Prompt:
+
+```bat
+cmd /k "py -m venv .venv && .venv\\Scripts\\activate && pip install {requirements}"
+```
+
+In a new terminal, run `. .venv/bin/activate` first, or on Windows `cmd /k .venv\\Scripts\\activate`. If you already
+use an environment of your own, `pip install {requirements}` is enough.{others}
+
+## Work, and hand in
+
+| Run | To |
+|---|---|
+| `grader check` | run the public checks. They carry no points: your grade comes from fuller, hidden ones |
+| `grader quiz` | fill in an answer sheet |
+| `grader pack` | make `hand-in.zip`, and see what is missing or blank |
+
+**Hand in `hand-in.zip`, as it is.** It has the files above, and any modules of your own that they import. Pack again
+after each change.
+"""
 
 
 def release_course(course: Course, dest: Path, autograder: Path | None) -> int:
@@ -40,12 +73,15 @@ def release_course(course: Course, dest: Path, autograder: Path | None) -> int:
 
 def handout(course: Course) -> dict[str, bytes]:
     files = dict(_copies(course))
-    made = {**student_workflow_files(), "README.md": _readme(course), MANIFEST.as_posix(): _manifest(course)}
+    packages, absent = course_packages(course)
+    requirements = " ".join([WHEEL_NAME, *packages])
+    made = {**student_workflow_files(requirements), MANIFEST.as_posix(): _manifest(course)}
+    made |= {"README.md": _readme(course, requirements, absent), ".gitignore": ".venv/\n__pycache__/\nhand-in.zip\n"}
     for quiz in load_quizzes(course).values():  # only those listed: any other may be next month's exam
         made[f"quizzes/{quiz.id}.yaml"] = handout_quiz(course, quiz)
         made[course.answer_file(quiz.id)] = blank_sheet(course, quiz)
     files |= {name: text.encode() for name, text in made.items()}
-    return files | stubs_to_keep(course, files)
+    return files | stubs_to_keep(course, files) | {WHEEL_NAME: wheel()}
 
 
 def _allowed(course: Course) -> Iterator[Path]:
@@ -101,21 +137,19 @@ def _stated(value: Any) -> Any:
     return {key: _stated(entry) for key, entry in value.items()} if isinstance(value, dict) else value
 
 
-def _readme(course: Course) -> str:
+def _readme(course: Course, requirements: str, other_packages: list[str]) -> str:
     settings = course.settings
     work = {name: f"exercises/{name}.py" for name in settings.exercises}
     work |= {name: course.answer_file(name) for name in settings.quizzes}
     lines = [f"# {settings.title}", ""]
     if (course.root / LESSON).is_file():
         lines += [f"Begin with [the lesson]({LESSON.as_posix()}).", ""]
-    lines += ["Complete these files and hand them in under the same names.", "", "| file | points |", "|---|---|"]
+    lines += ["Complete these files.", "", "| file | points |", "|---|---|"]
     lines += [f"| `{file}` | {course.points[name]:g} |" for name, file in work.items()]
-    lines += [
-        "",
-        "With rope-grader installed, `grader check` in this folder runs the public checks, and `grader quiz` helps",
-        "to fill in an answer sheet. The public checks carry no points: your grade comes from fuller, hidden ones.",
-    ]
-    return "\n".join([*lines, ""])
+    others = f" The course also lets you import {', '.join(other_packages)}, which you must install." * bool(
+        other_packages
+    )
+    return "\n".join([*lines, _INSTRUCTIONS.format(requirements=requirements, others=others)])
 
 
 def _require_safe_place(autograder: Path, course: Course, dest: Path) -> None:

@@ -5,12 +5,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.classroom.attempts import joined
 from grader.classroom.continuity import EarlierRuns
 from grader.classroom.output_folder import OutputFolder
 from grader.files.results import (
+    history_file,
     locked,
     marks_path,
     read_classroom,
+    read_history,
     read_students_result,
     recorded_name,
     recorded_path,
@@ -59,6 +62,8 @@ def merge_shards(shards: Sequence[Path], out: Path, marks: Path | None, may_repl
     whole = replace(
         first,
         shard=None,
+        early=any(classroom.early for classroom in classes.values()),
+        canvas_files=(earlier.classroom.canvas_files if earlier.classroom else {}) | first.canvas_files,
         students=(*files,),
         marks_file=earlier.marks_file(marks or (shared_marks if shared_marks.parent != first_folder else None)),
         roster_file=moved(first_folder, first.roster_file),
@@ -70,10 +75,16 @@ def merge_shards(shards: Sequence[Path], out: Path, marks: Path | None, may_repl
     items = [item.id for student in finished[:1] for item in read_students_result(shard_of[student], student).items]
     earlier.require_same_assignment(whole, items)
     earlier.require_same_students(whence)
+    last = earlier.classroom
+    current_before = dict.fromkeys(earlier.students - {*last.stale}, last.digest) if last else {}
     with locked(out):
         folder = OutputFolder.begin_run(out, whole)
         for student in finished:
-            folder.add(read_students_result(shard_of[student], student), folder.previous(student))
+            shard, stored = shard_of[student], folder.stored(student)
+            has_history = history_file(shard, student).is_file()
+            graded = read_history(shard, student).results if has_history else [read_students_result(shard, student)]
+            before = stored.history.course if stored.history else current_before.get(student)
+            folder.add(joined(stored.attempts, graded, before == whole.digest), stored)
         folder.tally.problems = problems
         folder.tally.is_incomplete |= bool(problems)
         folder.end_run()

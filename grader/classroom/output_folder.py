@@ -1,17 +1,20 @@
 """The one writer of an output folder: apply the marks to each result, save it, then write the class's pages."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.files import atomic
+from grader.files import atomic, versioned
 from grader.files.atomic import PARTIAL_SUFFIX
 from grader.files.results import (
     earlier_classroom,
+    history_file,
     marks_path,
     read_classroom,
+    read_history,
     read_results,
     read_students_result,
     result_file,
@@ -21,15 +24,29 @@ from grader.files.results import (
     write_result,
 )
 from grader.files.versioned import NewerFormatError
-from grader.marks.apply import apply_marks
+from grader.marks.attempts import counted, mark_attempts
 from grader.marks.file import load_marks
 from grader.marks.validate import MarksValidator
 from grader.model.classroom import CLASS_FORMAT, Classroom, Person
 from grader.model.errors import FileError
-from grader.model.result import FORMAT, Check, Result, unscored_item
+from grader.model.result import FORMAT, AttemptHistory, Check, Result, unscored_item
 from grader.report.class_page.summary import ClassSummary
+from grader.report.early import early_view
 from grader.report.html import student_page
 from grader.report.run_tally import RunTally
+
+
+class StoredResults(NamedTuple):
+    """What an output folder has of one student."""
+
+    shown: Result | None = None  # result.json
+    history: AttemptHistory | None = None
+
+    @property
+    def attempts(self) -> tuple[Result, ...]:
+        if self.history:
+            return self.history.results
+        return (self.shown,) if self.shown and not self.shown.early else ()
 
 
 class OutputFolder:
@@ -48,6 +65,7 @@ class OutputFolder:
         self._classroom = replace(classroom, format=CLASS_FORMAT, marked=marks_file.exists())
         self._marks = load_marks(marks_file, classroom.late)
         self._stored = stored_students(out)
+        self._with_history = {path.stem for path in out.glob("attempts/*.json")}
         self._stale = {*classroom.stale}
         self._absent = {*earlier.marked_absent} if earlier else set()  # their results come from the marks file alone
         self._example: Result | None = None  # any that is up to date
@@ -60,7 +78,8 @@ class OutputFolder:
         """Bring every result, report and the class page up to date with the marks file, without grading anything."""
         folder = cls(out, read_classroom(out))
         folder._stale |= {student for student in folder._stored if not result_file(out, student).exists()}
-        folder._finish(result for result in read_results(out) if result.student not in folder._absent)
+        shown = (result for result in read_results(out) if result.student not in folder._absent)
+        folder._finish(StoredResults(result, folder._history(result.student)) for result in shown)
         return folder
 
     @classmethod
@@ -75,7 +94,13 @@ class OutputFolder:
         folder._write_class_file()
         return folder
 
-    def previous(self, student: str) -> Result | None:
+    def stored(self, student: str) -> StoredResults:
+        return StoredResults(self._shown(student), self._history(student))
+
+    def _history(self, student: str) -> AttemptHistory | None:
+        return read_history(self.out, student) if student in self._with_history and student in self._stored else None
+
+    def _shown(self, student: str) -> Result | None:
         if student not in self._stored:
             return None
         try:
@@ -85,10 +110,10 @@ class OutputFolder:
         except FileError:
             return None  # missing or damaged, so it is graded again
 
-    def add(self, result: Result, previous: Result | None) -> None:
-        """A result of this run, which need not be scored. Only these count in the tally."""
-        self._example = result
-        self.tally.add(self._publish(result, previous), previous)
+    def add(self, attempts: Sequence[Result], stored: StoredResults) -> None:
+        """One student's results from this run, which need not be scored. Only these count in the tally."""
+        self._example = result = attempts[-1]
+        self.tally.add(self._publish(attempts, stored, self._classroom.digest), stored.shown)
         self.tally.is_regrade |= result.student in self._stored
         self._stale.discard(result.student)
         self._absent.discard(result.student)
@@ -97,17 +122,27 @@ class OutputFolder:
         """Students that an earlier run graded stay in the class."""
         self._finish(self._kept(sorted(self._stored - self.tally.best_possible.keys() - self._absent)))
 
-    def _kept(self, students: list[str]) -> Iterator[Result]:
+    def _kept(self, students: list[str]) -> Iterator[StoredResults]:
         for student in students:
-            if result := self.previous(student):
-                yield result
+            if (stored := self.stored(student)).shown:
+                yield stored
             else:
                 self._stale.add(student)
 
-    def _finish(self, stored: Iterable[Result]) -> None:
+    def _finish(self, kept: Iterable[StoredResults]) -> None:
         self._write_class_file()
-        for result in stored:
-            self._publish(result, result)
+        for stored in kept:
+            assert stored.shown
+            result = stored.shown
+            if not stored.attempts:  # an early result whose whole one has gone
+                self._stale.add(result.student)
+                continue
+            is_current = result.student not in self._stale
+            self._publish(
+                stored.attempts,
+                stored,
+                stored.history.course if stored.history else self._classroom.digest * is_current,
+            )
             if not self._example and result.student not in self._stale:
                 self._example = result
         self._mark_the_absent()
@@ -125,21 +160,29 @@ class OutputFolder:
         marked = [person for person in missing if self._marks.overrides.get(person.id)]
         for student in (self._absent & self._stored) - {person.id for person in marked} - handed_in:
             shutil.rmtree(student_folder(self.out, student))
+            history_file(self.out, student).unlink(missing_ok=True)
             self._stale.discard(student)
         self._absent = {person.id for person in marked}
         self._write_class_file()
         for person in marked:
             self._stale.discard(person.id)
-            self._publish(_nothing_from(person, example), self.previous(person.id))
+            self._publish([_nothing_from(person, example)], self.stored(person.id), self._classroom.digest)
 
-    def _publish(self, result: Result, previous: Result | None) -> Result:
-        result = apply_marks(result, self._marks, self._classroom.late, self._classroom.keys)
+    def _publish(self, attempts: Sequence[Result], stored: StoredResults, course: str) -> Result:
+        """`course` is the digest of the one that graded them."""
+        marked = mark_attempts(attempts, self._marks, self._classroom)
+        whole = counted(marked, self._marks, self._classroom)
+        result = early_view(whole) if self._classroom.early else whole
+        if marked[1:] or result.early or result.student in self._with_history:
+            history = AttemptHistory(format=FORMAT, course=course, results=marked)
+            if history != stored.history:
+                versioned.write(history_file(self.out, result.student), history)
         folder = student_folder(self.out, result.student)
-        if result != previous or not (folder / "report.html").exists():
+        if result != stored.shown or not (folder / "report.html").exists():
             if result.student in self._stored:
                 _remove_partial_files(folder)
             save_result(self.out, result)
-        self.validator.add(result)
+        self.validator.add(whole, marked)
         self.summary.add(result)
         return result
 

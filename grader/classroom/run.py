@@ -9,23 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
+from grader.classroom.attempts import ToGrade, attempts_to_grade
 from grader.classroom.continuity import EarlierRuns
-from grader.classroom.doubts import hold_doubtful
-from grader.classroom.output_folder import OutputFolder
+from grader.classroom.output_folder import OutputFolder, StoredResults
 from grader.course.load import bundled_root
 from grader.files.results import locked, recorded_name, recorded_path
 from grader.grading.grader import Grader
 from grader.grading.progress import Progress
 from grader.intake.discovery import Layout, discover
 from grader.intake.file_names import catalogue_of
-from grader.intake.select_files import read
+from grader.intake.select_files import read_attempts
 from grader.intake.source import Source
 from grader.model.classroom import CLASS_FORMAT, Classroom, Person, Whence
 from grader.model.course import Course
 from grader.model.errors import UserError
-from grader.model.hand_in import HandIn
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.report import html
@@ -46,6 +43,7 @@ class GradeOptions:
     scheduler: str | None = None
     layout: Layout | None = None
     replace: bool = False
+    early: bool = False
 
 
 def grade_class(course: Course, paths: Sequence[Path], options: GradeOptions, progress: Progress) -> OutputFolder:
@@ -65,8 +63,8 @@ def grade_class(course: Course, paths: Sequence[Path], options: GradeOptions, pr
         with locked(out):
             folder = OutputFolder.begin_run(out, classroom)
             with progress(len(sources)) as advance:
-                for result, previous in _grade_all(grader, sources, folder, options):
-                    folder.add(result, previous)
+                for attempts, stored in _grade_all(grader, sources, folder, options):
+                    folder.add(attempts, stored)
                     advance()
             folder.tally.problems = list(grader.problems)
             folder.end_run()
@@ -93,6 +91,9 @@ def _find_class(grader: Grader, paths: Sequence[Path], options: GradeOptions) ->
     sources = found.sources
     places = {place: recorded_name(out, Path(place)) for place in {source.place for source in sources}}
     whence = {source.student: Whence(places[source.place], source.lms) for source in sources}
+    canvas_files = (earlier.classroom.canvas_files if earlier.classroom else {}) | {
+        one.student: one.canvas_file for one in sources
+    }
     if options.shard:
         # By id, not by place, so that a student stays in one shard as the class grows.
         index, count = options.shard
@@ -118,6 +119,10 @@ def _find_class(grader: Grader, paths: Sequence[Path], options: GradeOptions) ->
         whence=dict(sorted((earlier.whence | whence).items())),
         course_folder="" if course.root == bundled_root() else recorded_name(out, course.root),
         functions=tuple(f"{exercise}.{name}" for exercise in functions for name in sorted(functions[exercise])),
+        keep=course.settings.keep,
+        early=options.early,
+        people=found.people,
+        canvas_files={student: name for student, name in sorted(canvas_files.items()) if name},
     )
     earlier.require_same_assignment(classroom, course.points)
     earlier.require_same_students(whence)
@@ -127,37 +132,55 @@ def _find_class(grader: Grader, paths: Sequence[Path], options: GradeOptions) ->
 
 def _grade_all(
     grader: Grader, sources: list[Source], folder: OutputFolder, options: GradeOptions
-) -> Iterator[tuple[Result, Result | None]]:
-    """Each result as it is ready, beside the previous one. Only a few submissions are in memory at a time."""
-    finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    running: dict[Any, tuple[Submission, Result | None]] = {}
+) -> Iterator[tuple[list[Result], StoredResults]]:
+    """Each student's attempts once all are graded, beside what the folder had."""
+    unfinished: dict[str, tuple[list[ToGrade], StoredResults, dict[int, Result]]] = {}
 
-    def collect() -> tuple[Result, Result | None]:
+    def work() -> Iterator[ToGrade]:
+        for source in sources:
+            stored = folder.stored(source.student)
+            attempts = attempts_to_grade(stored.attempts, read_attempts(source, grader.course))
+            unfinished[source.student] = attempts, stored, {}
+            yield from attempts
+
+    for attempt, result in _graded(grader, work(), options):
+        attempts, stored, results = unfinished[result.student]
+        results[attempt.number] = attempt.finished(result)
+        if len(results) == len(attempts):
+            del unfinished[result.student]
+            yield [results[one.number] for one in attempts], stored
+
+
+def _graded(grader: Grader, work: Iterator[ToGrade], options: GradeOptions) -> Iterator[tuple[ToGrade, Result]]:
+    """Each as it is ready. Only a few submissions are in memory at a time."""
+    finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    running: dict[Any, ToGrade] = {}
+
+    def collect() -> tuple[ToGrade, Result]:
         future = None
         while future is None:
             with suppress(queue.Empty):
                 future = finished.get(timeout=1)  # Windows delivers Ctrl-C only between waits
-        submission, previous = running.pop(future)
+        attempt = running.pop(future)
         try:
             result, problems = future.result()
         except UserError:
             raise
         except Exception as error:
-            return _with_work(grader.failed(submission, f"{type(error).__name__}: {error}"), submission), previous
+            return attempt, grader.failed(attempt.submission, f"{type(error).__name__}: {error}")
         grader.problems |= dict.fromkeys(problems)
-        return _with_work(result, submission), previous
+        return attempt, result
 
     with ExitStack() as stack:
         submit, width = None, 0
-        for source in sources:
-            submission, previous = read(source, grader.course), folder.previous(source.student)
-            if reused := grader.reuse(submission, previous):
-                yield _with_work(reused, submission), previous
+        for attempt in work:
+            if reused := grader.reuse(attempt.submission, attempt.previous):
+                yield attempt, reused
                 continue
             if submit is None:
                 submit, width = stack.enter_context(_executor(grader, options))
-            future = submit(submission, previous)
-            running[future] = submission, previous
+            future = submit(attempt.submission, attempt.previous)
+            running[future] = attempt
             future.add_done_callback(finished.put)
             if len(running) == 1:
                 html.load_templates()
@@ -165,11 +188,6 @@ def _grade_all(
                 yield collect()
         while running:
             yield collect()
-
-
-def _with_work(result: Result, submission: Submission) -> Result:
-    work = HandIn(code=submission.code, answers=submission.answers, held=submission.held, doubts=submission.doubts)
-    return replace(hold_doubtful(result, submission), work=work)
 
 
 def _executor(grader: Grader, options: GradeOptions) -> AbstractContextManager[tuple[Submit, int]]:

@@ -84,3 +84,5 @@ def release(folder: Path, gradescope: Path | None, course_root: Path | None) -> 
     echo(f"Wrote the handout for {course.settings.title} to {folder}: {count} files.")
     if gradescope:
         echo(f"Wrote the Gradescope autograder to {gradescope}. It holds the solutions: keep it from students.")
+    if gradescope and course.settings.keep == "best":
+        echo("Gradescope counts each student's active submission, so `keep: best` does not apply there.", "yellow")

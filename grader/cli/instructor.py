@@ -1,7 +1,10 @@
 """The commands for grading a class."""
 
+import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -53,6 +56,12 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
 @options.marks
 @options.replace
 @options.fail_under
+@click.option(
+    "--early/--no-early",
+    default=None,
+    help="Feedback for students who may still resubmit: no quiz marks, and no details of checks with fixed inputs. "
+    "Default: only on Classroom 50, until the deadline.",
+)
 @click.option("--unconfined", is_flag=True, help="Grade even where student code cannot be confined.")
 @click.option("--shard", metavar="I/N", callback=_shard, help="Grade one of N parts of the class, for `grader merge`.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster at this address.")
@@ -80,7 +89,13 @@ def grade(
     from grader.course.load import find_course
     from grader.report.terminal.class_run import progress_bar
 
-    _conclude(grade_class(find_course(course_root), paths, GradeOptions(**rest), progress_bar), fail_under)
+    course = find_course(course_root)
+    if rest["early"] is None and "CLASSROOM" in os.environ:
+        from grader.export.ci.classroom50 import is_before_deadline
+
+        rest["early"] = is_before_deadline(course.settings.late)
+    rest["early"] = bool(rest["early"])
+    _conclude(grade_class(course, paths, GradeOptions(**rest), progress_bar), fail_under)
 
 
 @click.command("merge")
@@ -119,7 +134,7 @@ def review(out: Path, port: int, no_browser: bool, marker: str | None, shard: tu
 
 
 @click.command("merge-marks", hidden=True)
-@click.argument("files", nargs=3, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("files", nargs=3, type=options.FILE)
 def merge_marks(files: tuple[Path, Path, Path]) -> None:
     """Git runs this on its three copies of a marks file, once `grader review` has told it to."""
     from grader.marks.git_merge import agree_on_entries
@@ -127,7 +142,7 @@ def merge_marks(files: tuple[Path, Path, Path]) -> None:
     agree_on_entries(*files)
 
 
-@click.command("export", short_help="Write marks for a gradebook or CI, or quizzes for an LMS or Anki.")
+@click.command("export", short_help="Write marks or reports for an LMS or CI, or quizzes for an LMS or Anki.")
 @click.argument("out", type=options.FOLDER, required=False)
 @click.option(
     "--to", "format", type=click.Choice([*RESULT_FORMATS, *QUIZ_FORMATS], case_sensitive=False), required=True
@@ -136,7 +151,7 @@ def merge_marks(files: tuple[Path, Path, Path]) -> None:
 @click.option(
     "--sheet",
     "--worksheet",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=options.FILE,
     help="moodle: the grading worksheet to fill in. canvas: the exported gradebook, to match students by.",
 )
 @click.option("--assignment", help="canvas: the assignment's title. Default: the course's.")
@@ -157,7 +172,7 @@ def export(
     need no OUT.
     """
     from grader.export.run import export_course_quizzes, export_results
-    from grader.report.terminal.console import echo, inert
+    from grader.report.terminal.console import echo
 
     if format in QUIZ_FORMATS:
         from grader.course.load import find_course
@@ -166,19 +181,90 @@ def export(
     elif out is None:
         raise click.UsageError(f"--to {format} needs OUT, the folder that `grader grade` wrote.")
     else:
-        from grader.classroom.output_folder import OutputFolder
-        from grader.files.results import locked, marks_path, read_classroom
-
-        with locked(out, wait=10):
-            # The marks file may have been edited since. A copy of OUT that came without it keeps the marks it has.
-            if marks_path(out, read_classroom(out)).is_file():
-                for fault in OutputFolder.refresh(out).validator.faults():  # nobody may see the class page
-                    click.echo(inert(fault), err=True)
+        with _with_marks_applied(out):
             done = export_results(format, out, output, sheet, assignment)
     for line in done.commands:
         click.echo(line.encode())  # the runner reads UTF-8, whatever the locale
     for line in done.report():
         echo(line)
+
+
+def _weights(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
+    found = [re.fullmatch(r"(.+)=(\d{1,6}(?:\.\d+)?)%?", value) for value in values]
+    if len(weights := {one[1]: float(one[2]) for one in found if one}) < len(values):
+        raise click.BadParameter("give NAME=NUMBER, such as lab1=40, once for each assignment.")
+    return weights
+
+
+@click.command("gradebook", short_help="Total a term, from its assignments' output folders.")
+@click.argument("folders", metavar="OUT...", nargs=-1, required=True, type=options.FOLDER)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="gradebook.csv",
+    show_default=True,
+    help="The page and the Canvas import go beside it.",
+)
+@click.option(
+    "--weight",
+    "weights",
+    metavar="NAME=NUMBER",
+    multiple=True,
+    callback=_weights,
+    help="For each assignment, by its folder or title. Default: its points.",
+)
+@click.option(
+    "--drop-lowest", metavar="N", type=click.IntRange(min=0), default=0, help="Leave out each student's worst N."
+)
+@click.option(
+    "--missing", type=click.Choice(["blank", "zero"]), help="What work not handed in does to the total. Default: blank."
+)
+@click.option("--plan", type=options.FILE, help="A YAML file of weighted groups, and of who is excused.")
+@click.option(
+    "--sheet", type=options.FILE, help="Canvas's exported gradebook, to match students and keep its other grades."
+)
+def gradebook(
+    folders: tuple[Path, ...],
+    output: Path,
+    weights: dict[str, float],
+    drop_lowest: int,
+    missing: Any,
+    plan: Path | None,
+    sheet: Path | None,
+) -> None:
+    """Join the folders that `grader grade` wrote, as a CSV, a page and one import for Canvas.
+
+    A student with work pending or missing has no total, and is listed.
+    """
+    from msgspec.structs import replace
+
+    from grader.gradebook.totals import read_plan
+    from grader.gradebook.write import write_gradebook
+    from grader.report.terminal.console import say
+
+    planned = read_plan(plan)
+    for out in folders:
+        with _with_marks_applied(out):
+            pass
+    for line in write_gradebook(
+        folders, output, replace(planned, missing=missing or planned.missing), weights, drop_lowest, sheet
+    ):
+        say(line)
+
+
+@contextmanager
+def _with_marks_applied(out: Path) -> Iterator[None]:
+    """The marks file may have been edited since. A copy of OUT that came without it keeps the marks it has."""
+    from grader.classroom.output_folder import OutputFolder
+    from grader.files.results import locked, marks_path, read_classroom
+    from grader.report.terminal.console import inert
+
+    with locked(out, wait=10):
+        if marks_path(out, read_classroom(out)).is_file():
+            for fault in OutputFolder.refresh(out).validator.faults():  # nobody may see the class page
+                click.echo(inert(fault), err=True)
+        yield
 
 
 def _conclude(folder: "OutputFolder", fail_under: tuple[float, bool] | None = None) -> NoReturn:

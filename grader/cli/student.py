@@ -22,14 +22,15 @@ def start(folder: Path, course_root: Path | None) -> None:
 
 
 @click.command("check")
-@click.argument("name", metavar="[ITEM]", required=False)
+@click.argument("name", metavar="[ITEM | FILE.zip]", required=False)
 @click.option("--watch", is_flag=True, help="Check again each time a file is saved.")
 @click.option("--html", "page", type=click.Path(dir_okay=False, path_type=Path), help="Save the report as a page too.")
 @options.course
 def check(name: str | None, watch: bool, page: Path | None, course_root: Path | None) -> None:
     """Check your own work, and see what to do next.
 
-    ITEM is an exercise or quiz: its name, the start of its name, or its file. Exits 1 while checks fail.
+    ITEM is an exercise or quiz: its name, the start of its name, or its file. A zip is read as it will be when
+    you hand it in. Exits 1 while checks fail.
     """
     from grader.checks.warm_processes import start_early
 
@@ -39,12 +40,31 @@ def check(name: str | None, watch: bool, page: Path | None, course_root: Path | 
 
     course = find_course(course_root)
     folder = learner_folder(course, course_was_named=course_root is not None)
+    if name and name.lower().endswith(".zip"):
+        if watch:
+            raise click.UsageError("--watch follows your own files, not a zip.")
+        sys.exit(check_once(course, folder, None, page, Path(name)))
     item = None if name is None else find_item(course, folder, name)
     if not watch:
         sys.exit(check_once(course, folder, item, page))
     from grader.study.watch import watch_in_terminal
 
     watch_in_terminal(course, folder, item, page)
+
+
+@click.command("pack")
+@click.option(
+    "--output", "-o", metavar="FILE.zip", type=click.Path(dir_okay=False, path_type=Path), help="Default: hand-in.zip."
+)
+@options.course
+def pack(output: Path | None, course_root: Path | None) -> None:
+    """Zip your work to hand in, and see what is missing or blank."""
+    from grader.course.load import find_course
+    from grader.study.check import learner_folder
+    from grader.study.pack import pack_work
+
+    course = find_course(course_root)
+    pack_work(course, learner_folder(course, course_was_named=course_root is not None), output)
 
 
 @click.command("quiz")

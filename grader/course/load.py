@@ -25,7 +25,10 @@ def find_course(given: Path | None = None) -> Course:
     """The given course, else the one around the working directory, else the bundled one."""
     here = Path.cwd()
     around = (folder for folder in (here, *here.parents) if (folder / MANIFEST).is_file())
-    return load_course(given or next(around, None) or bundled_root())
+    root = given or next(around, None)
+    if not root and not (bundled_root() / MANIFEST).is_file():  # a handout's copy of the grader has none
+        raise UserError(f"There is no course in {here}. Go to your handout's folder, or name it with --course.")
+    return load_course(root or bundled_root())
 
 
 def load_course(root: Path) -> Course:

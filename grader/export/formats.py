@@ -17,6 +17,7 @@ class Format(NamedTuple):
 RESULT_FORMATS = {
     "canvas": Format("gradebooks.canvas", "canvas.csv"),
     "moodle": Format("gradebooks.moodle", "moodle.csv"),
+    "feedback": Format("feedback", "feedback.zip"),
     "junit": Format("ci.junit", "junit.xml"),
     "markdown": Format("ci.markdown", "summary.md"),
     "github": Format("ci.github", "github.md"),

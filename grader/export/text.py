@@ -22,6 +22,8 @@ def why_no_mark(result: Result) -> str:
         return "only the public checks were run, and they carry no points"
     if result.ungraded:
         return f"the grader failed on {count(result.ungraded, 'point')}"
+    if result.early:
+        return "it has early feedback only"
     return "" if result.final else f"{count(result.pending, 'point')} awaiting review"
 
 
@@ -44,7 +46,7 @@ def check_text(item: Item, check: Check) -> str:
     return _paragraphs([hint, check.message, comment, check.traceback, output])
 
 
-def item_text(item: Item) -> str:
+def item_text(item: Item, limit: int = LONGEST_FEEDBACK) -> str:
     """The faults first. A failure that a diagnosis explains is not repeated."""
     parts = [*remarks(item, public_only=False), *(diagnosis.hint for diagnosis in item.diagnoses)]
     shown = {id(check) for check in distinct_failures(item)}
@@ -53,7 +55,7 @@ def item_text(item: Item) -> str:
             parts.append(f"{check.title}\n{check.message}\n{check.traceback}")
         if check.response and check.response.comment:
             parts.append(f"Comment: {check.response.comment}")
-    return _paragraphs(parts)
+    return _paragraphs(parts, limit if item.kind == "exercise" else limit * len(item.checks))
 
 
 def first_fault(item: Item) -> str:
@@ -77,7 +79,5 @@ def one_line(text: str, limit: int = 300) -> str:
     return shorten(visible(" ".join(text.split())), limit)
 
 
-def _paragraphs(parts: list[str]) -> str:
-    return shorten(
-        visible("\n\n".join(dict.fromkeys(part.strip() for part in parts if part.strip()))), LONGEST_FEEDBACK
-    )
+def _paragraphs(parts: list[str], limit: int = LONGEST_FEEDBACK) -> str:
+    return shorten(visible("\n\n".join(dict.fromkeys(part.strip() for part in parts if part.strip()))), limit)

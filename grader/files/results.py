@@ -43,7 +43,8 @@ def history_file(out: Path, student: str) -> Path:
 
 
 def read_history(out: Path, student: str) -> AttemptHistory:
-    return versioned.read(history_file(out, student), AttemptHistory, FORMAT)
+    remedy = "Put it back. Or delete it, which loses the earlier attempts, and run `grader grade` again."
+    return versioned.read(history_file(out, student), AttemptHistory, FORMAT, remedy)
 
 
 def read_whole_result(out: Path, student: str) -> Result:

@@ -19,14 +19,14 @@ class _Header(msgspec.Struct):
     format: int
 
 
-def read(path: Path, record: type[T], newest_format: int) -> T:
+def read(path: Path, record: type[T], newest_format: int, remedy: str = "Run `grader grade` again.") -> T:
     try:
         data = path.read_bytes()
         if msgspec.json.decode(data, type=_Header).format > newest_format:
             raise NewerFormatError(path, None, "was written by a newer rope-grader. Upgrade to read it.")
         return msgspec.json.decode(data, type=record)
     except (OSError, msgspec.DecodeError) as error:
-        raise FileError(path, None, f"is not readable ({error}). Run `grader grade` again.") from error
+        raise FileError(path, None, f"is not readable ({error}). {remedy}") from error
 
 
 def write(path: Path, record: msgspec.Struct) -> None:

@@ -6,6 +6,7 @@ import threading
 import zipfile
 import zlib
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any, BinaryIO, cast
 
 from grader.files.walk import is_clutter
@@ -20,6 +21,17 @@ _ENCRYPTED, _UTF8_NAMES = 0x1, 0x800
 _FIELDS = ("header_offset", "compress_size", "file_size", "CRC", "flag_bits", "compress_type")
 _PACKED = struct.Struct("<qQQIHH")
 _MAX_PARTS = 2 * limits.FOLDER_DEPTH
+
+
+PACKED = b"Made by grader pack"  # the zip's comment
+
+
+def is_packed(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == PACKED
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        return False
 
 
 class _IndexGuard:

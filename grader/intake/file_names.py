@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.files import yaml_tree
 from grader.files.decoding import decode, decode_python
-from grader.model.course import Course
+from grader.model.course import KEPT_STUBS, Course
 from grader.model.errors import FileError
 
 OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
@@ -216,7 +216,8 @@ class Catalogue:
     @cached_property
     def starters(self) -> dict[str, str]:
         """The text of each stub and Markdown answer file, as it was handed out."""
-        documents = {item: _text(self.course.root / self.path_of(item)) for item in self.documents}
+        folder = self.course.root / (KEPT_STUBS if self.course.keeps_stubs else "exercises")
+        documents = {item: _text(folder / file) for item, file in self.documents.items()}
         return {item: _text(self.course.stub(item)) for item in self.exercises} | documents
 
     @cached_property

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.files.decoding import decode
 from grader.intake import limits
@@ -152,8 +153,21 @@ def _canvas(uploads: list[Upload]) -> list[Source]:
     sources = []
     for own in _grouped(uploads, "id", "name"):
         lms: Lms = "canvas-anonymous" if own[0].fields.re is _CANVAS[0] else "canvas"
-        sources.append(_source(own, lms, any(upload.fields["late"] for upload in own)))
+        files = sorted(
+            (up.fields for up in own if up.fields["upload"]), key=lambda up: _fitness_for_feedback(up["file"])
+        )
+        source = _source(own, lms, any(upload.fields["late"] for upload in own))
+        if files:
+            named = "_".join(["anon" if lms != "canvas" else "student", *files[0].group("id", "upload", "file")])
+            source = replace(source, upload=" ".join(sorted(file["upload"] for file in files)), canvas_file=named)
+        sources.append(source)
     return sources
+
+
+def _fitness_for_feedback(name: str) -> int:
+    """Canvas gives feedback the name of the file that it is attached to, so the report must be of that file's kind."""
+    kinds = (".zip", ".html", ".txt", ".md", ".py", ".yaml", ".yml", ".ipynb")
+    return next((rank for rank, kind in enumerate(kinds) if name.lower().endswith(kind)), len(kinds))
 
 
 def _moodle(uploads: list[Upload]) -> list[Source]:
@@ -175,21 +189,19 @@ def _blackboard(uploads: list[Upload]) -> list[Source]:
     sources = []
     for prefix, own in students.items():
         attempts = sorted({upload.fields["time"] for upload in own})
-        files = [(upload.fields["time"], upload.restored) for upload in own if upload.fields["file"]]
-        receipt, submitted_at = receipts.get(prefix), None
-        with suppress(ValueError):
-            submitted_at = datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*attempts[-1].split("-")))
-        source = Source(
-            student=receipt["username"] if receipt else prefix.removeprefix(title),
-            name=receipt["name"] if receipt else "",
-            root=FileNode(prefix, [file for time, file in files if time == attempts[-1]]),
-            superseded=tuple(file for time, file in files if time != attempts[-1]),
-            notes=(f"The latest of {len(attempts)} attempts was graded.",) if len(attempts) > 1 else (),
-            submitted_at=submitted_at,
-            lms="blackboard",
-        )
-        sources.append(source)
+        *earlier, latest = (_attempt(prefix, time, own) for time in attempts)
+        receipt = receipts.get(prefix)
+        student = receipt["username"] if receipt else prefix.removeprefix(title)
+        sources.append(replace(latest, student=student, name=receipt["name"] if receipt else "", earlier=(*earlier,)))
     return sources
+
+
+def _attempt(prefix: str, time: str, uploads: list[Upload]) -> Source:
+    files = [upload.restored for upload in uploads if upload.fields["file"] and upload.fields["time"] == time]
+    source = Source(student=prefix, root=FileNode(prefix, files), upload=time, lms="blackboard")
+    with suppress(ValueError):
+        return replace(source, submitted_at=datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*time.split("-"))))
+    return source
 
 
 def _receipt(prefix: str, uploads: list[Upload]) -> re.Match[str] | None:

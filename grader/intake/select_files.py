@@ -6,6 +6,8 @@ from contextlib import suppress
 from math import inf
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.intake.class_or_submission import owner_of, side_by_side
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
@@ -29,18 +31,34 @@ def read(source: Source, course: Course) -> Submission:
     return _read(source, catalogue_of(course), in_place=False)
 
 
+def read_attempts(source: Source, course: Course) -> list[tuple[Submission, str]]:
+    """Each with what the LMS calls it, and the latest last."""
+    earlier = (replace(attempt, student=source.student, name=source.name) for attempt in source.earlier)
+    return [(read(attempt, course), attempt.upload) for attempt in (*earlier, source)]
+
+
 def read_workspace(folder: Path, course: Course) -> Submission:
     """A learner's own folder, which may be the course's folder too."""
     folder = folder.resolve()
-    source = Source(student=folder.name or "you", root=OnDisk(folder.name, str(folder), "folder", DiskRules(links=inf)))
+    rules = DiskRules(_packed_in(folder), links=inf)
+    source = Source(student=folder.name or "you", root=OnDisk(folder.name, str(folder), "folder", rules))
     return _read(source, catalogue_of(course), in_place=folder == course.root)
+
+
+def _packed_in(folder: Path) -> frozenset[str]:
+    """What `grader pack` left is an older copy of the work."""
+    if not (zips := [path for pattern in ("*.zip", "*/*.zip") for path in folder.glob(pattern) if path.is_file()]):
+        return frozenset()
+    from grader.intake.archives import is_packed  # zipfile is slow to import
+
+    return frozenset(map(str, filter(is_packed, zips)))
 
 
 def _read(source: Source, catalogue: Catalogue, in_place: bool) -> Submission:
     try:
         work = _Work(Listing(source.root), catalogue, in_place)
-        if source.superseded:
-            work.hold_if_only_in(FileNode("", [*source.superseded]))
+        if superseded := [file for attempt in source.earlier for file in attempt.root.children()]:
+            work.hold_if_only_in(FileNode("", superseded))
         work.hold_others_work(source)
         doubts = {item: doubt for item, doubt in work.doubts.items() if item not in work.held}
         code, answers, held, notes = work.code, work.answers, work.held, [*dict.fromkeys(work.notes)]

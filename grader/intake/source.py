@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from grader.intake.files import FileNode
-from grader.model.classroom import Lms
+from grader.model.classroom import Lms, Person
 
 
 class Source(Struct, frozen=True, kw_only=True):
@@ -13,7 +13,9 @@ class Source(Struct, frozen=True, kw_only=True):
     root: FileNode
     name: str = ""
     notes: tuple[str, ...] = ()
-    superseded: tuple[FileNode, ...] = ()  # the files of earlier attempts
+    earlier: "tuple[Source, ...]" = ()  # attempts before this one, where the download has them
+    upload: str = ""  # what the LMS calls this attempt
+    canvas_file: str = ""  # the one that feedback is attached to
     copies: tuple[FileNode, ...] = ()  # beside `root` and named alike, as a zip is beside its unpacked folder
     submitted_at: datetime | None = None
     flagged_late: bool = False
@@ -26,3 +28,4 @@ class Source(Struct, frozen=True, kw_only=True):
 class Discovered(Struct, frozen=True, kw_only=True):
     sources: list[Source]  # in order of student id
     notes: list[str]  # for the instructor
+    people: dict[str, tuple[Person, ...]] = {}  # by student, their rows of the roster

@@ -42,9 +42,7 @@ def apply_marks(result: Result, marks: Marks, late: LatePolicy | None, keys: Qui
         items.append(replace(item, checks=checks, override=override, notes=notes, comments=comments, adjustment=0.0))
     scored = score(replace(result, items=tuple(items)))
     if unclear or any(item.comments for item in items):
-        scored = with_items(
-            scored, [_waiting(item) if item.id in unclear else _adjusted(item) for item in scored.items]
-        )
+        scored = with_items(scored, [waiting(item) if item.id in unclear else _adjusted(item) for item in scored.items])
     marked = penalise(scored, marks, late) if late else scored
     return result if marked == result else marked
 
@@ -55,7 +53,7 @@ def with_items(result: Result, items: Sequence[Item]) -> Result:
     return replace(result, items=tuple(items), score=tidy(earned), pending=tidy(pending))
 
 
-def _waiting(item: Item) -> Item:
+def waiting(item: Item) -> Item:
     return replace(item, score=0.0, pending=tidy(item.max_score - item.ungraded))
 
 

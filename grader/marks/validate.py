@@ -1,7 +1,7 @@
 """Entries in the marks file that change nothing. Most are typos, and each could leave a grade wrong."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
 
 from msgspec.structs import replace
@@ -24,13 +24,20 @@ class MarksValidator:
         self.points: dict[str, float] = {}
         self.checks: dict[str, set[str]] = {}
         self.answers: set[EntryKey] = set()
+        self.earlier_answers: set[EntryKey] = set()
         self.attempts: dict[str, set[int]] = {}
         self.exercises: set[str] = set()
         self.outdated: Counter[str] = Counter()
         self.emptied: set[str] = set()
         self.untimed = 0
 
-    def add(self, result: Result) -> None:
+    def add(self, result: Result, attempts: Sequence[Result] = ()) -> None:
+        """`result` is the one that counts, among the student's `attempts`."""
+        for attempt in attempts if self.marks.marks and len(attempts) > 1 else ():
+            answers = ((item, check, for_a_person(check)) for item in attempt.items for check in item.checks)
+            self.earlier_answers.update(
+                mark_key(item.id, check.id, given.text) for item, check, given in answers if given
+            )
         self.students.add(result.student)
         if result.student in self.marks.keep:
             self.attempts[result.student] = {result.attempt, *(attempt.number for attempt in result.attempts)}
@@ -107,7 +114,7 @@ class MarksValidator:
                 yield _unknown("marks", "quiz", quiz, self.checks)
             elif question not in self.checks[quiz]:
                 yield _unknown("marks", f"question of {quiz}", question, self.checks[quiz])
-            elif key not in self.answers:
+            elif key not in self.answers and key not in self.earlier_answers:
                 unmatched.setdefault(f"{quiz} {question}", []).append(answer)
         for question, answers in unmatched.items():
             yield (

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.model.course import LatePolicy
+from grader.model.course import Keep, LatePolicy
 
 CLASS_FORMAT = 2
 
@@ -24,6 +24,7 @@ class Person(Struct, frozen=True, kw_only=True):
 
     id: str
     name: str = ""
+    email: str = ""
 
 
 class Option(Struct, frozen=True, kw_only=True):
@@ -67,3 +68,7 @@ class Classroom(Struct, frozen=True, kw_only=True):
     course_folder: str = ""  # named as `marks_file` is; empty for the bundled course
     functions: tuple[str, ...] = ()  # what the stubs define, as exercise.function
     marked_absent: tuple[str, ...] = ()  # of the missing, those whom an override has given a result
+    keep: Keep = "latest"
+    early: bool = False  # the last run gave early feedback
+    people: dict[str, tuple[Person, ...]] = {}  # by student, their row of the roster, or each of their team's
+    canvas_files: dict[str, str] = {}  # by student, a file of their latest attempt, as Canvas's download named it

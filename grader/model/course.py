@@ -4,7 +4,7 @@ import os
 from datetime import tzinfo
 from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -13,6 +13,7 @@ from grader.model.times import parse_time
 Points = Annotated[float, Meta(ge=0, le=1e6)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+Keep = Literal["latest", "best"]  # which of a student's attempts counts
 
 WORKSPACE_FILE = Path(".grader", "workspace.json")
 KEPT_STUBS = Path(".grader", "stubs")  # in a learner's copy: the files of exercises/ that they write over
@@ -79,6 +80,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     provided: tuple[str, ...] = ()  # the course's own modules in exercises/, used in place of a student's copy
     follow_through: bool = True
     late: LatePolicy | None = None
+    keep: Keep = "latest"
     handout: bool = False  # set by `release`
 
 

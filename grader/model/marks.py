@@ -18,6 +18,7 @@ LONGEST_ANSWER = 2000  # characters; a longer one is kept as its opening and a d
 # How the message on an answer with two readings ends, before and after a person has settled it.
 UNDECIDED = " Until it is corrected, a person must decide."
 DECIDED = " A person has now decided."
+NEARLY_ACCEPTED = "needs a person to read it, since"  # begins the only doubts that tell something of the key
 
 T = TypeVar("T")
 EntryKey = tuple[str, ...]  # the section, then what the entry is about

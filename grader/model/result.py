@@ -153,7 +153,7 @@ class Result(Struct, frozen=True, kw_only=True):
     @property
     def final(self) -> bool:
         """False while any points await a person, a working grader or the deadline."""
-        return not self.pending and not self.ungraded
+        return not self.pending and not self.ungraded and not self.early
 
     def files(self, exercise: str) -> dict[str, str]:
         """The source behind an exercise, by file name."""

@@ -58,7 +58,7 @@ class ItemFindings(Struct):
 
 
 def sections(result: Result) -> list[ItemFindings]:
-    return [_section(item, result.public_only) for item in result.items]
+    return [_section(item, result.public_only or (result.early and item.kind == "quiz")) for item in result.items]
 
 
 def first_to_fix(parts: Iterable[ItemFindings]) -> Finding | None:
@@ -67,19 +67,19 @@ def first_to_fix(parts: Iterable[ItemFindings]) -> Finding | None:
     return min(findings, key=lambda finding: finding.unattempted, default=None)
 
 
-def fold(checks: Iterable[Check], answers_apart: bool = True) -> list[Repeats]:
-    """Checks with one message go together. With `answers_apart`, each answered question is a group of its own."""
+def fold(checks: Iterable[Check]) -> list[Repeats]:
+    """Checks with one message go together, but each answered question is a group of its own."""
     groups: dict[tuple[str, str], Repeats] = {}
     for check in checks:
-        answered = answers_apart and check.response and check.status != "not_attempted"
+        answered = check.response and check.status != "not_attempted"
         groups.setdefault((check.message, check.id if answered else ""), []).append(check)
     return list(groups.values())
 
 
 def distinct_failures(item: Item) -> list[Check]:
-    """The first check with each cause, or with each message where no cause is known. For where space is short."""
+    """The first check with each cause, or with each message where no cause is known, and every question."""
     by_cause = _by_cause(item, (check for check in item.checks if check.status != "passed" and not check.dropped))
-    unexplained = fold(by_cause.pop(None, ()), answers_apart=False)
+    unexplained = [[check] for check in by_cause.pop(None, ())] if item.kind == "quiz" else fold(by_cause.pop(None, ()))
     return [checks[0] for checks in (*by_cause.values(), *unexplained)]
 
 

@@ -1,7 +1,9 @@
 """HTML pages. Each is one file that needs nothing else."""
 
+from base64 import b64encode
 from contextlib import suppress
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +58,13 @@ def load_templates() -> None:
 
 def render(template: str, **context: Any) -> str:
     return visible(environment().get_template(template).render(context))
+
+
+def render_sortable(template: str, **context: Any) -> str:
+    """A page with a table of students, whose policy lets the one script run that sorts and filters it."""
+    script = asset("class.js")
+    policy = POLICY + Markup("; script-src 'sha256-{}'").format(b64encode(sha256(script.encode()).digest()).decode())
+    return render(template, script=script, policy=policy, **context)
 
 
 def report_body(result: Result) -> Markup:

@@ -25,7 +25,13 @@ class RunTally:
 
     def add(self, result: Result, previous: Result | None) -> None:
         self.unchanged += result == previous
-        if previous and previous.score != result.score and not result.ungraded and not previous.ungraded:
+        if (
+            previous
+            and previous.early == result.early
+            and previous.score != result.score
+            and not result.ungraded
+            and not previous.ungraded
+        ):
             self.moved[result.student] = previous.score, result.score
         self.is_incomplete |= bool(result.ungraded)
         self.best_possible[result.student] = result.score + result.pending + result.ungraded, result.max_score

@@ -18,10 +18,15 @@ ROW_STATUS_WORDS = {
     "pending": "awaiting review",
     "ungraded": "grader failed",
     "public_only": "public checks only",
+    "early": "early feedback",
     "outdated": "out of date",
     "missing": "missing",
 }
 PUBLIC_ONLY = "Only the public checks ran. They carry no points: the hidden checks decide the grade, and ask for more."
+EARLY = (
+    "Early feedback, and not your mark. Quizzes are marked after the deadline, "
+    "and checks that always use the same inputs are explained then."
+)
 GRADER_FAULT = "The grader failed here. That is not your fault and does not count as a zero; tell your instructor."
 
 
@@ -50,15 +55,29 @@ def caveats(result: Result) -> list[tuple[str, str]]:
     """What to know about the score, as (status, sentence)."""
     if result.public_only:
         return [("pending", PUBLIC_ONLY)]
-    said = []
+    said = [("pending", EARLY)] if result.early else []
     if result.ungraded:
         sentence = f"Not final: the grader failed to decide {count(result.ungraded, 'point')}."
         said.append(("error", f"{sentence} That is not your fault, and is not a zero."))
-    if result.pending:
+    if result.pending and not result.early:
         said.append(("pending", f"Awaiting review, and not in the score yet: {count(result.pending, 'point')}."))
     if late := lateness(result):
         said.append(("partial", late))
+    if result.attempts:
+        said.append(("not_attempted", attempts(result)))
     return said
+
+
+def attempts(result: Result) -> str:
+    """Which one this is, and a line for each."""
+    lines = [
+        f"This is attempt {result.attempt} of {len(result.attempts)}{'' if result.early else ', the one that counts'}."
+    ]
+    for one in result.attempts:
+        when = f", handed in {one.submitted_at.isoformat(' ', 'minutes')}" if one.submitted_at else ""
+        earned = "not fully marked" if one.score is None else count(one.score, "point")
+        lines += [f"Attempt {one.number}{when}{'' if result.early else f': {earned}'}"] * bool(when or not result.early)
+    return "\n".join(lines)
 
 
 def lateness(result: Result) -> str:

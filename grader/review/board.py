@@ -46,8 +46,8 @@ class Board:
             raise FileError(self.marks_file, None, "is missing, but these results carry its marks. Put it back.")
         self.marks = load_marks(self.marks_file, classroom.late)
         for student, stamp in files.items():
-            if stamp and self._work.get(student, (None,))[0] != stamp:
-                self._work[student] = stamp, markable(read_whole_result(self.out, student))
+            if stamp and self._work.get(student, (None,))[0] != (stamp, classroom.digest):
+                self._work[student] = (stamp, classroom.digest), markable(read_whole_result(self.out, student))
         work = [self._work[student][1] for student, stamp in files.items() if stamp]
         self.serial += 1
         self._note_groups(group_pieces(work, classroom, self.marks), count_held(work, self.marks))

@@ -16,6 +16,7 @@ class RosterEntry(NamedTuple):
     name: str
     group: str  # in Moodle's worksheet, where work is handed in by teams
     submitted_at: datetime | None
+    email: str = ""
 
 
 class Roster(NamedTuple):

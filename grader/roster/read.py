@@ -29,6 +29,7 @@ _TIME = re.compile(
     r"|lastmodifiedsubmission"
 )
 _KNOWN = re.compile("|".join(title.pattern for title in (_ID, _EMAIL, _NAME, _FIRST, _LAST, _TIME)))
+_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _PARTICIPANT = re.compile(r"\D{3,}(\d+)")
 _WORKSHEET_COLUMNS = 7  # at least
 _NOT_PEOPLE = ("points possible", "student, test", "test student")  # rows of Canvas's gradebook
@@ -59,12 +60,21 @@ def read_roster(path: Path, times: bool = True) -> Roster:
         if worksheet:
             own.insert(0, _PARTICIPANT.sub(r"\1", own[0]))
         own += [text for column in emails for text in (row.get(column), row.get(column).partition("@")[0])]
-        entry = RosterEntry(row, tuple(own), " ".join(" ".join(map(row.get, names)).split()), row.get(group), stamp)
+        name = " ".join(" ".join(map(row.get, names)).split())
+        email = next((text for text in (*map(row.get, emails), *row.cells) if _ADDRESS.fullmatch(text.strip())), "")
+        entry = RosterEntry(
+            row, tuple(own), name, row.get(group), stamp, email.strip() * _is_own(email, own, worksheet)
+        )
         first = entries.setdefault(entry.ids if any(own) else (str(row.line),), entry)
         if first[1:] != entry[1:]:
             cause = f"'{next(filter(None, own))}' is on line {first.row.line} too, with other details. Keep one."
             raise FileError(path, row.line, cause)
     return Roster(table, [*entries.values()], worksheet)
+
+
+def _is_own(email: str, ids: list[str], is_worksheet: bool) -> bool:
+    """An address in some other column may be a tutor's. A worksheet has only one, under a title in any language."""
+    return is_worksheet or email in ids
 
 
 def _is_worksheet(table: CsvTable) -> bool:
@@ -108,11 +118,15 @@ def apply_roster(
         notes.append(f"By name, {listed(likely)}. A name alone is no match: put the id in {file}.")
     if roster.is_worksheet and roster.table.column(_TIME) is None:
         notes.append(f"No hand-in times were read from {file}. For lateness, title their column 'submitted'.")
-    missing = tuple(
-        Person(id=safe_id(next(filter(None, (*entry.ids[best:], *entry.ids, entry.name)))), name=entry.name)
-        for entry in spare
-    )
-    return Discovered(sources=sources, notes=[*found.notes, *map(visible, notes)]), missing
+
+    def person(entry: RosterEntry) -> Person:
+        id = safe_id(next(filter(None, (*entry.ids[best:], *entry.ids, entry.name))))
+        return Person(id=id, name=entry.name, email=entry.email)
+
+    everyone = [*students, *(student for student in earlier if student not in students)]
+    people = {student: (*map(person, entries),) for student, entries in zip(everyone, matches, strict=True) if entries}
+    notes = [*found.notes, *map(visible, notes)]
+    return Discovered(sources=sources, notes=notes, people=people), (*map(person, spare),)
 
 
 def _described(source: Source, entry: RosterEntry) -> Source:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.classroom.doubts import hold_doubtful
 from grader.course.files import worked_in
 from grader.files import atomic
 from grader.files.yaml_records import suggestion
 from grader.grading.grader import Grader
+from grader.grading.scoring import score
 from grader.intake.file_names import catalogue_of
 from grader.model.course import WORKSPACE_FILE, Course
 from grader.model.errors import GraderError, UserError
@@ -74,13 +76,21 @@ def _missing_files(course: Course, work: Submission) -> Iterator[str]:
             yield f"exercises/{name} is missing. If you renamed it, give it that name again. If not, {remedy}."
 
 
-def check_once(course: Course, folder: Path, item: str | None, page: Path | None) -> int:
-    """Show the verdict, and return the command's exit code."""
+def check_once(course: Course, folder: Path, item: str | None, page: Path | None, hand_in: Path | None = None) -> int:
+    """Show the verdict, on the zip `hand_in` if there is one, and return the command's exit code."""
     with Grader(course, jobs=1, unconfined_ok=True) as grader:
         grader.start()
         from grader.report.terminal.student import show_progress, show_result  # while the engine warms up
 
-        result = grader.grade(read_work(course, folder), only={item} if item else None)
+        if hand_in:
+            from grader.study.pack import read_hand_in, show_contents
+
+            echo(f"The grader reads this from {hand_in}:", bold=True)
+            show_contents(course, work := read_hand_in(course, hand_in))
+            echo()
+            result = score(hold_doubtful(grader.run_checks(work), work))
+        else:
+            result = grader.grade(read_work(course, folder), only={item} if item else None)
         (show_result if item else show_progress)(result)
     for problem in grader.problems:
         echo(f"\nThe grader failed: {problem}", "red")
@@ -92,7 +102,7 @@ def check_once(course: Course, folder: Path, item: str | None, page: Path | None
         echo("\nThere are pictures of this too: run `grader serve`, or add `--html report.html`.", dim=True)
     if any(check.status == "error" for check in checks):
         return GraderError.exit_code
-    return int(any(check.status in FAILING for check in checks))
+    return int(any(check.status in FAILING for check in checks) or bool(hand_in and (work.held or work.doubts)))
 
 
 def save_page(page: Path, result: Result) -> None:

@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 import zipfile
@@ -7,6 +8,7 @@ import yaml
 from msgspec.structs import replace
 
 from grader.authoring.release import handout, release_course
+from grader.authoring.release_wheel import WHEEL_NAME
 from grader.course.load import load_course
 from grader.course.quizzes import load_quizzes
 from grader.model.errors import UserError
@@ -44,6 +46,7 @@ def test_only_the_allow_list_is_released_and_no_secret_is_in_it(tmp_path):
             *(f"exercises/{name}.py" for name in ("stock", "retry", "checks/test_stock", "checks/test_retry")),
             *("exercises/course.yaml", "quizzes/errors.yaml", "quizzes/errors.answers.yaml"),
             *("README.md", ".github/workflows/check.yml", ".grader/stubs/stock.py", ".grader/stubs/retry.py"),
+            *(".gitignore", WHEEL_NAME),
         ]
     )
     assert [name for name, content in files.items() if b"CANARY" in content] == []
@@ -54,7 +57,10 @@ def test_only_the_allow_list_is_released_and_no_secret_is_in_it(tmp_path):
 def test_the_bundled_handout_has_no_key_and_no_reference_function():
     course = load_course(ROOT)
     files = handout(course)
-    everything = b"\n".join(files.values()).decode()
+    with zipfile.ZipFile(io.BytesIO(files.pop(WHEEL_NAME))) as wheel:
+        assert "grader/web/static/review/main.js" in wheel.namelist()
+        assert not [name for name in wheel.namelist() if "solutions/" in name or "bundled" in name]
+        everything = b"\n".join([*files.values(), *map(wheel.read, wheel.namelist())]).decode()
     for exercise in course.settings.exercises:
         for function in course.reference(exercise).read_text(encoding="utf-8").split("\ndef ")[1:]:
             assert function.strip() not in everything

@@ -69,7 +69,10 @@ def test_a_regrade_redoes_only_what_changed(site):
     _, said = regrade()
     assert "5 unchanged. 1 score moved." in said
     assert grade(site, "--out", "fresh").returncode == 0
-    assert contents(site / "grades") == contents(site / "fresh")
+    regraded, fresh = contents(site / "grades"), contents(site / "fresh")
+    listing_attempts = {"students/s1/result.json", "students/s1/report.html", "index.html"}
+    assert {path.as_posix() for path, _ in regraded.items() ^ fresh.items()} == listing_attempts
+    assert result_of(site / "grades", "s1")["items"] == result_of(site / "fresh", "s1")["items"]
 
 
 def test_grading_one_student_keeps_the_rest_of_the_class(site):

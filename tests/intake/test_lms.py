@@ -58,16 +58,13 @@ def test_moodle(course, packed, joint):
     )
 
 
-def test_blackboard_grades_the_latest_attempt_alone(course, packed):
+def test_blackboard_reads_the_latest_attempt_apart_from_the_others(course, packed):
     files = blackboard("s_aquill", "2030-01-30-09-00-00", {"ex1_turn.py": "old", "gone.py": ""}, "Ada Quill")
     files |= blackboard("s_aquill", "2030-01-31-23-59-01", FLAT, "Ada Quill")
     files |= blackboard("s_breed", "2030-01-29-10-00-00", {"work.zip": zipped(WORK)})
     ada, bo = read_all(course, packed("gradebook_ML101_Lab_2", files)).values()
     assert (ada.student, ada.name, ada.code) == ("s_aquill", "Ada Quill", CLEAN.code)
-    assert (ada.submitted_at, ada.notes) == (
-        datetime(2030, 1, 31, 23, 59, 1),
-        ("The latest of 2 attempts was graded.",),
-    )
+    assert ada.submitted_at == datetime(2030, 1, 31, 23, 59, 1)
     assert (bo.student, work_of(bo)) == ("s_breed", CLEAN)
 
 

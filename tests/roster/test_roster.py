@@ -113,7 +113,7 @@ def test_a_moodle_worksheet_gives_times(apply):
 
 def test_a_teams_number_is_not_taken_for_a_students(apply):
     found, missing = apply(MOODLE, "2", name="Blue")
-    assert (found.sources[0].name, missing) == ("Blue", (Person(id="2", name="Bo Reed"),))
+    assert (found.sources[0].name, missing) == ("Blue", (Person(id="2", name="Bo Reed", email="b@example.edu"),))
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,18 @@
 
 import json
 import os
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from itertools import islice
 
-from grader.export.ci.markdown import item_lines
+from msgspec.structs import replace
+
+from grader.export.ci.markdown import item_lines, text
 from grader.export.run import Export
-from grader.export.text import out_of
+from grader.export.text import out_of, why_no_mark
+from grader.model.course import LatePolicy
 from grader.model.errors import UserError
 from grader.model.result import Result
+from grader.model.times import parse_time
 
 _REQUIRED = {
     "classroom": "CLASSROOM",
@@ -26,12 +30,37 @@ def write(export: Export) -> None:
     result, *others = islice(export.results(), 2)
     if others:
         raise UserError(f"{export.out} holds a class, and Classroom 50 takes one repository at a time. Grade just one.")
-    if export.left_out:
+    later = [item.title for item in result.items if result.early and item.kind == "quiz"]
+    if result.early:
+        result = _exercises_alone(result)
+    if why_no_mark(result) or export.stale:
         export.dest.unlink(missing_ok=True)  # the student may have committed one of their own
         return
+    export.left_out.clear()
     export.write(export.dest, json.dumps(_document(result), indent=1) + "\n")
     page = [f"# {out_of(result)}", "", *item_lines(result), ""]
+    page += [f"Not in this score, and marked after the deadline: {text(', '.join(later))}.", ""] * bool(later)
     export.write(export.dest.with_name("release-body.md"), "\n".join(page))
+
+
+def _exercises_alone(early: Result) -> Result:
+    """There is no pending state, so early feedback is scored out of the exercises' points."""
+    items = tuple(item for item in early.items if item.kind == "exercise")
+    maximum, pending = sum(item.max_score for item in items), sum(item.pending for item in items)
+    return replace(early, items=items, max_score=maximum, pending=pending, early=False)
+
+
+def is_before_deadline(late: LatePolicy | None) -> bool:
+    """Whether this is Classroom 50's runner, and students may still push again. With no deadline they always may."""
+    if not all(map(os.environ.get, _REQUIRED.values())):
+        return False
+    if not late:
+        return True
+    deadline = parse_time(late.deadline)
+    last_minute = deadline.replace(tzinfo=deadline.tzinfo or late.zone(), fold=1) + timedelta(
+        minutes=late.grace_minutes + 1
+    )
+    return datetime.now(timezone.utc) < last_minute
 
 
 def _document(result: Result) -> dict[str, object]:

@@ -1,12 +1,14 @@
-"""Gradescope's results.json."""
+"""Gradescope's results.json. Students resubmit there at will, so until the due date they see only the early view."""
 
 import json
 from itertools import chain, islice
 
 from grader.export.run import Export
 from grader.export.text import is_final, item_text, one_line, result_notes, why_no_mark
-from grader.model.result import Item, Result
+from grader.model.marks import NEARLY_ACCEPTED
+from grader.model.result import Check, Item, Result
 from grader.model.text import visible
+from grader.report.early import early_view
 
 
 def write(export: Export) -> None:
@@ -23,22 +25,24 @@ def write(export: Export) -> None:
 def results_json(result: Result) -> str:
     """Gradescope adds its own manual questions to the autograder's score, so written answers are left to those.
 
-    Anything else that is undecided leaves the file with no score at all.
+    Anything else that is undecided leaves the file with no score at all. Gradescope shows no total while a test waits
+    for the due date, but it always shows the top-level output.
     """
-    notes = result_notes(result)
+    early = early_view(result)
+    notes = [*result_notes(early)]
     document: dict[str, object] = {}
-    if result.public_only or result.ungraded or _awaits_more_than_writing(result):
-        undecided = [f"{item.title}\n{item_text(item)}" for item in result.items if not is_final(item)]
-        notes = [f"There is no mark yet: {why_no_mark(result)}.", *notes, *undecided]
-    else:
-        tests = [_test(item) for item in result.items if not item.pending or item.pending < item.max_score]
-        if result.late and result.late.penalty:
-            tests.append({"name": "Late penalty", "score": -result.late.penalty, "max_score": 0, "status": "failed"})
-        notes += [
-            f"{item.title}: written answers worth {item.pending:g} await marking, and are not counted here."
-            for item in result.items
-            if item.pending
+    if result.public_only or result.early or result.ungraded or _awaits_more_than_writing(result):
+        reason = "some of this work awaits a person" if result.pending and not result.early else why_no_mark(result)
+        reason = why_no_mark(result) if result.ungraded or result.public_only else reason
+        notes = [
+            f"There is no mark yet: {reason}.",
+            *notes,
+            *(f"{item.title}\n{_early_text(item)}" for item in early.items),
         ]
+    else:
+        tests = [test for pair in zip(result.items, early.items, strict=True) for test in _tests(*pair)]
+        if result.late and result.late.penalty:
+            tests.append(_test("Late penalty", -result.late.penalty, 0, result.late.reason, "after_due_date"))
         document["tests"] = tests
         if result.final:
             document["score"] = result.score
@@ -48,22 +52,55 @@ def results_json(result: Result) -> str:
 
 
 def _awaits_more_than_writing(result: Result) -> bool:
+    """An answer that is close to the key does not count: a file with no score would tell the student that it is."""
+    waiting = [check for item in result.items if item.pending for check in item.checks if check.status == "pending"]
     written = sum(
-        check.max_score
-        for item in result.items
-        for check in item.checks
-        if item.pending and check.status == "pending" and check.response and check.response.written
-        if not check.response.unclear
+        one.max_score for one in waiting if one.response and one.response.written and not one.response.unclear
     )
-    return result.pending > written + 1e-4 or 0 < result.max_score <= result.pending
+    close = sum(check.max_score for check in waiting if _is_close(check))
+    return result.pending > written + close + 1e-4 or 0 < result.max_score <= written
 
 
-def _test(item: Item) -> dict[str, object]:
-    maximum = round(item.max_score - item.pending, 6)
-    return {
-        "name": one_line(item.title),
-        "score": item.score,
-        "max_score": maximum,
-        "status": "passed" if item.score >= maximum else "failed",
-        "output": item_text(item),
-    }
+def _is_close(check: Check) -> bool:
+    return (
+        check.status == "pending"
+        and check.response is not None
+        and check.response.unclear
+        and NEARLY_ACCEPTED in check.message
+    )
+
+
+def _tests(item: Item, early: Item) -> list[dict[str, object]]:
+    """One with the item's points, and one of no points with what is shown at the other time."""
+    maximum, in_full, at_once = round(item.max_score - item.pending, 6), item_text(item), _early_text(early)
+    if item.kind == "exercise":
+        details = _test(f"{item.title}: in full", 0, 0, in_full, "after_due_date") | {
+            "status": _status(item.score, maximum)
+        }
+        return [_test(item.title, item.score, maximum, at_once, "visible"), *[details] * (in_full != at_once)]
+    if not is_final(item):
+        in_full = f"Answers worth {item.pending:g} await marking, and are not counted here.\n\n{in_full}"
+    receipt = _test(f"{item.title}: received", 0, 0, at_once, "visible")
+    by_hand = [
+        _test(f"TO MARK BY HAND: {item.title}, {check.id}", 0, check.max_score, check.message, "after_due_date")
+        for check in item.checks
+        if item.pending and _is_close(check)
+    ]
+    return [receipt, _test(item.title, item.score, maximum, in_full, "after_due_date"), *by_hand]
+
+
+def _early_text(early: Item) -> str:
+    if early.kind == "exercise":
+        return item_text(early)
+    blank = [check.id for check in early.checks if check.status == "not_attempted"]
+    said = f"Answered: {len(early.checks) - len(blank)} of {len(early.checks)}. Marks are shown after the due date."
+    return visible("\n\n".join([said, *[f"Not answered: {', '.join(blank)}."] * bool(blank), *early.notes]))
+
+
+def _test(name: str, score: float, maximum: float, output: str, visibility: str) -> dict[str, object]:
+    shown = {"output": output.strip(), "visibility": visibility}
+    return {"name": one_line(name), "score": score, "max_score": maximum, "status": _status(score, maximum), **shown}
+
+
+def _status(score: float, maximum: float) -> str:
+    return "passed" if score >= maximum else "failed"

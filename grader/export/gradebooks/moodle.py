@@ -6,9 +6,11 @@ import re
 import zipfile
 from datetime import datetime, timedelta, timezone
 
+from msgspec.structs import replace
+
 from grader.export.gradebooks.sheet import Placed, inert, mark, maximum_in, number_in, place
 from grader.export.run import Export, csv_text
-from grader.export.text import out_of, result_notes
+from grader.export.text import out_of, result_notes, who
 from grader.files.results import student_folder
 from grader.model.errors import FileError, UserError
 from grader.roster.csv_table import CsvTable
@@ -35,7 +37,10 @@ def write(export: Export) -> None:
     placed = place(export, sheet)
     modified = _modified_column(table, grade)
     for entry, result in placed:
-        entry.row.cells[grade] = mark(export, result, maximum_in(table, entry.row, grade + 1))
+        if result.score > result.max_score:
+            export.notes.append(f"{who(result)} has {out_of(result)} with a bonus. Moodle takes only the maximum.")
+        capped = replace(result, score=min(result.score, result.max_score))
+        entry.row.cells[grade] = mark(export, capped, maximum_in(table, entry.row, grade + 1))
         if modified is not None:
             entry.row.cells[modified] = f"{datetime.now(timezone.utc) + _GOOD_FOR:%Y-%m-%dT%H:%M:%S}+00:00"
         if comments is not None and entry.row.get(comments)[: len(_SIGNATURE)] in ("", _SIGNATURE):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from grader.model.classroom import choice_credit
-from grader.model.marks import UNDECIDED
+from grader.model.marks import NEARLY_ACCEPTED, UNDECIDED
 from grader.model.quiz import (
     Arranged,
     Lettered,
@@ -86,7 +86,7 @@ def mark_with_note(question: Question, typed: str) -> tuple[Check, str]:
         return _check(question, "pending", "Answered. This copy of the quiz has no keys.", response), ""
     if isinstance(question, ShortQuestion) and not _is_accepted(question, typed, _names_a(question.ask)):
         if doubt := _doubt_about(question, typed):
-            complaint = _complaint(typed, AmbiguousError(f"needs a person to read it, since {doubt}"))
+            complaint = _complaint(typed, AmbiguousError(f"{NEARLY_ACCEPTED} {doubt}"))
             return undecided(question, typed, complaint), complaint
         return _check(question, "failed", "Not right.", response), ""
     credit = 1.0 if isinstance(question, ShortQuestion) else _credit(question, reading)

@@ -102,6 +102,8 @@ def _concerns(rows: list[StudentRow], missing: list[StudentRow], last_run: Conta
     note("Out of date", "error", advice, [("", [row for row in rows if row.status == "outdated"])])
     advice = "Mark written answers with `grader review`, and decide the rest in the marks file."
     note("Awaiting review", "pending", advice, _grouped([row for row in rows if row.pending], _awaited))
+    advice = "It has no quiz marks. After the deadline, grade again without --early."
+    note("Early feedback only", "pending", advice, [("", [row for row in rows if row.status == "early"])])
     public = [row for row in rows if row.status == "public_only"]
     note("Only public checks ran", "error", "Grade with the full course to give points.", [("", public)])
     advice = "See the notes on what they handed in."
@@ -125,4 +127,7 @@ def _failures(row: StudentRow) -> Sequence[str]:
 
 
 def _awaited(row: StudentRow) -> list[str]:
-    return [outcome.outline.id for outcome in row.outcomes if outcome.pending] or ["The late penalty"]
+    waiting = [outcome.outline for outcome in row.outcomes if outcome.pending]
+    if row.status == "early":
+        return [item.id for item in waiting if not item.quiz]
+    return [item.id for item in waiting] or ["The late penalty"]

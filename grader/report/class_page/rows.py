@@ -13,7 +13,7 @@ from grader.report import wording
 
 T = TypeVar("T", bound=Hashable)
 
-RowStatus = Literal["final", "pending", "ungraded", "public_only", "outdated", "missing"]
+RowStatus = Literal["final", "pending", "ungraded", "public_only", "early", "outdated", "missing"]
 
 
 class ItemOutline(Struct, frozen=True, cache_hash=True):
@@ -50,6 +50,7 @@ class StudentRow(Struct, frozen=True, kw_only=True):
     errors: tuple[str, ...] = ()
     late: str = ""
     unconfined: bool = False
+    attempt: str = ""  # which of several
 
     @property
     def label(self) -> str:
@@ -92,6 +93,7 @@ class RowMaker:
             notes=self._share(tuple(notes)),
             errors=self._share(tuple(dict.fromkeys(errors))),
             late=wording.lateness(result),
+            attempt=f"attempt {result.attempt} of {len(result.attempts)}" if result.attempts else "",
             unconfined=result.confinement == "none" and ran_code,
         )
 
@@ -132,7 +134,7 @@ def _wrong_words(check: Check) -> str:
 def _status(result: Result) -> RowStatus:
     if result.public_only:
         return "public_only"
-    return "ungraded" if result.ungraded else "pending" if result.pending else "final"
+    return "ungraded" if result.ungraded else "early" if result.early else "pending" if result.pending else "final"
 
 
 def _score(graded: Item | Result, public_only: bool) -> float | None:

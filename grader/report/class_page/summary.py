@@ -2,8 +2,6 @@
 
 import csv
 import io
-from base64 import b64encode
-from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
 
@@ -73,9 +71,7 @@ def _grades(items: list[str], table: ScoreTable) -> str:
 def _page(classroom: Classroom, view: Overview, items: list[ItemStats], table: ScoreTable) -> str:
     # What repeats for every student is joined here, several times faster than a template's loop.
     links = {row.student: _link(row) for row, _ in table}
-    script = html.asset("class.js")
-    digest = b64encode(sha256(script.encode()).digest()).decode()
-    return html.render(
+    return html.render_sortable(
         "class.html",
         classroom=classroom,
         view=view,
@@ -84,8 +80,6 @@ def _page(classroom: Classroom, view: Overview, items: list[ItemStats], table: S
             (row, Markup(links[row.student]), Markup("".join(map(_score_cell, outcomes)))) for row, outcomes in table
         ],
         people=lambda rows: Markup(", ".join([links[row.student] for row in rows])),
-        script=script,
-        policy=html.POLICY + Markup("; script-src 'sha256-{}'").format(digest),
     )
 
 

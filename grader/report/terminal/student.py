@@ -67,7 +67,7 @@ def _heading(result: Result, title: str) -> None:
     if not result.public_only:
         echo(f"Score{'' if result.final else ' so far'}: {wording.score(result)}", bold=True)
     for status, sentence in wording.caveats(result):
-        say(sentence, colour=COLOURS[status])
+        say(sentence, colour=COLOURS.get(status))
     for note in result.notes:
         say(note, colour="yellow")
     echo()

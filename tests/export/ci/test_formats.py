@@ -105,18 +105,18 @@ def test_a_marked_answers_fault_is_what_the_marker_found(comment, said):
 def test_gradescope_tests_add_up_to_the_score():
     document = json.loads(results_json(late(result("1"), 1.5)))
     assert document["score"] == pytest.approx(10.166667) == sum(test["score"] for test in document["tests"])
-    assert (document["output"], document["output_format"]) == ("A day late.", "text")
+    assert (document["tests"][-1]["output"], document["output_format"]) == ("A day late.", "text")
 
 
 def test_gradescope_leaves_written_answers_to_its_manual_questions():
     document = json.loads(results_json(result("1", essay="pending")))
-    assert "score" not in document and [test["name"] for test in document["tests"]] == ["Turn"]
-    assert "Essay: written answers worth 5 await marking" in document["output"]
+    assert "score" not in document and sum(test["max_score"] for test in document["tests"]) == 10
+    assert "Answers worth 5 await marking" in document["tests"][-1]["output"]
 
 
 @pytest.mark.parametrize("status", ["pending", "error"])
 def test_gradescope_gets_no_score_for_held_or_broken_work(status):
-    document = json.loads(results_json(result("1", (status,), essay="pending", said="Two files differ.")))
+    document = json.loads(results_json(result("1", (status,), essay="pending", notes=("Two files differ.",))))
     assert not {"score", "tests"} & {*document}
     assert "no mark yet" in document["output"] and "Two files differ." in document["output"]
 

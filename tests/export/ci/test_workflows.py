@@ -39,7 +39,7 @@ def steps(workflow, job):
 
 def test_github_workflows_pass_actionlint(tmp_path):
     tool("actionlint")
-    files = student_workflow_files()
+    files = student_workflow_files("a.whl scipy")
     write_files(tmp_path, files)
     run = subprocess.run(["actionlint", CI / "github-grade.yml", *files], cwd=tmp_path, capture_output=True, text=True)
     assert (run.returncode, run.stdout) == (0, "")
@@ -77,7 +77,7 @@ def test_the_gitlab_pipelines_own_scripts_grade_a_class(tmp_path):
 
 @linux_only
 def test_the_handouts_workflow_fails_until_the_checks_pass(tmp_path):
-    (workflow,) = student_workflow_files().values()
+    (workflow,) = student_workflow_files("a.whl scipy").values()
     write_files(tmp_path, {path: COURSE[path] for path in COURSE if path.startswith("exercises")})
     status, log = bash(*steps(workflow, "check"), tmp_path)
     first, *_, last = log.splitlines()

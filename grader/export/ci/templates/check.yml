@@ -1,7 +1,4 @@
 # Runs the public checks on each push. They are for your own use, and carry no points.
-#
-# For the instructor: set the Actions variable GRADER_SOURCE, for the whole organisation, to where pip can get the
-# grader: git+https://HOST/OWNER/REPOSITORY@TAG, or a wheel's address or its path in this repository.
 name: Check
 
 on:
@@ -23,9 +20,7 @@ jobs:
         with:
           python-version: "3.12"
       - name: Install the grader
-        env:
-          GRADER_SOURCE: ${{ vars.GRADER_SOURCE }}
-        run: pip install "${GRADER_SOURCE:?is not set. Ask your instructor for it, and add it as an Actions variable.}"
+        run: pip install REQUIREMENTS
       - name: Run the public checks
         run: |
           # Nothing that the checks print is taken as a workflow command.

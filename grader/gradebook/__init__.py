@@ -1,0 +1,1 @@
+"""A term: the output folders of several assignments, joined by student and totalled."""
