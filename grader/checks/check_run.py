@@ -12,6 +12,7 @@ from grader.model.result import Figure
 from grader.remote.calls import Call, UndecidedError
 from grader.sandbox.backends import host
 from grader.sandbox.proxy import Proxy
+from grader.sandbox.surroundings import unshared
 from grader.values.handles import Handle
 from grader.values.table import Undo, within
 
@@ -104,6 +105,10 @@ class CheckRunner:
         draw.pending.clear()
         outcome = Outcome(check, import_calls=self._import_calls)
         self._in_window(proxy, outcome, check.key, lambda: plugin.run(check, self.seed, following), share)
+        if proxy.changed_unshared and not proxy.stopped and not outcome.raising_call:
+            for name in sorted(proxy.changed_unshared.intersection(unshared.read_by(plugin.source_of(check)))):
+                cause = f"The code changed {name} in its own process, and the check reads that in another."
+                outcome.error = UndecidedError(f"{cause} Patch the function that sets it, and assert on the calls.")
         if plugin.made_shared_fixture and plugin.has_open_fixtures:  # later checks need things as they are now
             proxy.scratch.keep(proxy.scratch.paths())
         if plugin.made_shared_fixture and outcome.passed:

@@ -109,12 +109,14 @@ class FollowThrough:
 
 def _only_passes_on(call: Call, stand_ins: set[int]) -> bool:
     for (function, *args), kwargs, value, error in call.callbacks:
+        if id(function) not in stand_ins:
+            continue
         given = [*args, *kwargs.values()]
         same_ending = identical(value, call.value) and (error is None) == (call.error is None)
         same_question = all(
             any(identical(mine, theirs) for theirs in given) for mine in (*call.args[1:], *call.kwargs.values())
         )
-        if id(function) in stand_ins and same_ending and same_question:
+        if same_ending and same_question:
             return True
     return False
 

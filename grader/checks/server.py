@@ -35,6 +35,7 @@ from grader.sandbox.proxy_setup import ProxySetup
 from grader.sandbox.scratch import Scratch
 from grader.sandbox.shield import shield_from_patches
 from grader.sandbox.startup import SCRATCH
+from grader.sandbox.surroundings import unshared
 from grader.sandbox.surroundings.patches import Patches
 from grader.sandbox.surroundings.provided import ProvidedState, changing_names
 from grader.sandbox.surroundings.table import SETTINGS, followed_for
@@ -81,6 +82,7 @@ class CheckServer:
         ProvidedState.names = tuple(name for module in provided for name in changing_names(module, provided[module]))
         Patches.libraries = {*(name.partition(".")[0] for name in course.settings.packages), *provided}
         self.settings = [SETTINGS[name](config.workers.folder, print) for name in followed_for(self.source)]
+        self.unshared = unshared.read_by(self.source)
         followed = tuple(setting.name for setting in self.settings)
         self.plugin = ChecksPlugin(self.references, folder, config.seed, followed, self._serve)
         self.guard = Guard(course)
@@ -176,6 +178,7 @@ class CheckServer:
             provided=self.references.provided,
             object_classes=self.object_classes,
             settings=self.settings,
+            unshared=self.unshared,
             folder=self.own_folder,
             data_beside_checks=self.data_beside_checks,
             memory_at_start_mb=host.peak_memory_mb(),

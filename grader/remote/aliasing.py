@@ -17,6 +17,13 @@ from grader.values.table import adapter_for
 _OVERHEAD = 30  # the work of looking at any value, in list entries
 
 
+def is_unheld_array(table: Any, key: int) -> bool:
+    """Whether only `table` holds it, and nothing else shows its memory."""
+    if type(table[key]) is not ndarray or getrefcount(table[key]) > 2:
+        return False
+    return table[key].base is None or getrefcount(table[key].base) == 2
+
+
 def unheld(table: Any, keys: Sequence[int]) -> Iterator[int]:
     """The keys of the values that only `table` holds. Remove each at once, which may free those inside it.
 
@@ -26,9 +33,7 @@ def unheld(table: Any, keys: Sequence[int]) -> Iterator[int]:
     for key in reversed(keys):
         if getrefcount(table[key]) > 2:
             continue
-        if type(table[key]) is ndarray and table[key].base is None and users is None:
-            pass  # a view of it would be holding it
-        elif (adapter := adapter_for(table[key])).has_memory:
+        if (adapter := adapter_for(table[key])).has_memory:
             block, count = adapter.block_users(table[key])
             if count > 1:
                 users = _block_users(table, keys, key) if users is None else users

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from grader.remote.aliasing import AliasTracker, unheld
+from grader.remote.aliasing import AliasTracker, is_unheld_array, unheld
 from grader.remote.channel import Channel, GarbledError
 from grader.remote.codec.reader import Reader, decode
 from grader.remote.codec.tokens import SCALAR_TAGS
@@ -168,6 +168,10 @@ class Peer(Objects):
         self.channel.send(message)
 
     def _keep(self, exchanged: list[Any]) -> None:
+        while exchanged and is_unheld_array(exchanged, -1):  # the usual case, which needs no more than this
+            exchanged.pop()
+        if not exchanged:
+            return
         for index in unheld(exchanged, range(len(exchanged))):
             exchanged[index] = None
         if kept := [index for index, value in enumerate(exchanged) if value is not None]:

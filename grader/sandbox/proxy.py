@@ -52,6 +52,7 @@ class Proxy:
         # These are about the latest check.
         self.calls: list[Call] = []
         self.printed = PrintedText(self.stop)
+        self.changed_unshared: set[str] = set()
         self.changes = Undo()  # of what the student's code changed
         self.stopped: Fault | UndecidedError | None = None
         self.time_used = 0.0  # as a share of the limits
@@ -132,6 +133,7 @@ class Proxy:
             self.close_worker()
         self.key, self.calls, self.stopped, self.can_retry = key, [], None, False
         self.printed.begin()
+        self.changed_unshared.clear()
         self.access.refused = ""
         if not self._peer and not may_start_worker:
             self.stopped = Fault("misuse", "could not be used after an earlier failure.")
@@ -358,7 +360,8 @@ class Proxy:
             peer.is_open = self.has_run = True
             provided = (*self.provided,), ProvidedState.names
             classes = tuple((name, (*found,)) for name, found in setup.object_classes.items())
-            self._request(peer, "open", ((*self.code.sources,), provided, classes, (*peer.settings.settings,)), {})
+            followed = (*peer.settings.settings,), setup.unshared
+            self._request(peer, "open", ((*self.code.sources,), provided, classes, *followed), {})
         if self._seed is not None:
             seed, self._seed = self._seed, None
             self._request(peer, "begin", (seed,), {})
@@ -398,6 +401,8 @@ class Proxy:
                 frames = tuple(one for one in frames if [*map(type, one)] == [str, int, str])
                 problem = "never ends: a loop comes round again, and nothing has changed that could stop it."
                 raise Fault("hang", problem, tuple(one for one in frames if one[0] in self.code.files), is_proven=True)
+            case "unshared", str(name) if name in self.setup.unshared:
+                return self.changed_unshared.add(name)
             case _ if event in StudentCode.EVENTS:
                 return self.code.hear(event, args)
         return self._peer.hear(event, args)

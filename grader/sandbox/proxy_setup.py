@@ -24,6 +24,7 @@ class ProxySetup:
     provided: Mapping[str, str]  # source by module
     object_classes: Mapping[str, Collection[str]]  # by exercise, the classes whose instances cross as handles
     settings: Sequence[Setting]  # the parts of the surroundings that are followed
+    unshared: tuple[str, ...]  # the state that some check reads, and that a worker cannot share
     data_beside_checks: Mapping[str, str]  # by its path there, each file that is listed under `data` too
     memory_at_start_mb: int
     folder: str  # where checks run, if not in the scratch folder

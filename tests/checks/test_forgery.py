@@ -220,3 +220,22 @@ def test_work_that_a_handle_cannot_serve_is_not_failed(open_course, use):
     work = f"import dataclasses\nfrom inspect import signature\ndef one(point, key, f): return {use}"
     assert course.grade(work=work).ungraded == 10
     assert statuses(course.grade(work="def one(point, key, f): return f[key.no_such_part]").items[0]) == ["failed"]
+
+
+@pytest.mark.parametrize(
+    ("state", "change"),
+    [
+        ("dict(os.environ)", "os.environ['LEFT' + 'OVER'] = '1'"),
+        ("logging.getLogger().level", "logging.getLogger().setLevel(5)"),
+        ("list(warnings.filters)", "warnings.simplefilter('error')"),
+        ("decimal.getcontext().prec", "decimal.getcontext().prec = 3"),
+        ("np.geterr()", "np.seterr(all='ignore')"),
+    ],
+)
+def test_a_side_effect_that_the_check_cannot_see_is_an_error_in_that_check_alone(open_course, state, change):
+    imports = "import decimal, logging, os, warnings, numpy as np\n"
+    checks = f"def test_tidy(student): before = {state}; student.f(); assert {state} == before\n"
+    checks += "def test_value(student): assert student.f() == 1\n"
+    course = open_course(one_exercise("def f(): return 1", imports + checks))
+    assert course.grade().score == 10
+    assert statuses(course.grade(work=f"{imports}def f(): {change}; return 1").items[0]) == ["error", "passed"]

@@ -157,7 +157,7 @@ class ChecksPlugin:
         for case, next_case in zip(cases, later, strict=False):
             parameters = Undo()  # the same objects are used again if the check is repeated
             try:
-                if case.parameters:
+                if any(type(value) not in (int, float, str, bool) for value in case.parameters.values()):
                     parameters.save_all([*map(needed, within([*case.parameters.values()]))])
                 self._call(case) if case.is_direct else self._run_item(case.item, next_case)
             finally:
@@ -165,6 +165,11 @@ class ChecksPlugin:
 
     def is_direct(self, check: CheckSpec) -> bool:
         return all(case.is_direct for case in self._runnables[check.exercise].get(check, ()))
+
+    def source_of(self, check: CheckSpec) -> str:
+        with suppress(OSError, TypeError, LookupError):
+            return inspect.getsource(self._runnables[check.exercise][check][0].item.obj)
+        return ""
 
     def _call(self, case: Runnable) -> None:
         given = {name: self._fixture(name) for name in case.item.fixturenames if name not in case.parameters}

@@ -7,8 +7,10 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, ClassVar
 
+from grader.remote.calls import UndecidedError
 from grader.remote.names import Name, find, name_of
 from grader.sandbox.surroundings.setting import Setting, Tell
+from grader.values.table import adapter_for
 
 _MISSING = object()
 _LOGGER = "<logger>"  # in place of a module's name
@@ -30,6 +32,9 @@ class Patches(Setting):
     def note(cls, target: Any, attribute: Any) -> Any:
         """Call this before an attribute is set or deleted. It returns `target`."""
         kind = type(target)
+        if adapter_for(target).library and callable(getattr(kind, str(attribute), None)):
+            cause = f"It patches a method of one {kind.__name__}, and the student's code gets a copy of that."
+            raise UndecidedError(f"{cause} Patch the class instead.")
         if issubclass(kind, type | ModuleType | logging.Logger) and type(attribute) is str:
             name: Name | None
             name = (_LOGGER, target.name) if issubclass(kind, logging.Logger) else name_of(target, cls.libraries)

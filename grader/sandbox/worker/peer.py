@@ -22,6 +22,7 @@ from grader.sandbox import randomness
 from grader.sandbox.backends import host
 from grader.sandbox.importer import PACKAGE, file_name
 from grader.sandbox.likeness import handle_type, unanswered
+from grader.sandbox.surroundings import unshared
 from grader.sandbox.surroundings.process import GRAD_MODE
 from grader.sandbox.surroundings.provided import ProvidedState
 from grader.sandbox.surroundings.setting import Agreement
@@ -47,6 +48,7 @@ class Worker(Peer):
         self.object_classes: dict[str, Collection[str]] = {}
         self.settings = Agreement(())
         self.two_way = Agreement(())
+        self.unshared: Collection[str] = ()
         self.threads = 0
         self.turn = _thread.RLock()  # a student's threads may share one callback
 
@@ -145,9 +147,13 @@ class Worker(Peer):
     # The requests.
 
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        before = unshared.values_of(self.unshared) if self.unshared and operation in OPERATIONS else None
         try:
             return (OPERATIONS.get(operation) or getattr(self, f"do_{operation}"))(*args, **kwargs)
         finally:
+            for name, value in unshared.values_of(before).items() if before else ():
+                if before and value != before[name]:
+                    self.tell("unshared", name)
             if unanswered:
                 self.tell("unanswered", unanswered.pop())
                 unanswered.clear()
@@ -158,12 +164,12 @@ class Worker(Peer):
                 if operation != "import":
                     self.tell("restart")
 
-    def do_open(self, modules: Any, provided: Any, object_classes: Any, settings: Any) -> None:
+    def do_open(self, modules: Any, provided: Any, object_classes: Any, settings: Any, watched: Any) -> None:
         """Forget the student's modules, so that each is imported afresh."""
         self.loader.reset(modules)
         self.libraries = {*self.packages, *provided[0]}
         ProvidedState.names = provided[1]
-        self.object_classes = dict(object_classes)
+        self.object_classes, self.unshared = dict(object_classes), watched
         self.aliases.clear()
         self.forget_objects()
         for table in (self.members, self.member_ids, self.came_by_name, self.object_types):
