@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from grader import __version__
 from grader.files import atomic, versioned
 from grader.files.atomic import PARTIAL_SUFFIX
 from grader.files.results import (
@@ -24,6 +25,7 @@ from grader.files.results import (
     write_result,
 )
 from grader.files.versioned import NewerFormatError
+from grader.grading.cache_keys import digest
 from grader.marks.attempts import counted, mark_attempts
 from grader.marks.file import load_marks
 from grader.marks.validate import MarksValidator
@@ -68,6 +70,7 @@ class OutputFolder:
         self._with_history = {path.stem for path in out.glob("attempts/*.json")}
         self._stale = {*classroom.stale}
         self._absent = {*earlier.marked_absent} if earlier else set()  # their results come from the marks file alone
+        self._digests: dict[str, str] = {}  # of each student's code
         self._example: Result | None = None  # any that is up to date
         self.summary = ClassSummary(classroom)
         self.validator = MarksValidator(self._marks, classroom.late)
@@ -90,6 +93,8 @@ class OutputFolder:
         is_same_course = earlier is not None and earlier.digest == classroom.digest
         outdated = folder._stored & {*earlier.stale} if earlier and is_same_course else folder._stored
         folder._stale = {*classroom.students, *outdated}
+        if earlier:
+            folder._classroom = replace(folder._classroom, similar=earlier.similar, compared=earlier.compared)
         _remove_partial_files(out)
         folder._write_class_file()
         return folder
@@ -146,9 +151,20 @@ class OutputFolder:
             if not self._example and result.student not in self._stale:
                 self._example = result
         self._mark_the_absent()
+        self._look_for_copying()
         self._write_class_file()
         self.summary.classroom = self.validator.noted_in(self._classroom)
         self.summary.write(self.out)
+
+    def _look_for_copying(self) -> None:
+        """Again only if some code has changed. A shard leaves it to `merge`, which has the whole class."""
+        classroom, students = self._classroom, sorted(self._digests)
+        compared = digest(__version__, *classroom.stubs.values(), *students, *map(self._digests.__getitem__, students))
+        if classroom.shard or (compared == classroom.compared and (self.out / "similar.csv").exists()):
+            return
+        from grader.copying.evidence import compare_class
+
+        self._classroom = replace(classroom, similar=compare_class(self.out, classroom, students), compared=compared)
 
     def _mark_the_absent(self) -> None:
         """Someone who handed in nothing has a result for as long as the marks file gives them an override."""
@@ -182,6 +198,7 @@ class OutputFolder:
             if result.student in self._stored:
                 _remove_partial_files(folder)
             save_result(self.out, result)
+        self._digests[result.student] = result.digest * bool(result.work)
         self.validator.add(whole, marked)
         self.summary.add(result)
         return result

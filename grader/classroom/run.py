@@ -122,6 +122,7 @@ def _find_class(grader: Grader, paths: Sequence[Path], options: GradeOptions) ->
         keep=course.settings.keep,
         early=options.early,
         people=found.people,
+        stubs={exercise: catalogue_of(course).starters[exercise] for exercise in functions},
         canvas_files={student: name for student, name in sorted(canvas_files.items()) if name},
     )
     earlier.require_same_assignment(classroom, course.points)

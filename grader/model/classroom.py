@@ -49,6 +49,13 @@ def choice_credit(chosen: Collection[str], right: Collection[str], choices: int)
     return max(0.0, hits / len(right) - (len(chosen) - hits) / (choices - len(right)))
 
 
+class SimilarPair(Struct, frozen=True):
+    first: str
+    second: str
+    item: str
+    share: float
+
+
 class Classroom(Struct, frozen=True, kw_only=True):
     format: int
     course: str
@@ -72,3 +79,6 @@ class Classroom(Struct, frozen=True, kw_only=True):
     early: bool = False  # the last run gave early feedback
     people: dict[str, tuple[Person, ...]] = {}  # by student, their row of the roster, or each of their team's
     canvas_files: dict[str, str] = {}  # by student, a file of their latest attempt, as Canvas's download named it
+    stubs: dict[str, str] = {}  # by exercise
+    similar: tuple[SimilarPair, ...] = ()  # the most alike first
+    compared: str = ""  # a digest of the code in which those were found

@@ -7,11 +7,14 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from grader.model.classroom import SimilarPair
 from grader.report.class_page.rows import StudentRow
 
 T = TypeVar("T")
 
 BINS = 10
+PAIRS_ON_A_PAGE = 50
+ALIKE = "Alike code"
 
 
 class Spread(Struct):
@@ -47,8 +50,15 @@ class Overview(Struct):
     concerns: list[Concern]
 
 
-def overview(rows: list[StudentRow], missing: list[StudentRow], last_run: Container[str]) -> Overview:
-    return Overview(rows, missing, _spread(rows), _mistakes(rows), _concerns(rows, missing, last_run))
+def overview(
+    rows: list[StudentRow], missing: list[StudentRow], last_run: Container[str], similar: Sequence[SimilarPair]
+) -> Overview:
+    return Overview(rows, missing, _spread(rows), _mistakes(rows), _concerns(rows, missing, last_run, similar))
+
+
+def pairs_page(pair: int) -> str:
+    """Where a pair of alike programs is shown, by its index among them."""
+    return f"similar/{pair // PAIRS_ON_A_PAGE + 1}.html"
 
 
 def _spread(rows: list[StudentRow]) -> Spread | None:
@@ -88,7 +98,9 @@ def _grouped(rows: list[StudentRow], keys: Callable[[StudentRow], Iterable[T]]) 
     return sorted(groups.items(), key=lambda group: -len(group[1]))
 
 
-def _concerns(rows: list[StudentRow], missing: list[StudentRow], last_run: Container[str]) -> list[Concern]:
+def _concerns(
+    rows: list[StudentRow], missing: list[StudentRow], last_run: Container[str], similar: Sequence[SimilarPair]
+) -> list[Concern]:
     concerns = []
 
     def note(title: str, status: str, advice: str, cases: list[tuple[str, list[StudentRow]]]) -> None:
@@ -117,6 +129,11 @@ def _concerns(rows: list[StudentRow], missing: list[StudentRow], last_run: Conta
     alike = _grouped([row for row in rows if row.digest], lambda row: [row.digest])
     copies = [("", group) for _, group in alike if len(group) > 1]
     note("Identical code", "partial", "A reason to look, not proof of copying.", copies)
+    by_id = {row.student: row for row in rows}
+    pairs = [(f"{p.item}: {p.share:.0%}", [by_id[who] for who in (p.first, p.second) if who in by_id]) for p in similar]
+    note(
+        ALIKE, "partial", f"A reason to look, not proof of copying. {pairs_page(0)} has each pair side by side.", pairs
+    )
     advice = "Their code could have read the solutions or altered results."
     note("Graded unconfined", "error", advice, [("", [row for row in rows if row.unconfined])])
     return concerns

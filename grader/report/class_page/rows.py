@@ -1,6 +1,7 @@
 """The little that the class page and grades.csv keep of each result."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from itertools import islice
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
@@ -12,6 +13,8 @@ from grader.model.text import shorten
 from grader.report import wording
 
 T = TypeVar("T", bound=Hashable)
+
+SHORT_LINES = 10
 
 RowStatus = Literal["final", "pending", "ungraded", "public_only", "early", "outdated", "missing"]
 
@@ -45,7 +48,7 @@ class StudentRow(Struct, frozen=True, kw_only=True):
     max_score: float | None = None
     pending: float | None = None
     outcomes: tuple[ItemOutcome, ...] = ()
-    digest: str = ""  # empty where no code was written
+    digest: str = ""  # empty where little or no code was written
     notes: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
     late: str = ""
@@ -65,7 +68,8 @@ def missing_row(person: Person) -> StudentRow:
 class RowMaker:
     """Makes rows that share whatever they have in common, so that a large class takes little memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, stubs: Iterable[str]) -> None:
+        self._given = {"", *(line.strip() for stub in stubs for line in stub.split("\n"))}
         self._shared: dict[Any, Any] = {}
 
     def row(self, result: Result) -> StudentRow:
@@ -89,13 +93,20 @@ class RowMaker:
             max_score=None if result.public_only else result.max_score,
             pending=None if result.public_only else result.pending,
             outcomes=outcomes,
-            digest=result.digest if wrote_code else "",
+            digest=result.digest if wrote_code and not self._is_short(result) else "",
             notes=self._share(tuple(notes)),
             errors=self._share(tuple(dict.fromkeys(errors))),
             late=wording.lateness(result),
             attempt=f"attempt {result.attempt} of {len(result.attempts)}" if result.attempts else "",
             unconfined=result.confinement == "none" and ran_code,
         )
+
+    def _is_short(self, result: Result) -> bool:
+        """Then two students may well write the very same."""
+        if not result.work:
+            return False
+        lines = (line.strip() for source in result.work.code.values() for line in source.split("\n"))
+        return next(islice((line for line in lines if line not in self._given), SHORT_LINES, None), None) is None
 
     def _outcome(self, item: Item, public_only: bool) -> ItemOutcome:
         quiz = item.kind == "quiz"

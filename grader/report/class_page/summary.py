@@ -12,7 +12,7 @@ from grader.model.classroom import Classroom
 from grader.model.result import Result
 from grader.report import html, wording
 from grader.report.class_page.item_analysis import ItemStats, analyse
-from grader.report.class_page.overview import Overview, overview
+from grader.report.class_page.overview import ALIKE, Overview, overview, pairs_page
 from grader.report.class_page.rows import ItemOutcome, RowMaker, StudentRow, missing_row
 from grader.report.spreadsheet import cell
 
@@ -24,7 +24,7 @@ class ClassSummary:
 
     def __init__(self, classroom: Classroom) -> None:
         self.classroom = classroom
-        self._maker = RowMaker()
+        self._maker = RowMaker(classroom.stubs.values())
         self._rows: dict[str, StudentRow] = {}
 
     def add(self, result: Result) -> None:
@@ -39,7 +39,12 @@ class ClassSummary:
         }
         missing = {person.id: missing_row(person) for person in self.classroom.missing if person.id not in rows}
         last_run = {*(self.classroom.students or rows), *self.classroom.marked_absent}
-        return overview([row for _, row in sorted(rows.items())], [row for _, row in sorted(missing.items())], last_run)
+        return overview(
+            [row for _, row in sorted(rows.items())],
+            [row for _, row in sorted(missing.items())],
+            last_run,
+            self.classroom.similar,
+        )
 
     def write(self, out: Path) -> None:
         view = self.overview()
@@ -75,6 +80,7 @@ def _page(classroom: Classroom, view: Overview, items: list[ItemStats], table: S
         "class.html",
         classroom=classroom,
         view=view,
+        evidence_for=lambda concern, at: f"{pairs_page(at)}#pair-{at + 1}" * (concern.title == ALIKE),
         items=items,
         table=[
             (row, Markup(links[row.student]), Markup("".join(map(_score_cell, outcomes)))) for row, outcomes in table
