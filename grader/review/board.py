@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from grader.files.results import CLASS_FILE, marks_path, read_classroom, read_whole_result, result_file, stored_students
+from grader.files.results import CLASS_FILE, history_file, marks_path, read_classroom, read_whole_result, result_file, stored_students
 from grader.marks.apply import credit_for
 from grader.marks.code_comments import code_key
 from grader.marks.file import load_marks
@@ -39,15 +39,15 @@ class Board:
         """Read whatever has changed."""
         self.classroom = classroom = read_classroom(self.out)
         self.marks_file = marks_path(self.out, classroom)
-        files = {student: _stamp(result_file(self.out, student)) for student in sorted(stored_students(self.out))}
+        files = {student: self._stamp_of(student) for student in sorted(stored_students(self.out))}
         if (stamps := (files, _stamp(self.marks_file), _stamp(self.out / CLASS_FILE))) == self._stamps:
             return
         if classroom.marked and not self.marks_file.exists():
             raise FileError(self.marks_file, None, "is missing, but these results carry its marks. Put it back.")
         self.marks = load_marks(self.marks_file, classroom.late)
         for student, stamp in files.items():
-            if stamp and self._work.get(student, (None,))[0] != (stamp, classroom.digest):
-                self._work[student] = (stamp, classroom.digest), markable(read_whole_result(self.out, student))
+            if stamp and self._work.get(student, (None,))[0] != stamp:
+                self._work[student] = stamp, markable(read_whole_result(self.out, student))
         work = [self._work[student][1] for student, stamp in files.items() if stamp]
         self.serial += 1
         self._note_groups(group_pieces(work, classroom, self.marks), count_held(work, self.marks))
@@ -70,6 +70,11 @@ class Board:
         except msgspec.ValidationError as error:
             raise UserError(f"That is not a mark ({error}). Reload the page.") from error
         return save_entries(self.marks_file, key, before, after)
+
+    def _stamp_of(self, student: str) -> object:
+        """An early result stays the same when only its hidden parts change."""
+        stamp = _stamp(result_file(self.out, student))
+        return stamp and (stamp, self.classroom.early and _stamp(history_file(self.out, student)))
 
     def _key(self, piece: Piece) -> EntryKey:
         return code_key(self.marks, *piece.key[1:]) if piece.key[0] == "code" else piece.key

@@ -204,7 +204,7 @@ const moves = {
 
 function actionFor(key, target) {
   if (isStarting) return undefined;
-  const unmark = () => page.seen.length && page.save([]) && show(page.piece, false);
+  const unmark = () => (!page.seen.length || page.save([])) && show(page.piece, false);
   return moves[key] ?? (key === "u" ? undo : page.piece && (key === "x" ? unmark : viewOf(page.piece).action(key, page.piece, page, target)));
 }
 
@@ -266,6 +266,7 @@ function place() {
 }
 
 function heard(sent) {
+  for (const id of drafts.keys()) if (!work.pieces.has(id)) drafts.delete(id);
   page.history = page.history.filter((step) => !work.clashes.some((clash) => clash.id === step.id));
   if (isStarting && !link.trouble) {
     // Nothing is shown until the server has agreed that no other page is on it.
@@ -278,7 +279,7 @@ function heard(sent) {
   } else if (page.piece && !link.trouble) {
     const before = page.piece;
     page.piece = work.pieces.get(before.id) ?? before;
-    if (JSON.stringify(before.group.rubric) !== JSON.stringify(page.piece.group.rubric)) show(page.piece, false);
+    if (JSON.stringify(before.group.rubric) !== JSON.stringify(page.piece.group.rubric)) show(page.piece);
     else if (wasCutOff && viewOf(page.piece).isMissing?.()) show(page.piece);
   }
   wasCutOff = Boolean(link.trouble);
