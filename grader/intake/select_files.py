@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.intake.class_or_submission import owner_of, side_by_side
-from grader.intake.file_names import Catalogue, catalogue_of, code_stem, normalised
+from grader.intake.file_names import Catalogue, catalogue_of, code_stem, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
 from grader.intake.limits import RefusedError, UnreadableFileError
 from grader.intake.listing import ListedFile, Listing
@@ -108,8 +108,10 @@ class _Work:
         searched = []
         for item in catalogue.items:
             files = self.candidates.get(item, [])
-            # In place, the file that was handed out is the one being edited, whatever else is there.
+            # In place, the file that was handed out is the one being edited, unless it is untouched beside a notebook.
             edited = [file for file in files if in_place and file.path == catalogue.path_of(item)]
+            if edited and catalogue.course.keeps_stubs and any(is_notebook(file.node.name) for file in files):
+                edited = [file for file in edited if catalogue.is_work(item, listing.text_or_nothing(file))]
             self._choose(item, edited or files, look_further=not edited)
             searched += [] if edited else [item]
         for item in searched:

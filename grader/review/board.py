@@ -5,7 +5,15 @@ from typing import Any
 
 import msgspec
 
-from grader.files.results import CLASS_FILE, history_file, marks_path, read_classroom, read_whole_result, result_file, stored_students
+from grader.files.results import (
+    CLASS_FILE,
+    history_file,
+    marks_path,
+    read_classroom,
+    read_whole_result,
+    result_file,
+    stored_students,
+)
 from grader.marks.apply import credit_for
 from grader.marks.code_comments import code_key
 from grader.marks.file import load_marks

@@ -64,6 +64,16 @@ def test_the_best_waits_only_for_an_attempt_that_could_win(site):
     assert standing(site) == (5, 0, 2, [2.5, 5])
 
 
+def test_a_settled_answer_needs_no_more_attention(site):
+    write_files(site, course())
+    assert "Problems with the files" in hand_in(site, "a: 1 or 2\nb: 1")
+    write_files(
+        site,
+        {"grades/marks.yaml": "marks: [{quiz: quiz, question: a, answer: 1 or 2, missed: [Gives the right answer]}]"},
+    )
+    assert "Needs attention" not in run("grade class")
+
+
 def test_each_of_blackboards_attempts_has_its_own_lateness(site):
     name = "download/Lab_{}_attempt_2030-{}-09-00-00_quiz.answers.yaml"
     files = {

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from grader.model.result import Diagnosis, Late, Override
+from grader.model.result import Criterion, Diagnosis, Late, Override
 from grader.report import wording
 from grader.report.html import student_page
 from tests.report.samples import HINT, check, diagnosed, essay, grid, hostile, item, quiz, result, untouched
@@ -97,6 +97,13 @@ def test_how_it_was_graded_is_in_plain_view():
     for said in ("standing in for your ex0 and ex1", "only once", "Two files.", "to 7: Oral exam.", "Odd zip."):
         assert said in text
     assert "Late penalty: 1.5 points. One day late." in text
+
+
+def test_a_marked_rubric_line_is_markdown():
+    marked = essay("passed", 1.0)
+    response = replace(marked.checks[0].response, rubric=(Criterion(text="Says *why* $x^2$"),), met=(0,))
+    html = student_page(result(replace(marked, checks=(replace(marked.checks[0], response=response),))))
+    assert "<em>why</em>" in html and "<math" in html
 
 
 def test_a_pending_answer_is_apart_from_the_score_and_its_rubric_is_not_shown():

@@ -1,5 +1,6 @@
 """`grader pack`, in a handout."""
 
+import json
 import zipfile
 
 import pytest
@@ -75,6 +76,13 @@ def test_what_would_cost_points_is_named(handout, name, text, said):
     output = run("pack")
     assert said in output and "essay.md: Blank." in output
     assert ("retry" in read_workspace(handout, load_course(handout)).code) == bool(text)
+
+
+def test_a_notebook_beside_its_untouched_stub_is_packed(handout):
+    notebook = {"nbformat": 4, "cells": [{"cell_type": "code", "source": "def retry(action):\n    return action()"}]}
+    write_files(handout, {"exercises/retry.ipynb": json.dumps(notebook)})
+    assert "✓ exercises/retry.py" in run("pack")
+    assert "return action()" in read_hand_in(load_course(handout), handout / "hand-in.zip").code["retry"]
 
 
 def test_no_other_file_is_written_over(handout):
