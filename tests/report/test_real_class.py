@@ -24,7 +24,8 @@ COURSE = {
 
 def test_copies_are_flagged_and_stubs_are_not(tmp_path):
     course, work, out = write_files(tmp_path / "course", COURSE), tmp_path / "class", tmp_path / "out"
-    write_files(work, {f"{name}/ex1.py": "def double(x):\n    return -2 * x\n" for name in ("ann", "bo")})
+    copied = "def double(x):\n    return -2 * x\n" + "".join(f"step{n} = {n}\n" for n in range(12))
+    write_files(work, {f"{name}/ex1.py": copied for name in ("ann", "bo")})
     for name in ("cy", "di"):
         (work / name).mkdir()
         shutil.copy(course / "exercises/ex1.py", work / name)

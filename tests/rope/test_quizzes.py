@@ -160,9 +160,9 @@ def test_each_quiz_is_sound_and_reads_as_plain_text(quiz):
 
 
 def test_no_decimal_key_of_the_checkpoint_is_printed_in_what_is_handed_out():
-    handed_out = b"".join(handout(COURSE).values()).decode()
+    handed_out = b"".join(handout(COURSE).values())
     keys = [one.answer.lstrip("-") for one in load_quiz(COURSE, "checkpoint").questions if one.type == "number"]
-    assert [key in handed_out for key in keys if "." in key] == [False]
+    assert [key.encode() in handed_out for key in keys if "." in key] == [False]
 
 
 def test_answers_to_questions_that_were_replaced_are_named_and_not_marked():
