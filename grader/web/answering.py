@@ -15,7 +15,7 @@ from grader.study.drafts import read_draft
 
 
 @dataclass(frozen=True)
-class Attempt:
+class QuizAttempt:
     """What a question's page shows. With no `check`, the question is still open."""
 
     question: Question
@@ -40,24 +40,24 @@ class Attempt:
         return self.check.credit if self.check else 0.0
 
 
-def opened(question: Question, saved: str = "") -> Attempt:
+def opened(question: Question, saved: str = "") -> QuizAttempt:
     """The open question, filled in with what is on the answer sheet."""
     if not saved or not isinstance(question, Lettered | TrueFalseQuestion):
-        return Attempt(question, [saved])
+        return QuizAttempt(question, [saved])
     try:
         reading = read_answer(question, saved)
     except InvalidAnswerError:
-        return Attempt(question, problem=f"On your answer sheet, {reading_problem(question, saved)}")
-    return Attempt(question, [*reading] if isinstance(reading, tuple) else [str(reading).lower()])
+        return QuizAttempt(question, problem=f"On your answer sheet, {reading_problem(question, saved)}")
+    return QuizAttempt(question, [*reading] if isinstance(reading, tuple) else [str(reading).lower()])
 
 
-def with_draft(attempt: Attempt, course: Course, name: str) -> Attempt:
+def with_draft(attempt: QuizAttempt, course: Course, name: str) -> QuizAttempt:
     """An open question, filled in with what was last typed there."""
     fields = None if attempt.check else read_draft(course, name)
-    return attempt if fields in (None, attempt.fields) else Attempt(attempt.question, fields or [], is_draft=True)
+    return attempt if fields in (None, attempt.fields) else QuizAttempt(attempt.question, fields or [], is_draft=True)
 
 
-def submitted(question: Question, form: MultiDict[str, str], has_keys: bool = True) -> Attempt:
+def submitted(question: Question, form: MultiDict[str, str], has_keys: bool = True) -> QuizAttempt:
     """The form's `action` is "answer", "unfinished", "reveal" or "self-mark"."""
     action = form.get("action")
     fields = form.getlist("answer")
@@ -65,14 +65,16 @@ def submitted(question: Question, form: MultiDict[str, str], has_keys: bool = Tr
     if action != "reveal":
         problem = "Give an answer first." if is_blank(question, typed) else reading_problem(question, typed)
         if problem:
-            return Attempt(question, fields, problem)
+            return QuizAttempt(question, fields, problem)
         if isinstance(question, MatchQuestion) and not all(fields) and action != "unfinished":
             problem = f"Choose one for each. You have {fields.count('')} still to do."
-            return Attempt(question, fields, problem, is_unfinished=True)
+            return QuizAttempt(question, fields, problem, is_unfinished=True)
     explanation = explain(question) if has_keys else None
     is_self_marked = action == "self-mark" and explanation is not None and bool(explanation.rubric)
     met = form.getlist("met", type=int) if is_self_marked else None
-    return Attempt(question, fields, typed=typed, check=mark_answer(question, typed), explanation=explanation, met=met)
+    return QuizAttempt(
+        question, fields, typed=typed, check=mark_answer(question, typed), explanation=explanation, met=met
+    )
 
 
 def _typed(question: Question, fields: list[str]) -> str:
