@@ -138,9 +138,11 @@ def test_two_tabs_share_the_work_and_lose_none_of_it(tmp_path, page, expect):
 def test_a_tab_takes_no_marks_while_the_server_is_down_and_carries_on_after(tmp_path, page, expect):
     publish(tmp_path, *map(answer, range(4)))
     with reviewing(tmp_path, "--marker", "Cy") as address:
+        held = []  # so that the mark is on its way as the server stops
+        page.route(
+            "**/sync", lambda route: held.append(route) if "change" in route.request.post_data else route.continue_()
+        )
         first = visit(page, address).inner_text("#answer")
-        held = []
-        page.route("**/sync", lambda route: held.append(route))  # so that the mark is on its way as the server stops
         press(page, "f")
         while not held:
             page.wait_for_timeout(20)
