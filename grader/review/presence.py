@@ -9,6 +9,9 @@ import msgspec
 from grader.files import atomic
 
 SILENT_SECONDS = 90  # a browser lets a tab in the background ask once a minute
+_OVERTAKEN_SECONDS = 5  # a closing page's last request may arrive after its goodbye
+
+_left: dict[str, float] = {}  # by tab, when it said so
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -37,6 +40,8 @@ def claim(out: Path, tab: str, marker: str, at: str, following: str) -> dict[str
     places.pop("", None)
     atomic.write(own, msgspec.json.encode(places))
     others: dict[str, Place] = {}
+    if time.monotonic() < _left.get(tab, -_OVERTAKEN_SECONDS) + _OVERTAKEN_SECONDS:
+        own.unlink(missing_ok=True)
     for path in own.parent.glob("*.tab"):
         for piece, place in _read(path).items() if path != own else ():
             if all(_rank(place) < _rank(rivals[piece]) for rivals in (places, others) if piece in rivals):
@@ -45,6 +50,7 @@ def claim(out: Path, tab: str, marker: str, at: str, following: str) -> dict[str
 
 
 def leave(out: Path, tab: str) -> None:
+    _left[tab] = time.monotonic()
     (out / ".review" / f"{tab}.tab").unlink(missing_ok=True)
 
 

@@ -45,8 +45,12 @@ def no_script_errors(page):
 
 
 def visit(page, address):
-    page.goto(address)
-    page.wait_for_selector("#marking:not([hidden])")
+    for _ in range(5):  # a page that was just left may hold its answer for a moment more
+        page.goto(address)
+        if page.wait_for_selector("#marking:not([hidden]), #finished:not([hidden])").get_attribute("id") == "marking":
+            break
+        page.wait_for_timeout(500)
+    assert page.is_visible("#marking")
     return page
 
 
