@@ -130,6 +130,7 @@ class StudentRun:
             notes=self.text.notes(exercise, verdicts.imports),
             imports=tuple(sorted(verdicts.imports - {exercise} - self.proxy.setup.provided.keys())),
             followed=choice.followed,
+            diagnosed=self.job.explain or not failing,
         )
 
     def _check(self, outcome: Outcome, verdicts: Verdicts, causes: Causes, drawn: set[str]) -> Check:

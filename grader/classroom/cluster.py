@@ -17,7 +17,6 @@ from grader.grading.grader import Grader
 from grader.model.course import Course
 from grader.model.errors import GraderError, UserError
 from grader.model.result import Result
-from grader.model.submission import Submission
 
 
 class DaskPlugin(WorkerPlugin):
@@ -37,18 +36,17 @@ class DaskPlugin(WorkerPlugin):
         self.folder.cleanup()
 
 
-def _grade(plugin: str, submission: Submission, previous: Result | None) -> tuple[Result, list[str]]:
+def _run(plugin: str, task: Callable[[Grader], Result]) -> tuple[Result, list[str]]:
     node: Any = get_worker().plugins[plugin]
     if node.version != __version__:
         raise UserError(f"A node has rope-grader {__version__}, and this machine {node.version}. Install the same.")
-    result = node.grader.run_checks(submission, previous=previous)
-    return result, list(node.grader.problems)
+    return task(node.grader), list(node.grader.problems)
 
 
 @contextmanager
 def cluster(
     address: str, course: Course, unconfined_ok: bool
-) -> Iterator[tuple[Callable[[Submission, Result | None], Any], int]]:
+) -> Iterator[tuple[Callable[[Callable[[Grader], Result]], Any], int]]:
     folders = (course.root / name for name in FOLDERS)
     files = {file.relative_to(course.root).as_posix(): file.read_bytes() for f in folders for file in files_in(f)}
     name = f"rope-grader-{uuid.uuid4().hex}"
@@ -63,9 +61,9 @@ def cluster(
             raise UserError(f"The scheduler at {address} has no workers. Start some with `dask worker`.") from None
         client.register_plugin(DaskPlugin(files, unconfined_ok), name=name)
 
-        def submit(submission: Submission, previous: Result | None) -> Any:
+        def submit(task: Callable[[Grader], Result]) -> Any:
             try:
-                return client.submit(_grade, name, submission, previous, pure=False)
+                return client.submit(_run, name, task, pure=False)
             except Exception as error:  # Dask has no one class for a lost connection
                 raise GraderError(
                     f"Lost the scheduler at {address} ({error}). Run the same command again to finish."

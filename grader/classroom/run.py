@@ -1,16 +1,15 @@
 """`grader grade`: map grading over a class, keeping what an earlier run already found."""
 
-import queue
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from grader.classroom.attempts import ToGrade, attempts_to_grade
 from grader.classroom.continuity import EarlierRuns
+from grader.classroom.executor import Executor, Task
 from grader.classroom.output_folder import OutputFolder, StoredResults
 from grader.course.load import bundled_root
 from grader.files.results import locked, recorded_name, recorded_path
@@ -24,12 +23,7 @@ from grader.model.classroom import CLASS_FORMAT, Classroom, Person, Whence
 from grader.model.course import Course
 from grader.model.errors import UserError
 from grader.model.result import Result
-from grader.model.submission import Submission
-from grader.report import html
 from grader.sandbox.backends import host
-
-# Starts grading a submission, given its previous result. The future holds the result and the grader's problems.
-Submit = Callable[[Submission, Result | None], "Future[tuple[Result, list[str]]]"]
 
 
 @dataclass(frozen=True)
@@ -44,6 +38,7 @@ class GradeOptions:
     layout: Layout | None = None
     replace: bool = False
     early: bool = False
+    explain: bool = True
 
 
 def grade_class(course: Course, paths: Sequence[Path], options: GradeOptions, progress: Progress) -> OutputFolder:
@@ -60,10 +55,10 @@ def grade_class(course: Course, paths: Sequence[Path], options: GradeOptions, pr
         if is_first_run and not options.scheduler:
             grader.start()
         sources, classroom = _find_class(grader, paths, options)
-        with locked(out):
+        with locked(out), closing(Executor(grader, options.scheduler, options.unconfined)) as executor:
             folder = OutputFolder.begin_run(out, classroom)
             with progress(len(sources)) as advance:
-                for attempts, stored in _grade_all(grader, sources, folder, options):
+                for attempts, stored in _grade_all(executor, sources, folder, options):
                     folder.add(attempts, stored)
                     advance()
             folder.tally.problems = list(grader.problems)
@@ -132,86 +127,29 @@ def _find_class(grader: Grader, paths: Sequence[Path], options: GradeOptions) ->
 
 
 def _grade_all(
-    grader: Grader, sources: list[Source], folder: OutputFolder, options: GradeOptions
+    executor: Executor, sources: list[Source], folder: OutputFolder, options: GradeOptions
 ) -> Iterator[tuple[list[Result], StoredResults]]:
     """Each student's attempts once all are graded, beside what the folder had."""
+    grader = executor.grader
     unfinished: dict[str, tuple[list[ToGrade], StoredResults, dict[int, Result]]] = {}
 
-    def work() -> Iterator[ToGrade]:
+    def to_grade() -> Iterator[ToGrade]:
         for source in sources:
             stored = folder.stored(source.student)
             attempts = attempts_to_grade(stored.attempts, read_attempts(source, grader.course))
             unfinished[source.student] = attempts, stored, {}
             yield from attempts
 
-    for attempt, result in _graded(grader, work(), options):
+    def task(attempt: ToGrade) -> Task | Result:
+        work, previous, explain = attempt.submission, attempt.previous, options.explain
+        grade = partial(Grader.run_checks, submission=work, previous=previous, explain=explain)
+        return grader.reuse(work, previous, explain) or grade
+
+    for attempt, result in executor.each(to_grade(), task):
+        if isinstance(result, Exception):
+            result = grader.failed(attempt.submission, f"{type(result).__name__}: {result}")
         attempts, stored, results = unfinished[result.student]
         results[attempt.number] = attempt.finished(result)
         if len(results) == len(attempts):
             del unfinished[result.student]
             yield [results[one.number] for one in attempts], stored
-
-
-def _graded(grader: Grader, work: Iterator[ToGrade], options: GradeOptions) -> Iterator[tuple[ToGrade, Result]]:
-    """Each as it is ready. Only a few submissions are in memory at a time."""
-    finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    running: dict[Any, ToGrade] = {}
-
-    def collect() -> tuple[ToGrade, Result]:
-        future = None
-        while future is None:
-            with suppress(queue.Empty):
-                future = finished.get(timeout=1)  # Windows delivers Ctrl-C only between waits
-        attempt = running.pop(future)
-        try:
-            result, problems = future.result()
-        except UserError:
-            raise
-        except Exception as error:
-            return attempt, grader.failed(attempt.submission, f"{type(error).__name__}: {error}")
-        grader.problems |= dict.fromkeys(problems)
-        return attempt, result
-
-    with ExitStack() as stack:
-        submit, width = None, 0
-        for attempt in work:
-            if reused := grader.reuse(attempt.submission, attempt.previous):
-                yield attempt, reused
-                continue
-            if submit is None:
-                submit, width = stack.enter_context(_executor(grader, options))
-            future = submit(attempt.submission, attempt.previous)
-            running[future] = attempt
-            future.add_done_callback(finished.put)
-            if len(running) == 1:
-                html.load_templates()
-            while running and (len(running) >= 4 * width or not finished.empty()):
-                yield collect()
-        while running:
-            yield collect()
-
-
-def _executor(grader: Grader, options: GradeOptions) -> AbstractContextManager[tuple[Submit, int]]:
-    if options.scheduler:
-        try:
-            from grader.classroom.cluster import cluster
-        except ModuleNotFoundError:
-            raise UserError(
-                '--scheduler needs Dask. Install the grader with its extra: pip install ".[dask]"'
-            ) from None
-        return cluster(options.scheduler, grader.course, options.unconfined)
-    return _threads(grader, grader.jobs)
-
-
-@contextmanager
-def _threads(grader: Grader, jobs: int) -> Iterator[tuple[Submit, int]]:
-    """Each thread only waits for the process that runs its checks."""
-
-    def grade(submission: Submission, previous: Result | None) -> tuple[Result, list[str]]:
-        return grader.run_checks(submission, previous=previous), []
-
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        yield lambda submission, previous: pool.submit(grade, submission, previous), jobs
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)

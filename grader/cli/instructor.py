@@ -62,6 +62,11 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
     help="Feedback for students who may still resubmit: no quiz marks, and no details of checks with fixed inputs. "
     "Default: only on Classroom 50, until the deadline.",
 )
+@click.option(
+    "--explain/--no-explain",
+    default=True,
+    help="--no-explain gives scores and failure messages, without the search for causes, examples and repairs.",
+)
 @click.option("--unconfined", is_flag=True, help="Grade even where student code cannot be confined.")
 @click.option("--shard", metavar="I/N", callback=_shard, help="Grade one of N parts of the class, for `grader merge`.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster at this address.")

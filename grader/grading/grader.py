@@ -81,12 +81,12 @@ class Grader:
             )
         return ready.confinement
 
-    def reuse(self, submission: Submission, previous: Result | None) -> Result | None:
+    def reuse(self, submission: Submission, previous: Result | None, explain: bool = True) -> Result | None:
         """The result, if no code has to run for it. It is not scored."""
         if not previous:
             return None
         code = CodeDigests(submission.code)
-        reusable = self._reusable_items(submission, code, previous, touched_only=False)
+        reusable = self._reusable_items(submission, code, previous, touched_only=False, explain=explain)
         if self.course.settings.exercises.keys() - reusable.keys() - submission.held.keys():
             return None
         return self._result(submission, code, reusable, self._points, previous.confinement, public=False)
@@ -111,7 +111,7 @@ class Grader:
         What is still current in `previous` is kept. `seed` varies the checks' random numbers.
         """
         code = CodeDigests(submission.code)
-        items = self._reusable_items(submission, code, previous, touched_only)
+        items = self._reusable_items(submission, code, previous, touched_only, explain)
         names = [name for name in self._points if only is None or name in only]
         if not public:
             self.start()
@@ -164,7 +164,7 @@ class Grader:
         return unscored_item(exercise, "exercise", title, (grader_fault(exercise, title, "it broke down"),))
 
     def _reusable_items(
-        self, submission: Submission, code: CodeDigests, previous: Result | None, touched_only: bool
+        self, submission: Submission, code: CodeDigests, previous: Result | None, touched_only: bool, explain: bool
     ) -> dict[str, Item]:
         settings, keys = self.course.settings, self.cache_keys
         reusable: dict[str, Item] = {}
@@ -173,7 +173,7 @@ class Grader:
         # What was graded unconfined may have been forged, so it is done again wherever that can be ruled out.
         trusted = previous.confinement != "none" or self.confinement() == "none"
         order = list(settings.exercises)
-        for item in previous.items:
+        for item in (item for item in previous.items if item.diagnosed or not explain):
             if item.id in settings.quizzes and item.key == keys.quiz_key(item.id, submission.answers.get(item.id)):
                 reusable[item.id] = item
             elif trusted and item.id in settings.exercises and keys.is_current(item, code, touched_only):

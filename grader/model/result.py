@@ -109,6 +109,7 @@ class Item(Struct, frozen=True, kw_only=True):
     override: Override | None = None
     comments: tuple[CodeComment, ...] = ()
     adjustment: float = 0.0  # what the comments' deductions and bonuses did to the score
+    diagnosed: bool = True  # false where checks failed under `--no-explain`
     key: str = ""  # a digest of all that decided these checks; a regrade redoes the item when it changes
 
     @property
