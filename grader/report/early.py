@@ -1,11 +1,15 @@
 """A result as someone who may still resubmit can see it.
 
 Each record is built from a list of the fields that give nothing away, so a field that is added later stays hidden.
+
+Code that has been given a fixed input can remember it, and put it in whatever it later prints, raises, returns or
+names. So text that the code had a hand in is shown only if it was made before any such input.
 """
 
 import builtins
 import re
 from collections import Counter
+from itertools import takewhile
 from math import fsum
 from typing import TypeVar
 
@@ -18,20 +22,25 @@ from grader.model.result import Check, Diagnosis, Item, Response, Result
 S = TypeVar("S", bound=Struct)
 
 WITHHELD = "This check always uses the same inputs, so its details are shown after the deadline."
+RAN_AFTER_FIXED = "This check ran after one whose inputs are secret, so its details are shown after the deadline."
 MAY_BE_LATE = "This work is late, or may be. Any penalty is shown with your mark."
 
-# Faults whose hint is a fixed sentence, or is about what happened before any input was given.
+# Faults whose hint is a fixed sentence about the function.
 _PLAIN_FAULTS = (
     "not_attempted",
-    "import",
     "forbidden",
     "missing_return",
+    "missing_exception",
     "changed_argument",
     "not_finite",
     "complex",
     "sign",
+    "truncation",
 )
-_RAISED = re.compile(r"\S+ raised (\w+)( at line \d+ of (?:cell \d+|[\w/]+\.py))?")
+_RAISED = re.compile(r"(\S+) raised (\w+)( at line \d{1,4} of (?:cell \d{1,4}|[\w/]+\.py))?")
+# A skipped line is run again at each import, so its error may be from any time.
+_SKIPPED = re.compile(r"((?:^Skipped [^:]*|was skipped): it) (?:raised (\w+))?.*", re.S)
+_VERDICT = "id title status weight credit score max_score dropped cause follows fresh"
 _MESSAGES = {
     "passed": "",
     "not_attempted": "Not attempted.",
@@ -44,8 +53,8 @@ def early_view(result: Result) -> Result:
     """`result` is scored. No late penalty is shown, since its size can follow from the quizzes' points."""
     if result.early:
         return result
-    secrets = [text for item in result.items if item.kind == "exercise" for text in _about_fixed_inputs(item)]
-    items = tuple(_quiz(item) if item.kind == "quiz" else _exercise(item, secrets) for item in result.items)
+    has_secrets = any(not check.fresh for item in result.items if item.kind == "exercise" for check in item.checks)
+    items = tuple(_quiz(item) if item.kind == "quiz" else _exercise(item, result, has_secrets) for item in result.items)
     return _only(
         result,
         "format student name course confinement grader max_score ungraded public_only digest submitted_at work attempt",
@@ -79,51 +88,75 @@ def _quiz(item: Item) -> Item:
     )
 
 
-def _exercise(item: Item, secrets: list[str]) -> Item:
+def _exercise(item: Item, result: Result, has_secrets: bool) -> Item:
+    """Notes and diagnoses are made last, by a process that may have run any of the course's checks."""
     cases: Counter[str] = Counter()
-    diagnoses = tuple(
-        found if _is_fresh(item, index) and not _repeats(found.hint, secrets) else _without_values(found)
+    shown = {check.id for check in _before_fixed_inputs(item)} if has_secrets else {check.id for check in item.checks}
+    checks = [_in_full(one, has_secrets) if one.id in shown else _verdict(one, cases) for one in item.checks]
+    diagnoses = (
+        _without_values(found, result, _never_loaded(item, index))
+        if has_secrets
+        else _only(found, "function mistake fault hint")
         for index, found in enumerate(item.diagnoses)
     )
-    checks = tuple(check if check.fresh else _fixed_check(check, cases) for check in item.checks)
-    kept = "id kind title score max_score pending ungraded notes followed override comments adjustment"
-    return _only(item, kept, checks=checks, diagnoses=diagnoses)
+    notes = (*map(_without_skipped_errors, item.notes),) if has_secrets else item.notes
+    kept = "id kind title score max_score pending ungraded followed override comments adjustment"
+    return _only(item, kept, checks=(*checks,), diagnoses=(*diagnoses,), notes=notes)
 
 
-def _is_fresh(item: Item, diagnosis: int) -> bool:
-    behind = [check.fresh for check in item.checks if check.cause == diagnosis]
-    return bool(behind) and all(behind)
+def _before_fixed_inputs(item: Item) -> list[Check]:
+    """A failure comes from a process that has run only its own exercise's checks, in order. There are two exceptions.
+
+    An unwritten function is found in any process. And after one check runs out of time, the slow ones are run again.
+    """
+    if not all(check.fresh for check in item.checks) and any(
+        "did not finish" in check.message for check in item.checks
+    ):
+        return []
+    leading = takewhile(lambda check: check.fresh, item.checks)
+    return [check for check in leading if check.status != "not_attempted" and "not written yet" not in check.message]
 
 
-def _about_fixed_inputs(item: Item) -> list[str]:
-    """A hint may quote these: it can draw on any check of the function, or repeat an earlier exercise's hint."""
-    hints = [found.hint for index, found in enumerate(item.diagnoses) if not _is_fresh(item, index)]
-    messages = [check.message.partition("\n")[0] for check in item.checks if not check.fresh]
-    return [text[:200] for text in (*hints, *messages) if text]
+def _never_loaded(item: Item, diagnosis: int) -> bool:
+    return item.diagnoses[diagnosis].fault == "import" and all(check.cause == diagnosis for check in item.checks)
 
 
-def _repeats(hint: str, secrets: list[str]) -> bool:
-    return any(secret in hint for secret in secrets)
+def _without_skipped_errors(text: str) -> str:
+    def plainly(found: re.Match[str]) -> str:
+        return f"{found[1]} raised {found[2]}." if hasattr(builtins, found[2] or "") else f"{found[1]} failed."
+
+    return _SKIPPED.sub(plainly, text)
 
 
-def _without_values(found: Diagnosis) -> Diagnosis:
+def _without_values(found: Diagnosis, result: Result, had_no_input: bool) -> Diagnosis:
     """A known mistake's hint is the teacher's own words."""
-    hint = f"{found.function or 'This file'} does not do what the checks ask."
-    if found.mistake or found.fault in _PLAIN_FAULTS:
-        hint = found.hint
+    function, is_missing = found.function, found.hint.partition(" ")[2].startswith(f"has no {found.function}.")
+    if function and not is_missing and not _is_in_source(function.partition(".")[0], result):  # named as it ran
+        return _only(found, "mistake fault", function="", hint="This file does not do what the checks ask.")
+    hint = f"{function or 'This file'} does not do what the checks ask."
+    if had_no_input or found.mistake or found.fault in _PLAIN_FAULTS:
+        hint = _without_skipped_errors(found.hint)
     elif found.fault in ("hang", "import_hang"):
-        hint = f"{found.function or 'Importing this file'} did not finish in time."
-    elif (raised := _RAISED.match(found.hint)) and hasattr(builtins, raised[1]):  # without the exception's own text
-        hint = f"{found.function} raised {raised[1]}{raised[2] or ''}."
+        hint = f"{function or 'Importing this file'} did not finish in time."
+    elif (raised := _RAISED.match(found.hint)) and raised[1] == function and hasattr(builtins, raised[2]):
+        hint = f"{raised[0]}."  # without the exception's own text
     return _only(found, "function mistake fault", hint=hint)
 
 
-def _fixed_check(check: Check, cases: Counter[str]) -> Check:
+def _is_in_source(name: str, result: Result) -> bool:
+    return any(name in source for source in (result.work.code.values() if result.work else ()))
+
+
+def _in_full(check: Check, has_secrets: bool) -> Check:
+    message = _without_skipped_errors(check.message) if has_secrets else check.message
+    return _only(check, f"{_VERDICT} traceback output figures", message=message)
+
+
+def _verdict(check: Check, cases: Counter[str]) -> Check:
     """A case of a parametrised check has its inputs in its id and title."""
-    message = _MESSAGES.get(check.status, WITHHELD)
-    shown = _only(check, "id title status weight credit score max_score dropped cause follows", message=message)
+    shown = _only(check, _VERDICT, message=_MESSAGES.get(check.status, RAN_AFTER_FIXED if check.fresh else WITHHELD))
     family, is_case, _ = check.id.partition("[")
-    if not is_case:
+    if check.fresh or not is_case:
         return shown
     cases[family] += 1
     return replace(

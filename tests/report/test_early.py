@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.export.ci.gradescope import results_json
 from grader.marks.apply import apply_marks
 from grader.model.course import LatePolicy
+from grader.model.hand_in import HandIn
 from grader.model.marks import Marks, ScoreOverride
 from grader.model.result import Diagnosis, Response
 from grader.model.submission import Submission
@@ -64,19 +65,71 @@ def test_gradescope_lists_every_wrong_answer_after_the_due_date():
 
 
 @pytest.mark.parametrize("fault", ["exception", "factor", "shape", "", "a later one"])
-def test_a_hint_keeps_its_values_only_if_every_check_behind_it_is_fresh(fault):
+def test_a_hint_keeps_its_values_only_if_every_check_is_fresh(fault):
     found = Diagnosis(function="f", mistake=None, fault=fault, hint="f raised ValueError at line 2 of ex.py: 7319")
     fixed = check("a[7319]", "failed", "7319", title="A (x=7319)", cause=0, output="7319", traceback="7319")
     fresh = check("b", "failed", "Got 2.", cause=0, fresh=True)
-    mixed = item("ex", [replace(fixed, figures=(grid(),)), fresh], diagnoses=(found,))
+    mixed = item("ex", [fresh, replace(fixed, figures=(grid(),))], diagnoses=(found,))
     later = item("next", [fresh], diagnoses=(replace(found, hint=f"In an earlier exercise: {found.hint}"),))
-    early = early_view(result(mixed, later))
-    assert "7319" not in msgspec.json.encode(early).decode() and not early.items[0].checks[0].figures
-    assert (early.items[0].diagnoses[0].hint, early.items[0].checks[1]) == (
-        "f raised ValueError at line 2 of ex.py.",
-        fresh,
-    )
+    early = early_view(replace(result(mixed, later), work=HandIn(code={"ex": "def f(x): ..."})))
+    assert "7319" not in msgspec.json.encode(early).decode() and not early.items[0].checks[1].figures
+    assert early.items[0].diagnoses[0].hint == "f raised ValueError at line 2 of ex.py."
+    assert early.items[0].checks[0].message == early.items[1].checks[0].message == "Got 2."
     assert early_view(result(item("ex", [fresh], diagnoses=(found,)))).items[0].diagnoses == (found,)
+
+
+REMEMBERING = """
+import builtins
+seen = builtins.__dict__.setdefault("seen", [])
+if seen:
+    raise ValueError(seen)
+
+def f(x):
+    seen.append(x)
+    print(seen)
+    {}
+
+def g(x):
+    print(seen)
+    {}
+"""
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "return seen",
+        "raise KeyError(seen)",
+        "raise NotImplementedError",
+        "raise type(f'E{seen[0]}', (Exception,), {})",
+        "return type(f'C{seen[0]}', (), {'real': property(lambda self: 1 / 0)})()",
+    ],
+)
+def test_code_cannot_carry_a_fixed_input_into_what_is_shown(open_course, slip):
+    reference = "def f(x):\n    return x\n\ndef g(x):\n    return x\n"
+    checks = """
+        def test_fixed(student):
+            assert student.f(7319) == 7319
+
+        def test_drawn(student, rng):
+            assert student.g(x := int(rng.integers(10, 99))).real == x
+    """
+    source = REMEMBERING.format("return x", slip)
+    graded = replace(
+        open_course(one_exercise(reference, checks)).grade(work=source), work=HandIn(code={"work": source})
+    )
+    assert "7319" in graded.items[0].checks[1].output
+    assert "7319" not in msgspec.json.encode(early_view(graded).items).decode()
+
+
+def test_a_skipped_lines_error_is_named_without_its_text():
+    skipped = "Skipped line 4 of ex.py: it raised ValueError: [7319]."
+    fresh = check(
+        "b", "failed", "Got 2.\nThat may be because line 4 of ex.py was skipped: it raised E7319.", fresh=True
+    )
+    (early,) = early_view(result(item("ex", [fresh, check("a")], notes=(skipped,)))).items
+    assert early.notes == ("Skipped line 4 of ex.py: it raised ValueError.",)
+    assert early.checks[0].message.endswith("was skipped: it failed.")
 
 
 def test_a_real_check_is_fresh_if_rng_reaches_it(open_course):
