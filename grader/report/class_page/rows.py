@@ -84,7 +84,8 @@ class RowMaker:
             for check in item.checks
             if check.status == "error" and not check.dropped
         ]
-        notes = [*result.notes, *[f"{item.id}: {note}" for item in result.items for note in open_notes(item)]]
+        unsettled = (item for item in result.items if item.pending or not (item.all_passed or item.override))
+        notes = [*result.notes, *[f"{item.id}: {note}" for item in unsettled for note in open_notes(item)]]
         return StudentRow(
             student=result.student,
             name=result.name,

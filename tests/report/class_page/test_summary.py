@@ -184,7 +184,8 @@ def test_all_that_needs_attention(tmp_path):
     results = [
         result(item("ex1", [check("a", "error", "Crashed.")], points=0), student="broken"),
         result(essay(), student="waiting"),
-        result(replace(RIGHT, notes=("Two files.",)), student="messy", notes=("Odd zip.",)),
+        result(item("ex1", [check("a", "failed")], notes=("Two files.",)), student="messy", notes=("Odd zip.",)),
+        result(replace(RIGHT, notes=("Skipped line 9.",)), student="unharmed"),
         result(RIGHT, student="late", late=Late(penalty=0, reason="When?"), pending=2),
         result(RIGHT, student="free", confinement="none"),
         result(RIGHT, student="fine"),
