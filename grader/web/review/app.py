@@ -29,12 +29,12 @@ class Change(msgspec.Struct):
 
 class Sync(msgspec.Struct):
     tab: TabName
+    turn: int = 0
     marker: str = ""
     since: int = 0  # the board's serial, as the page last heard it
     at: str = ""
     following: str = ""
     change: Change | None = None
-    leaving: bool = False
 
 
 def review_app(
@@ -54,9 +54,7 @@ def review_app(
         except (msgspec.DecodeError, UnicodeError) as error:
             raise UserError(f"That is not a mark ({error}). Reload the page.") from error
         with lock:
-            if asked.leaving:
-                presence.leave(board.out, asked.tab)
-                return _json({})
+            others = presence.claim(board.out, asked.tab, asked.turn, asked.marker, asked.at, asked.following)
             marks_before, outcome = board.marks, ""
             board.follow()
             if change := asked.change:
@@ -71,7 +69,7 @@ def review_app(
                 "serial": board.serial,
                 "verdicts": board.verdicts_since(asked.since),
                 "reread": board.reread,
-                "others": presence.claim(board.out, asked.tab, asked.marker, asked.at, asked.following),
+                "others": others,
                 "problem": refresher.problem,
             }
             if board.groups_serial > asked.since:

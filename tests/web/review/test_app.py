@@ -50,7 +50,7 @@ def test_the_first_page_on_an_answer_keeps_it_until_it_leaves(client):
     assert sync(client, "b", marker="Bo", at="one").json["others"].keys() == {"one", "two"}
     assert sync(client, "b", marker="Bo", at="two").json["others"].keys() == {"one"}
     assert sync(client, "a", marker="Al", at="one", following="two").json["others"]["two"]["marker"] == "Bo"
-    sync(client, "b", leaving=True)
+    sync(client, "b")
     assert sync(client, "a").json["others"] == {}
 
 

@@ -45,12 +45,8 @@ def no_script_errors(page):
 
 
 def visit(page, address):
-    for _ in range(5):  # a page that was just left may hold its answer for a moment more
-        page.goto(address)
-        if page.wait_for_selector("#marking:not([hidden]), #finished:not([hidden])").get_attribute("id") == "marking":
-            break
-        page.wait_for_timeout(500)
-    assert page.is_visible("#marking")
+    page.goto(address)
+    page.wait_for_selector("#marking:not([hidden])")
     return page
 
 
@@ -137,6 +133,19 @@ def test_two_tabs_share_the_work_and_lose_none_of_it(tmp_path, page, expect):
 
         save_result(tmp_path, apply_marks(answer(9), Marks(), None))
         expect(other.locator("#count")).to_have_text("1 of 9 marked")
+
+
+def test_the_closing_screen_takes_an_answer_once_it_is_free(tmp_path, page, expect):
+    with serving(publish(tmp_path, answer(1))) as address:
+        other = visit(page.context.new_page(), address)
+        page.goto(address)
+        expect(page.locator("#left")).to_have_text("1 answer still to mark, open in another page.")
+        other.goto("about:blank")
+        expect(page.locator("#answer")).to_have_text("answer 1")
+        press(page, "f")
+        expect(page.locator("#left")).to_have_text("Every answer is marked.")
+        save_result(tmp_path, apply_marks(answer(2), Marks(), None))
+        expect(page.locator("#answer")).to_have_text("answer 2")
 
 
 def test_a_tab_takes_no_marks_while_the_server_is_down_and_carries_on_after(tmp_path, page, expect):

@@ -7,6 +7,7 @@ const tab = crypto.randomUUID();
 
 export const link = { trouble: "", problem: "" };
 let serial = 0;
+let turn = 0;
 let wake = () => {};
 let isWanted = false;
 
@@ -35,7 +36,7 @@ async function followRestart(secret) {
 async function syncOnce(place) {
   const change = work.outbox[0];
   const sent = change && { id: change.id, seen: change.seen, wanted: change.wanted };
-  const body = JSON.stringify({ tab, since: serial, change: sent, ...place });
+  const body = JSON.stringify({ tab, turn: ++turn, since: serial, change: sent, ...place });
   const reply = await (await ask("sync", { method: "POST", body })).json();
   learn(reply, serial === 0);
   serial = reply.serial;
@@ -51,11 +52,16 @@ async function syncOnce(place) {
 
 // `place` says where the page is. `heard` is told of each reply or failure, with the place that was sent.
 export async function keepInStep(secret, place, heard) {
-  addEventListener("pagehide", () => navigator.sendBeacon("sync", JSON.stringify({ tab, leaving: true })));
+  let isHidden = false; // a page that is being left may still get a turn or two
+  addEventListener("pageshow", () => (isHidden = false));
+  addEventListener("pagehide", () => {
+    isHidden = true;
+    navigator.sendBeacon("sync", JSON.stringify({ tab, turn: ++turn, since: serial }));
+  });
   document.addEventListener("visibilitychange", syncSoon);
   for (;;) {
     isWanted = false;
-    const sent = place();
+    const sent = isHidden ? {} : place();
     try {
       await syncOnce(sent);
     } catch (error) {

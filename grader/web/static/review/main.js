@@ -17,7 +17,8 @@ const isStopped = () => Boolean(link.trouble) || work.outbox.length >= MOST_UNSA
 const draftNow = () => page.piece && viewOf(page.piece).draft(page.piece, page.seen);
 
 let isStarting = true;
-let offered = null; // while starting, the piece that this page has asked for
+let isIdle = true; // no piece was free, so the page takes the next that is
+let offered = null; // while idle, the piece that this page has asked for
 let lastShown = null; // whose round the closing screen is about
 let paused = { key: "", at: 0 };
 let wasCutOff = false;
@@ -68,7 +69,8 @@ function show(piece, keepsDraft = true) {
   }
   piece = piece && (work.pieces.get(piece.id) ?? piece);
   Object.assign(page, { piece: piece ?? null, seen: piece ? verdictsOf(piece.id) : [] });
-  [lastShown, hint] = [piece ?? lastShown, ""];
+  [lastShown, hint, offered] = [piece ?? lastShown, "", null];
+  isIdle = !piece && !following();
   byId("marking").hidden = !piece;
   byId("finished").hidden = Boolean(piece);
   byId(piece ? "piece" : "finished").prepend(byId("given"));
@@ -261,22 +263,25 @@ addEventListener("beforeunload", (event) => {
 });
 
 function place() {
-  if (isStarting) return { marker: marker(), at: offered?.id ?? "" };
+  if (isIdle) return { marker: marker(), at: offered?.id ?? "" };
   return { marker: marker(), at: page.piece?.id ?? "", following: (page.piece && following()?.id) ?? "" };
+}
+
+// Nothing is shown until the server has agreed that no other page is on it.
+function takeFreePiece(sent) {
+  if (isStarting && work.groups[0]?.is_code && !work.reread.length) lastShown = work.groups[0].pieces[0];
+  const isOurs = offered && sent.at === offered.id && !work.others[offered.id] && waits(offered);
+  if (!isOurs) offered = following();
+  if (offered && !isOurs) return syncSoon();
+  if (offered || isStarting) show(offered);
+  isStarting = false;
 }
 
 function heard(sent) {
   for (const id of drafts.keys()) if (!work.pieces.has(id)) drafts.delete(id);
   page.history = page.history.filter((step) => !work.clashes.some((clash) => clash.id === step.id));
-  if (isStarting && !link.trouble) {
-    // Nothing is shown until the server has agreed that no other page is on it.
-    const first = work.groups[0]?.is_code && !work.reread.length ? work.groups[0].pieces[0] : null;
-    const isOurs = offered && sent.at === offered.id && !work.others[offered.id] && waits(offered);
-    if (!isOurs) offered = nextAmong(roundOf(first), null, waits);
-    isStarting = Boolean(offered) && !isOurs;
-    if (isStarting) syncSoon();
-    else show(offered);
-  } else if (page.piece && !link.trouble) {
+  if (isIdle && !link.trouble) takeFreePiece(sent);
+  else if (page.piece && !link.trouble) {
     const before = page.piece;
     page.piece = work.pieces.get(before.id) ?? before;
     if (JSON.stringify(before.group.rubric) !== JSON.stringify(page.piece.group.rubric)) show(page.piece);
