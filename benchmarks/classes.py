@@ -15,6 +15,11 @@ BUGS = {  # file, old text, new text
     "unsigned_offset": (EX1, "setdefault(m - n", "setdefault(abs(m - n)"),
     "unfinished": (EX2, "return ", "raise NotImplementedError  # "),
     "hangs": (EX1, "    out = np.zeros(len(vec))", "    while True:\n        pass"),
+    "counts_for_ever": (
+        EX1,
+        "    out = np.zeros(len(vec))",
+        "    while pos != 0.5:\n        pos += 1",
+    ),
 }
 FAULTY = ["half_split", "clockwise", "wrong_freqs", "unsigned_offset", "unfinished"]
 HALF_RIGHT = [kind for faulty in FAULTY for kind in ("correct", faulty)]
@@ -27,7 +32,9 @@ def forty_class(folder, size, kinds=HALF_RIGHT):
     for number, kind in enumerate(islice(cycle(kinds), size)):
         file, old, new = BUGS[kind]
         assert old in solutions[file]
-        students.append(_write(folder / f"s{number:04d}_{kind}", solutions | {file: solutions[file].replace(old, new)}))
+        students.append(
+            write_student(folder / f"s{number:04d}_{kind}", solutions | {file: solutions[file].replace(old, new)})
+        )
     return students
 
 
@@ -36,13 +43,17 @@ def rope_class(folder, size):
     solutions = {file.name: file.read_text(encoding="utf-8") for file in ROOT.glob("solutions/*.py")}
     for number, case in enumerate(islice(cycle(sorted(ROOT.glob("tests/data/cases/*-*"))), size)):
         own = {file.name: file.read_text(encoding="utf-8-sig") for file in case.glob("*.py")}
-        student = _write(folder / f"s{number:04d}", solutions | own)
+        student = write_student(folder / f"s{number:04d}", solutions | own)
         for sheet in (*ROOT.glob("solutions/*.answers.yaml"), *ROOT.glob("solutions/*.md")):
             (student / sheet.name).write_bytes(sheet.read_bytes())
 
 
-def _write(student, files):
-    (student / "exercises").mkdir(parents=True)
+def write_student(folder, files):
+    return write_files(folder, {f"exercises/{name}": f"{text}\n# {folder.name}\n" for name, text in files.items()})
+
+
+def write_files(folder, files):
     for name, text in files.items():
-        (student / "exercises" / name).write_text(f"{text}\n# {student.name}\n", encoding="utf-8")
-    return student
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder

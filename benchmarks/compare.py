@@ -4,16 +4,13 @@ import argparse
 import shutil
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from classes import FORTY, forty_class
-from measuring import peak_mb, seconds, side_by_side
+from measuring import peak_mb, row, seconds, side_by_side
 from ours import Ours
 from peers import PEERS
-
-
-def row(work, ours, other, ratio):
-    print(f"| {work} | {ours} | {other} | {ratio} |", flush=True)
 
 
 def compare_classes(root, ours, peers, args):
@@ -29,11 +26,14 @@ def compare_classes(root, ours, peers, args):
             raise SystemExit(f"{peer.name} and rope-grader disagree on the scores.")
 
     runs = {name: partial(seconds, partial(peer_run, peer)) for name, peer in peers.items()}
-    times = side_by_side(args.rounds, ours=lambda: seconds(lambda: ours.grade(root / "class", args.workers)), **runs)
+    settings = {"`--no-explain`": ["--no-explain"], "default settings": []}
+    for name, options in settings.items():
+        runs[name] = partial(seconds, partial(ours.grade, root / "class", args.workers, options=options))
+    times = side_by_side(args.rounds, **runs)
     rates = {name: 60 * args.students / time for name, time in times.items()}
-    for name in peers:
-        ratio = f"{rates['ours'] / rates[name]:.2f}x as fast"
-        row(f"class of {args.students}, a minute", f"{rates['ours']:.0f}", f"{name} {rates[name]:.0f}", ratio)
+    for own, name in product(settings, peers):
+        ratio = f"{rates[own] / rates[name]:.2f}x as fast"
+        row(f"class of {args.students}, {own}, a minute", f"{rates[own]:.0f}", f"{name} {rates[name]:.0f}", ratio)
     return students[0], rates["gradescope"]
 
 

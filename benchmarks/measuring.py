@@ -22,6 +22,10 @@ def install(name, *requirements):
     return folder / "bin"
 
 
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
 def seconds(work):
     start = time.perf_counter()
     work()

@@ -1,4 +1,4 @@
-"""How to drive rope-grader: installed from this checkout, with its default settings."""
+"""How to drive rope-grader: installed from this checkout."""
 
 import csv
 import os
@@ -14,9 +14,9 @@ from measuring import NUMPY, install
 
 
 class Ours:
-    def __init__(self, root):
+    def __init__(self, root, libraries=()):
         self.root = root
-        self.bin = install("ours", NUMPY, "pytest==9.2.0", ROOT)
+        self.bin = install("libraries" if libraries else "ours", NUMPY, "pytest==9.2.0", *libraries, ROOT)
         self.env = {"PATH": os.defpath, "LANG": "C.UTF-8", "HOME": str(root), "PYTHONUNBUFFERED": "1"}
 
     def run(self, *args, cwd=None):
@@ -24,9 +24,11 @@ class Ours:
             [self.bin / "grader", *args], cwd=cwd or self.root, env=self.env, check=True, capture_output=True
         )
 
-    def grade(self, path, workers, course=FORTY, out=None):
+    def grade(self, path, workers, course=FORTY, out=None, options=()):
         out = out or Path(tempfile.mkdtemp(dir=self.root))
-        self.run("grade", path, "--out", out, "--jobs", str(workers), *(("--course", course) if course else ()))
+        self.run(
+            "grade", path, "--out", out, "--jobs", str(workers), *options, *(("--course", course) if course else ())
+        )
         with (out / "grades.csv").open() as file:
             return {row["student"]: float(row["score"]) for row in csv.DictReader(file)}
 

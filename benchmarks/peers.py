@@ -27,9 +27,12 @@ class Peer:
     batches = False  # True: one process can grade many students, which saves its start-up
 
     def __init__(self, root):
-        self.root, self.course, self.bin = root, root / "assignment", install(self.name, NUMPY, *self.requirements)
-        shutil.copytree(ASSIGNMENT / self.name, self.course)
-        shutil.copy(ASSIGNMENT / "rope_checks.py", self.course)
+        course = shutil.copytree(ASSIGNMENT / self.name, root / "assignment")
+        shutil.copy(ASSIGNMENT / "rope_checks.py", course)
+        self.settle(root, install(self.name, NUMPY, *self.requirements), course)
+
+    def settle(self, root, bin, course):
+        self.root, self.bin, self.course = root, bin, course
         for folder in ("tmp", "home"):
             (root / folder).mkdir()
         self.env = {
@@ -38,6 +41,7 @@ class Peer:
             "HOME": str(root / "home"),
             "TMPDIR": str(root / "tmp"),
             "OPENBLAS_NUM_THREADS": "1",
+            "OMP_NUM_THREADS": "1",
         }
         self.build()
 
@@ -81,6 +85,7 @@ class Peer:
 class Pytest(Peer):
     name = "pytest"
     requirements = ("pytest==9.2.0",)
+    tests = "test_rope.py"
 
     def one(self, cwd):
         self.run(
@@ -91,7 +96,7 @@ class Pytest(Peer):
             "-p",
             "no:cacheprovider",
             "--junitxml=results.xml",
-            self.course / "test_rope.py",
+            self.course / self.tests,
             PYTEST_DISABLE_PLUGIN_AUTOLOAD="1",
             PYTHONPATH=str(cwd / "exercises"),
         )

@@ -2,9 +2,10 @@
 
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from classes import FAULTY, ROOT, forty_class, rope_class
+from classes import FAULTY, ROOT, forty_class, rope_class, write_files
 from measuring import seconds
 from ours import Ours
 
@@ -13,13 +14,6 @@ WORKERS = 2
 
 def row(work, time):
     print(f"| {work} | {time:.2f} s |", flush=True)
-
-
-def small_course(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return folder
 
 
 def classes(root, ours):
@@ -32,8 +26,9 @@ def classes(root, ours):
         row(f"`export --to {name}` of those", seconds(lambda: ours.run("export", out, "--to", name)))  # noqa: B023
     forty_class(root / "failing", 100, FAULTY)
     row("`grade`, 40 checks, 100 students who all fail", seconds(lambda: ours.grade(root / "failing", WORKERS)))
-    forty_class(root / "hanging", 20, ["hangs", *["correct"] * 9])
-    row("`grade`, 40 checks, 20 students of whom 2 hang", seconds(lambda: ours.grade(root / "hanging", WORKERS)))
+    for kind, work in (("hangs", "a loop that is proved endless"), ("counts_for_ever", "a loop that counts for ever")):
+        [student] = forty_class(root / kind, 1, [kind])
+        row(f"`grade`, 40 checks, one student with {work}", seconds(partial(ours.grade, student, WORKERS)))
 
 
 def large_arrays(root, ours):
@@ -44,7 +39,7 @@ def large_arrays(root, ours):
         "solutions/work.py": "def double(x):\n    return 2 * x",
         "solutions/checks/test_work.py": check + "    for _ in range(10):\n        expect(student.double(x), 2 * x)",
     }
-    course = small_course(root / "large", files)
+    course = write_files(root / "large", files)
     row("`grade`, ten calls with 50 MB each way", seconds(lambda: ours.grade(course / "solutions", 1, course)))
 
 
@@ -54,7 +49,7 @@ def large_bank(root, ours):
         "exercises/course.yaml": "title: Bank\nquizzes: {bank: {points: 1}}",
         "quizzes/bank.yaml": "title: Bank\nquestions:\n" + "\n".join(questions),
     }
-    course = small_course(root / "bank", files)
+    course = write_files(root / "bank", files)
     for work in ("first question of `practice`, from a new bank of 1,000", "the same again"):
         row(work, ours.first_question("practice", cwd=course))
     for name in ("qti", "moodle-xml", "anki"):
