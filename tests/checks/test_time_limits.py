@@ -51,6 +51,8 @@ def looping(open_course):
     [
         "i = total = 0\n    while i < len(xs):\n        total += xs[i]",
         "out = []\n    while xs:\n        if xs[0] > 1:\n            xs.pop(0)\n        out.append(xs[0])",
+        "while xs:\n        for x in xs:\n            if x > 3:\n                xs.remove(x)",
+        "i = total = 0\n    while i < len(xs):\n        total += np.sqrt(xs[i])",
         "n = 1\n    while n != 0:\n        n = step(n)",
         "x = np.zeros(2)\n    for _ in xs:\n        while x.sum() < 1:\n            x = np.sqrt(x)",
     ],

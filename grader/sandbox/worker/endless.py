@@ -27,6 +27,7 @@ print range repr reversed round set sorted str sum tuple type zip IndexError Key
 _PURE_IDS = {id(getattr(builtins, name)) for name in _PURE.split()} | {id(value) for value in vars(math).values()}
 _IMPURE_NUMPY = {"random", "load", "loadtxt", "genfromtxt", "fromfile", "empty", "empty_like", "datetime64", "memmap"}
 _NUMPY = np.__name__
+_TALLIES = (int, float, str, list, np.int64, np.float64)
 
 
 class _NoProofError(Exception):
@@ -83,7 +84,7 @@ class LoopProver:
         scope = {**frame.f_builtins, **frame.f_globals, **frame.f_locals}
         # A variable that the loop only adds to cannot steer it. Its type counts, since a class could define `+=`.
         return tuple(
-            type(scope[name]) if not is_read and type(scope[name]) in (int, float, str, list) else self._of(scope[name])
+            type(scope[name]) if not is_read and type(scope[name]) in _TALLIES else self._of(scope[name])
             for name, is_read in names.items()
             if name in scope
         )
@@ -148,8 +149,13 @@ def _loops_at(frame: FrameType) -> list[ast.While]:
 
 
 def _is_in(loop: ast.While, frame: FrameType) -> bool:
-    """Some instructions, such as the jump back to the top, belong to no line."""
-    return loop.lineno <= (frame.f_lineno or 0) <= (loop.end_lineno or 0)
+    return loop.lineno <= line_of(frame) <= (loop.end_lineno or 0)
+
+
+def line_of(frame: FrameType) -> int:
+    """A jump back to the top of a loop may belong to no line, and that is just where signals are handled."""
+    earlier = (line for start, _, line in frame.f_code.co_lines() if line and start <= frame.f_lasti)
+    return frame.f_lineno or [0, *earlier][-1]
 
 
 @lru_cache(maxsize=20)
