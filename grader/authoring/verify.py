@@ -3,6 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
 
 from grader.authoring.inject_mistake import with_mistake
 from grader.authoring.mutation import mutate
@@ -164,7 +167,7 @@ class CourseVerifier:
         if items[0].notes:
             return f"{place} does not run. {items[0].notes[0]}"
         if missed := sum(all(check.status == "passed" or not check.weight for check in item.checks) for item in items):
-            return f"{place} scores full marks with {missed} of {FEW_SEEDS} seeds. Add a check that catches it."
+            return f"{place} scores full marks with {missed} of {len(items)} seeds. Add a check that catches it."
         if crash := next((check.message for check in items[0].checks if _DOES_NOT_RUN.search(check.message)), None):
             return f"{place} does not run. {crash}"
         root = next(iter(items[0].diagnoses), None)
@@ -175,9 +178,31 @@ class CourseVerifier:
         return ""
 
     def _make_mistake(self, exercise: str, index: int) -> list[Item]:
-        """Graded with a few seeds. Only the first is diagnosed."""
+        """Graded with a few seeds, until it is plain that luck did not catch it. Only the first is diagnosed."""
         submission = with_mistake(self.course, self.reference, exercise, index)
-        seeds = [str(seed) for seed in range(FEW_SEEDS)]
-        return [
-            self.grader.run_checks(submission, only=[exercise], seed=s, explain=s == seeds[0]).items[0] for s in seeds
-        ]
+        items: list[Item] = []
+        while len(items) < FEW_SEEDS and not _is_surely_caught(items):
+            result = self.grader.run_checks(
+                submission,
+                only=[exercise],
+                previous=self._without_mistakes,
+                touched_only=True,
+                seed=str(len(items)),
+                explain=not items,
+            )
+            items += result.items
+        return items
+
+    @cached_property
+    def _without_mistakes(self) -> Result:
+        """Follow-through asks whether the earlier exercises pass, and they are the same for every mistake."""
+        exercise = next(name for name, found in self.survey.items() if found.mistakes)
+        modules = with_mistake(self.course, self.reference, exercise, 0)
+        submission = replace(modules, code=modules.code | self.reference.code)
+        return self.grader.run_checks(submission, only=self.exercises)
+
+
+def _is_surely_caught(items: list[Item]) -> bool:
+    """By a check that is the same for every seed, or by several draws: each check has its own numbers."""
+    failed = [check for item in items for check in item.checks if check.status != "passed" and check.weight]
+    return len(failed) >= FEW_SEEDS or any(not check.fresh for check in failed)
