@@ -5,13 +5,13 @@ import os
 import re
 import socket
 import sys
-import sysconfig
 import traceback
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -30,6 +30,7 @@ from grader.sandbox import randomness
 from grader.sandbox.access_policy import AccessPolicy
 from grader.sandbox.backends import host
 from grader.sandbox.guard import Guard
+from grader.sandbox.installed import library_folders
 from grader.sandbox.processes import serve_forks
 from grader.sandbox.proxy_setup import ProxySetup
 from grader.sandbox.scratch import Scratch
@@ -144,7 +145,9 @@ class CheckServer:
         except BaseException:
             result = JobResult(problems=(traceback.format_exc(),))
         # Not the course's own modules: one that a check imports late may expect to be new.
-        late = {name: file for name in [*sys.modules][modules : modules + 500] if (file := _file_of(name))}
+        # From the end, since touching the other names would copy every page that holds one.
+        newest = [*islice(reversed(sys.modules), max(len(sys.modules) - modules, 0))]
+        late = {name: file for name in newest[::-1][:500] if (file := _file_of(name))}
         libraries = tuple(name for name, file in late.items() if not self.course.owns(file))
         started_with = getattr(self, "loaded_at_start", None)
         read = self.guard.files_read | self._outside_modules(late if started_with is not None else [*sys.modules])
@@ -206,9 +209,8 @@ def _is_solutions_file(path: str, course: Course) -> bool:
 
 @cache
 def _ignored(own_folder: str) -> tuple[str, ...]:
-    installed = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages", "lib-dynload"))]
-    folders = (own_folder, sysconfig.get_path("stdlib"), _GRADER, *installed, "/proc/", "/sys/", "/dev/")
-    return (*folders, *map(os.path.realpath, folders[:-3]))
+    folders = (own_folder, _GRADER, *library_folders())
+    return (*folders, *map(os.path.realpath, folders), "/proc/", "/sys/", "/dev/")
 
 
 def _opens_own_files(source: str, folder: Path, course: Course) -> bool:

@@ -9,14 +9,13 @@ from pathlib import Path
 
 from grader.files.walk import walk
 from grader.model.course import Course
-
-_INSTALLED = ("site-packages", "dist-packages")
+from grader.sandbox.installed import PACKAGE_FOLDER_NAMES, package_folders
 
 
 def installation(course: Course, checks_source: bytes) -> Iterator[str]:
     """Python, the installed packages, and each environment variable that the checks name."""
     yield sys.version
-    for folder in (entry for entry in sys.path if entry.endswith(_INSTALLED) and Path(entry).is_dir()):
+    for folder in (entry for entry in package_folders() if Path(entry).is_dir()):
         for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
             # Installing changes a distribution's record. Using a package changes only its folder's date.
             if entry.is_file() or entry.name.endswith("-info"):
@@ -24,7 +23,7 @@ def installation(course: Course, checks_source: bytes) -> Iterator[str]:
     for package in course.settings.packages:
         spec = find_spec(package.partition(".")[0])
         for place in (spec.submodule_search_locations or [spec.origin or ""]) if spec else ():
-            is_recorded = any(part in _INSTALLED for part in Path(place).parts)
+            is_recorded = any(part in PACKAGE_FOLDER_NAMES for part in Path(place).parts)
             for file in () if is_recorded else filter(Path.is_file, [Path(place), *walk(Path(place))]):
                 status = file.stat()
                 yield f"{file} {status.st_size} {status.st_mtime_ns}"

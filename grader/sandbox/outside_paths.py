@@ -4,9 +4,9 @@ A name can reach a check from the student's code in any form, so no search of wh
 """
 
 import os
-import sys
-import sysconfig
 from collections import Counter
+
+from grader.sandbox.installed import library_folders
 
 # By check, how often it used each path.
 PathUses = dict[str, dict[str, int]]
@@ -17,8 +17,7 @@ class OutsidePaths:
         self.by_reference: PathUses = {}
         self.refused_in: set[str] = set()  # exercises, for which the reference may not have been run yet
         self._uses: Counter[str] = Counter()
-        installed = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
-        folders = map(os.path.realpath, (*installed, sysconfig.get_path("stdlib"), "/usr/share", "/sys"))
+        folders = map(os.path.realpath, (*library_folders(), "/usr/share", "/sys"))
         self._public = tuple(folder + os.sep for folder in folders)
 
     def begin(self) -> None:
