@@ -2,7 +2,8 @@
 
     python benchmarks/copying.py FILE.json.gz...
 
-Each file is JSON with `programs`, a map from a label to Python source. Labels that start with "correct" are used.
+Each file is JSON with `programs`, a map from a label to Python source. Labels that start with "correct" are left out,
+since the thresholds were chosen on those.
 """
 
 import ast
@@ -13,11 +14,12 @@ import random
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from grader.copying.pairs import alike_pairs, features_of
 
-CLASS, COPIES, ROUNDS = 150, 10, 20
+CLASS, COPIES, ROUNDS = 100, 10, 20
 
 
 def names_in(node):
@@ -54,6 +56,26 @@ def padded(tree, rng):
         body.insert(rng.randrange(len(body) + 1), ast.parse(text).body[0])
 
 
+class Restyled(ast.NodeTransformer):
+    """Variables gain annotations, `+=` is written out, and comparisons are turned round."""
+
+    def visit_Assign(self, node):
+        is_plain = len(node.targets) == 1 and isinstance(node.targets[0], ast.Name)
+        return ast.AnnAssign(node.targets[0], ast.Name("object"), node.value, 1) if is_plain else node
+
+    def visit_AugAssign(self, node):
+        return ast.Assign([node.target], ast.BinOp(node.target, node.op, node.value), lineno=1)
+
+    def visit_Compare(self, node):
+        mirrored = {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.GtE, ast.GtE: ast.LtE, ast.Eq: ast.Eq}
+        sign = len(node.ops) == 1 and mirrored.get(type(node.ops[0]))
+        return ast.Compare(node.comparators[0], [sign()], [node.left]) if sign else node
+
+
+def restyled(tree, rng):
+    Restyled().visit(tree)
+
+
 def disguised(source, rng, steps):
     """With its layout and comments changed too."""
     tree = ast.parse(source)
@@ -72,7 +94,8 @@ def measure(name, draw):
     for _ in range(ROUNDS):
         originals = {f"s{number:03}": source for number, source in enumerate(draw(rng, CLASS - COPIES))}
         victims = rng.sample(sorted(originals), COPIES)
-        for kind, steps in {"disguised": (renamed, reordered), "padded too": (renamed, reordered, padded)}.items():
+        for kind, steps in {"disguised": (), "padded too": (padded,), "restyled too": (restyled,)}.items():
+            steps = (renamed, reordered, *steps)
             pairs = listed(originals | {f"{one}-copy": disguised(originals[one], rng, steps) for one in victims})
             for one in victims:
                 is_long = sum(isinstance(node, ast.stmt) for node in ast.walk(ast.parse(originals[one]))) > 10
@@ -87,8 +110,12 @@ def measure(name, draw):
 def load(file):
     """Each different program once, since a student's repeated attempt is no false alarm."""
     programs = json.loads(gzip.decompress(Path(file).read_bytes()))["programs"]
-    correct = (source for label, source in programs.items() if label.startswith("correct"))
-    return [*{ast.dump(ast.parse(source)): source for source in correct}.values()]
+    different = {}
+    for label, source in programs.items():
+        with suppress(SyntaxError):
+            if not label.startswith("correct"):
+                different[ast.dump(ast.parse(source))] = source
+    return [*different.values()]
 
 
 if __name__ == "__main__":

@@ -71,6 +71,19 @@ def test_names_comments_layout_and_order_make_no_difference():
     assert [(one.first_line, one.last_line) for one in statements_in(DISGUISED) if "range" in one.shape] == [(15, 16)]
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("n = []", "n: list[int] = []"),
+        ("n[0] += a * 2", "n[0] = n[0] + (a * 2)"),
+        ("if f(a, 1) >= b[0] and c != 0: pass", "if b[0] <= f(a, 1) and 0 != c: pass"),
+        ("x = [a for a in b if a > 1]", "x = [a for a in b if 1 < a]"),
+    ],
+)
+def test_nor_do_annotations_or_the_way_that_a_comparison_or_an_update_is_written(one, other):
+    assert features_of(one) == features_of(other) != frozenset()
+
+
 @pytest.mark.parametrize("size", [3, 8, 60])
 def test_a_copy_is_listed_and_a_short_natural_answer_is_not(size):
     others = [program(seed) for seed in range(size - 2)]
@@ -85,7 +98,7 @@ def test_what_much_of_the_class_shares_is_set_aside_but_a_ring_or_half_a_program
     assert listed(program(50, 25) + program(51, 25), program(50, 25) + program(52, 25), *others) == [(0, 1)]
 
 
-@given(st.text(alphabet="'\"\\\n\t #:;([)]=.ab1é", max_size=40))
+@given(st.text(alphabet="'\"\\\n\t #:;([)]=.ab1é>+", max_size=40))
 def test_any_text_has_features(text):
     assert all(1 <= one.first_line <= one.last_line <= text.count("\n") + 2 for one in statements_in(text))
     assert features_of(text) == features_of(f"# a comment\n{text}")
