@@ -66,7 +66,8 @@ def test_the_zip_has_the_work_and_the_modules_that_it_imports(handout):
         ("exercises/retry.py", "def try_again(action): ...\n", "It has no retry."),
         ("exercises/retry.py", "x = 1\ndef retry(action):\n    raise NotImplementedError\n", "Not written yet: retry."),
         ("exercises/retry.py", "import helpers\ndef retry(action): ...\n", "It imports helpers, which is neither"),
-        ("quizzes/errors.answers.yaml", "caught: z\n", "for 'caught', 'z'"),
+        ("quizzes/errors.answers.yaml", "caught: z\n", "For 'caught', 'z'"),
+        ("exercises/retry.py", "def retry(action):\n    'Later.'\n    pass\n", "Not written yet: retry."),
     ],
 )
 def test_what_would_cost_points_is_named(handout, name, text, said):
