@@ -14,10 +14,11 @@ from grader.authoring.release_wheel import WHEEL_NAME, wheel
 from grader.course.files import ASSETS, LESSON, require_outside, stubs_to_keep
 from grader.course.load import MANIFEST
 from grader.course.quizzes import load_quizzes
-from grader.export.ci.gradescope_zip import build_autograder
+from grader.export.ci.gradescope_zip import MARKS, build_autograder
 from grader.export.ci.workflows import student_workflow_files
 from grader.export.own_files import course_packages
 from grader.files.walk import walk
+from grader.marks.file import load_marks
 from grader.model.course import Course
 from grader.model.errors import FileError, UserError
 from grader.quiz.handout import handout_quiz
@@ -65,9 +66,10 @@ def release_course(course: Course, dest: Path, autograder: Path | None) -> int:
     if autograder:
         _require_safe_place(autograder, course, dest)
     files = handout(course)
+    marks = load_marks(course.root / MARKS).marks if autograder else ()  # the rest of that file names students
     write_folder(dest, files)
     if autograder:
-        build_autograder(course, autograder)
+        build_autograder(course, autograder, marks)
     return len(files)
 
 
@@ -139,7 +141,7 @@ def _stated(value: Any) -> Any:
 
 def _readme(course: Course, requirements: str, other_packages: list[str]) -> str:
     settings = course.settings
-    work = {name: f"exercises/{name}.py" for name in settings.exercises}
+    work = {name: course.stub(name).relative_to(course.root).as_posix() for name in settings.exercises}
     work |= {name: course.answer_file(name) for name in settings.quizzes}
     lines = [f"# {settings.title}", ""]
     if (course.root / LESSON).is_file():

@@ -81,7 +81,7 @@ def _says(text: str, path: Path, before: Marks, changes: Changes) -> bool:
 
 def _splices(text: str, name: str, section: Any, old: tuple[Entry, ...], changes: Changes) -> Iterator[_Splice]:
     """An entry takes the place of the one that it replaces. A new one goes first, away from any comment."""
-    unplaced = {key: [*map(_render, entries)] for key, entries in changes.items()}
+    unplaced = {key: [*map(render_entry, entries)] for key, entries in changes.items()}
     key, listing = section
     is_flow = bool(old and listing.flow_style)
     for node, entry in zip(listing.value if old else (), old, strict=True):
@@ -143,7 +143,7 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-def _render(entry: Entry) -> str:
+def render_entry(entry: Entry) -> str:
     """On one line, so that no merge of lines can mix two entries."""
     fields = msgspec.to_builtins(entry)
     text = yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30, default_flow_style=True)

@@ -55,7 +55,7 @@ def test_an_answer_that_holds_the_key_among_other_words_looks_like_any_other(ope
     close, wrong = graded("def"), graded("lambda")
     assert (close.pending, wrong.pending) == (10, 0)
     assert early_view(close) == early_view(wrong) and shown_on_gradescope(close) == shown_on_gradescope(wrong)
-    assert json.loads(results_json(close))["tests"][-1]["name"] == "TO MARK BY HAND: Q, word"
+    assert json.loads(results_json(close))["tests"][0]["name"] == "TO MARK BY HAND: Q, word"
 
 
 def test_gradescope_lists_every_wrong_answer_after_the_due_date():

@@ -2,18 +2,24 @@
 
 import io
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
+
+import msgspec
+import yaml
 
 from grader.course.files import FOLDERS
 from grader.export.own_files import course_packages, dependencies, engine_files, files_under
 from grader.files import atomic
 from grader.model.course import Course
 from grader.model.errors import UserError
+from grader.model.marks import Mark
 
 TEMPLATES = Path(__file__).with_name("templates")
+MARKS = "marks.yaml"
 
 
-def build_autograder(course: Course, dest_zip: Path) -> None:
+def build_autograder(course: Course, dest_zip: Path, marks: Sequence[Mark] = ()) -> None:
     if not course.has_hidden_checks:
         raise UserError(f"{course.root} is a handout, with no solutions/. Build the autograder from the whole course.")
     files = {name: (TEMPLATES / name).read_bytes().replace(b"\r\n", b"\n") for name in ("setup.sh", "run_autograder")}
@@ -25,6 +31,8 @@ def build_autograder(course: Course, dest_zip: Path) -> None:
     files |= {f"engine/{name}": content for name, content in engine_files().items()}
     for path in (path for name in FOLDERS for path in files_under(course.root / name, {dest_zip.resolve()})):
         files[f"course/{path.relative_to(course.root).as_posix()}"] = path.read_bytes()
+    if marks:
+        files[f"course/{MARKS}"] = yaml.safe_dump({"marks": msgspec.to_builtins(marks)}).encode()
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         for name, content in files.items():

@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from grader.authoring.release import release_course
 from grader.course.load import load_course
 from grader.export.ci.gradescope_zip import build_autograder
 from grader.model.errors import UserError
@@ -16,6 +17,7 @@ COURSE = {
         title: Turning
         exercises: {ex1_turn: {points: 10}}
         packages: [yaml]
+        keep: best
         late: {deadline: 2030-01-31 23:59, timezone: America/New_York, percent_per_day: 10}
     """,
     "exercises/ex1_turn.py": "def turn(x):\n    raise NotImplementedError\n",
@@ -87,6 +89,44 @@ def test_a_students_own_due_date_is_an_extension(run, usual, own, score):
     usual, own = ({"due_date": f"2030-{day}T20:59:00.000000-08:00"} for day in (usual, own))
     metadata = {"assignment": usual, "users": [{"name": "Ada Quill", "assignment": own}]}
     assert run({"ex1_turn.py": RIGHT}, created_at="2030-02-02T12:00:00-08:00", **metadata)["score"] == score
+
+
+def test_the_best_submission_counts_and_is_kept_secret_until_the_due_date(run):
+    earlier = [
+        {"submission_time": "2030-01-30T10:00:00.087023-08:00", "score": "7.5", "autograder_error": False},
+        {"score": 10.0, "autograder_error": True},
+        {"score": None, "results": {}},
+    ]
+    results = run({"ex1_turn.py": "def turn(x):\n    return x\n"}, previous_submissions=earlier)
+    assert results["score"] == 7.5 == sum(test["score"] for test in results["tests"])
+    assert results["tests"][-1]["visibility"] == "after_due_date" and "2030-01-30" in results["tests"][-1]["output"]
+    assert run({"ex1_turn.py": RIGHT}, previous_submissions=earlier)["score"] == 10
+
+
+def test_a_close_answer_has_no_score_once_nobody_can_resubmit_until_it_is_marked(run, tmp_path, capfd):
+    quiz = """
+        title: Q
+        questions:
+          - {id: word, type: short, ask: Which keyword, answer: [def]}
+          - {id: why, type: written, ask: Why, answer: So, rubric: [Says why]}
+    """
+    course = {"exercises/course.yaml": "title: T\nquizzes: {quiz: {points: 4}}", "quizzes/quiz.yaml": quiz}
+    work = {"quiz.answers.yaml": "word: def I think\nwhy: Because"}
+    dates = {"due_date": "2020-01-01T00:00:00-08:00", "late_due_date": "2999-01-01T00:00:00-08:00"}
+    write_files(tmp_path / "source/course", course)
+    assert run(work, assignment=dates)["tests"][0]["name"] == "TO MARK BY HAND: Q, word"
+    dates["late_due_date"] = None
+    assert not {"score", "tests"} & {*run(work, assignment=dates)}
+
+    offered = capfd.readouterr().out.splitlines()[-1]
+    written = "  - {quiz: quiz, question: why, answer: Because, met: [Says why]}"
+    marks = f"extensions: {{bo: {{waived: true, reason: Illness}}}}\nmarks:\n{offered}\n{written}\n"
+    folder = write_files(tmp_path / "again", {**course, "solutions/checks/.keep": "", "marks.yaml": marks})
+    release_course(load_course(folder), tmp_path / "handout", tmp_path / "again.zip")
+    with zipfile.ZipFile(tmp_path / "again.zip") as archive:
+        assert b"Illness" not in archive.read("course/marks.yaml")
+        archive.extract("course/marks.yaml", tmp_path / "source")
+    assert sum(test["score"] for test in run(work, assignment=dates)["tests"]) == 2
 
 
 def test_the_solution_is_out_of_reach(run, tmp_path):
