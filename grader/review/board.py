@@ -1,5 +1,6 @@
 """An output folder and its marks file as the open pages see them, following every change on the disk."""
 
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +19,10 @@ from grader.marks.apply import credit_for
 from grader.marks.code_comments import code_key
 from grader.marks.file import load_marks
 from grader.marks.saving import save_entries
+from grader.model.classroom import QuestionKey
 from grader.model.errors import FileError, UserError
 from grader.model.marks import SECTIONS, Entry, EntryKey, Mark, Marks, plain
+from grader.model.result import Criterion
 from grader.review.pieces import Markable, Piece, PieceGroup, count_held, group_pieces, markable
 
 Verdict = dict[str, Any]  # an entry of the marks file, without the fields that say whose work it is about
@@ -81,8 +84,9 @@ class Board:
 
     def _stamp_of(self, student: str) -> object:
         """An early result stays the same when only its hidden parts change."""
-        stamp = _stamp(result_file(self.out, student))
-        return stamp and (stamp, self.classroom.early and _stamp(history_file(self.out, student)))
+        shown, whole = _files_of(self.out, student)
+        stamp = _stamp(shown)
+        return stamp and (stamp, self.classroom.early and _stamp(whole))
 
     def _key(self, piece: Piece) -> EntryKey:
         return code_key(self.marks, *piece.key[1:]) if piece.key[0] == "code" else piece.key
@@ -109,17 +113,23 @@ class Board:
         for group in self.groups:
             for piece in group.pieces:
                 if found := entries.get(self._key(piece)):
-                    now[piece.id] = [_verdict(entry, group) for entry in found]
+                    now[piece.id] = [_verdict(entry, group.rubric, group.key) for entry in found]
         for id in now.keys() | self._verdicts.keys():
             if self._verdicts.get(id, (0, []))[1] != now.get(id, []):
                 self._verdicts[id] = self.serial, now.get(id, [])
 
 
-def _verdict(entry: Entry, group: PieceGroup | None = None) -> Verdict:
+@cache  # each open page asks about every student once a second
+def _files_of(out: Path, student: str) -> tuple[Path, Path]:
+    return result_file(out, student), history_file(out, student)
+
+
+@lru_cache(maxsize=100_000)  # a save changes one entry of thousands
+def _verdict(entry: Entry, rubric: tuple[Criterion, ...] = (), key: QuestionKey | None = None) -> Verdict:
     """An answer's also has the indexes of its `ticks`, and its `credit`, which is None if the rubric has changed."""
     fields = {name: value for name, value in msgspec.to_builtins(entry).items() if name not in entry.SUBJECT}
-    if group and isinstance(entry, Mark):
-        fields |= {"ticks": entry.ticks(group.rubric) or (), "credit": credit_for(entry, group.rubric, group.key)}
+    if key and isinstance(entry, Mark):
+        fields |= {"ticks": entry.ticks(rubric) or (), "credit": credit_for(entry, rubric, key)}
     return fields
 
 

@@ -56,7 +56,7 @@ export const answerView = {
     const shown = draft ?? (verdicts.length === 1 ? verdicts[0] : {});
     const ticks = ticksIn(piece.group, shown);
     byId("answer").textContent = piece.text;
-    byId("doubt").textContent = piece.doubt && `Why a person must read it: ${piece.doubt}`;
+    byId("doubt").textContent = piece.doubt;
     byId("rubric").replaceChildren(...rubricOf(piece.group));
     boxes().forEach((box, index) => (box.checked = ticks.includes(index)));
     comment.value = shown.comment ?? "";
