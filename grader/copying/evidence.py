@@ -8,7 +8,6 @@ import msgspec
 from markupsafe import Markup
 
 from grader.copying.pairs import AlikeCode, alike_pairs, features_by_statement, features_of
-from grader.export.run import csv_text
 from grader.files import atomic, versioned
 from grader.files.results import result_file
 from grader.model.classroom import Classroom, SimilarPair
@@ -17,7 +16,7 @@ from grader.model.result import FORMAT
 from grader.report import html
 from grader.report.class_page.overview import PAIRS_ON_A_PAGE, pairs_page
 from grader.report.source import source_lines
-from grader.report.spreadsheet import cell
+from grader.report.spreadsheet import cell, csv_text
 
 MOST_LINES = 2000  # shown of one file
 _LINE = '<div class="line{}"><span>{}</span><code>{}</code></div>'  # several times faster than a template's loop

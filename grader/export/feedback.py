@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from grader.export.run import Export, csv_text
+from grader.export.run import Export
 from grader.export.text import item_text, left_out, who, why_no_mark
 from grader.files.results import student_folder
 from grader.intake.student_ids import safe_id
@@ -17,7 +17,7 @@ from grader.model.result import Item, Result
 from grader.model.text import visible
 from grader.report import findings, wording
 from grader.report.source import comment_lines
-from grader.report.spreadsheet import cell
+from grader.report.spreadsheet import cell, csv_text
 
 _TABLE = "mail-merge.csv"
 _LONGEST_ITEM = 100_000  # characters
@@ -36,11 +36,7 @@ def write(export: Export) -> None:
 
 def _ready(export: Export) -> Iterator[Result]:
     """Early feedback is meant to go out before it is final."""
-    for result in export.results():
-        if result.early:
-            export.left_out.pop()
-        if result.early or not why_no_mark(result):
-            yield result
+    return (result for result in export.results(takes_early=True) if result.early or not why_no_mark(result))
 
 
 def _for_canvas(export: Export, files: dict[str, str]) -> Iterator[tuple[str, bytes]]:

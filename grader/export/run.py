@@ -1,8 +1,6 @@
 """One run of `grader export`: what a format is given, and what it gives back."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -49,17 +47,22 @@ class Export:
         stale = {*self.stale}
         return (result for result in read_results(self.out) if result.student not in stale)
 
-    def results(self) -> Iterator[Result]:
+    def results(self, takes_early: bool = False) -> Iterator[Result]:
         """All that are up to date, for the formats that can show a result without its mark. The rest are listed."""
         self.example  # noqa: B018 - refuses if there is none
         self.left_out += [f"{student}: {STALE}." for student in self.stale]
         for result in self._current():
-            if why_no_mark(result):
+            if why_no_mark(result) and not (takes_early and result.early):
                 self.left_out.append(left_out(result))
             yield result
 
     def final_results(self) -> Iterator[Result]:
         return (result for result in self.results() if not why_no_mark(result))
+
+    def members(self, result: Result) -> list[tuple[str, str]]:
+        """The id and name of each student whose mark this is: one, or a whole group."""
+        group = self.classroom.people.get(result.student, ()) if self.classroom else ()
+        return [(person.id, person.name) for person in group] if group[1:] else [(result.student, result.name)]
 
     def write(self, path: Path, content: str | bytes) -> None:
         if self.sheet and path.exists() and path.samefile(self.sheet):
@@ -100,9 +103,3 @@ def export_course_quizzes(
 
 def _destination(output: Path | None, default: Path) -> Path:
     return default if output is None else output / default.name if output.is_dir() else output
-
-
-def csv_text(rows: Iterable[list[str]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue()

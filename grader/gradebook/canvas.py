@@ -6,9 +6,9 @@ from pathlib import Path
 
 from grader.export.gradebooks import canvas
 from grader.export.gradebooks.sheet import inert, maximum_in
-from grader.export.run import csv_text
 from grader.gradebook.students import Assignment, Grade, TermStudent
 from grader.model.text import listed
+from grader.report.spreadsheet import csv_text
 from grader.report.wording import number
 from grader.roster.match import match
 

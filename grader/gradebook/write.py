@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from grader.export.run import csv_text
 from grader.files import atomic
 from grader.gradebook.canvas import canvas_import
 from grader.gradebook.students import Assignment, TermStudent, read_term
@@ -16,7 +15,7 @@ from grader.gradebook.totals import TermPlan, Total, excuse, named, total_of, we
 from grader.model.errors import UserError
 from grader.model.text import listed
 from grader.report import html
-from grader.report.spreadsheet import cell
+from grader.report.spreadsheet import cell, csv_text
 from grader.report.wording import count, number
 
 _OWN_COLUMNS = ("total", "out_of", "status", "name", "email", "notes")

@@ -30,6 +30,7 @@ class MarksValidator:
         self.outdated: Counter[str] = Counter()
         self.emptied: set[str] = set()
         self.untimed = 0
+        self.has_late_flags = False
 
     def add(self, result: Result, attempts: Sequence[Result] = ()) -> None:
         """`result` is the one that counts, among the student's `attempts`."""
@@ -41,6 +42,7 @@ class MarksValidator:
         self.students.add(result.student)
         if result.student in self.marks.keep:
             self.attempts[result.student] = {result.attempt, *(attempt.number for attempt in result.attempts)}
+        self.has_late_flags |= result.flagged_late
         if self.late and not result.flagged_late and not handed_in_at(result, self.marks):
             self.untimed += 1
         for item in result.items:
@@ -65,7 +67,8 @@ class MarksValidator:
 
     def noted_in(self, classroom: Classroom) -> Classroom:
         notes = [] if classroom.shard else self.faults()  # most entries are for other shards, and `merge` will say
-        if self.untimed:
+        is_told_by_canvas = self.has_late_flags and {at.lms for at in classroom.whence.values()} == {"canvas"}
+        if self.untimed and not is_told_by_canvas:
             notes.append(
                 f"Late policy: {self.untimed} of {len(self.students)} came with no hand-in time and no late flag, "
                 "and count as on time. To state a time, use `submitted:` in the marks file."

@@ -14,7 +14,7 @@ class RosterEntry(NamedTuple):
     row: CsvRow
     ids: tuple[str, ...]  # one for each way that the roster identifies people; some may be empty
     name: str
-    group: str  # in Moodle's worksheet, where work is handed in by teams
+    group: str  # where work is handed in by teams
     submitted_at: datetime | None
     email: str = ""
 
@@ -45,6 +45,16 @@ def _name_keys(name: str) -> set[str]:
     """The words in any order, and run together from any of them, as Canvas writes "Ada Quill" as quillada."""
     words = words_of(name)
     return {" ".join(sorted(words)), *("".join(words[at:] + words[:at]) for at in range(len(words)))} - {""}
+
+
+def is_persons_name(name: str, person: str) -> bool:
+    return any(word in "".join(words_of(name)) for word in words_of(person))
+
+
+def is_groups_name(name: str, group: str) -> bool:
+    """Canvas runs a name's words together, and may take a number out of it."""
+    given, whole = ("".join(words_of(text)) for text in (name, group))
+    return bool(given) and (given == whole or re.sub(r"\d", "", given) == re.sub(r"\d", "", whole) != "")
 
 
 def match(roster: Roster, students: Sequence[tuple[str, str]]) -> tuple[list[list[RosterEntry]], int]:
@@ -79,7 +89,10 @@ def match(roster: Roster, students: Sequence[tuple[str, str]]) -> tuple[list[lis
                 continue
             # A team's number may be some other student's too.
             found = [entry for entry in found if _could_be_called(entry, words)]
-        matches.append(found if len(found) == 1 else [])
+        if len(found) == 1 and is_groups_name(name, found[0].group):  # Canvas gives a group's work one member's id
+            matches.append(teams[" ".join(words_of(found[0].group))])
+        else:
+            matches.append(found if len(found) == 1 else [])
     return matches, order[0] if order else 0
 
 

@@ -12,18 +12,18 @@ from grader.model.classroom import Person
 from grader.model.errors import FileError
 from grader.model.text import listed, visible
 from grader.roster.csv_table import CsvRow, CsvTable, read_table
-from grader.roster.match import Roster, RosterEntry, match, namesakes, words_of
+from grader.roster.match import Roster, RosterEntry, is_groups_name, is_persons_name, match, namesakes
 from grader.roster.times import read_times
 
 # Titles are matched as `csv_table.plain_title` gives them.
 _ID = re.compile(
-    r"(?:student|user|sisuser|sislogin|login|canvas|net|github|orgdefined|roster|integration)?id(?:number|no)?|sid|uid"
+    r"(?:student|user|sisuser|sislogin|login|canvas|canvasuser|net|github|orgdefined|roster|integration)?id(?:number|no)?|sid|uid"
     r"|identifier|student(?:number|no)|(?:github)?(?:user(?:name)?|login)|github|(?:student)?repo(?:sitory)?(?:name)?"
 )
 _EMAIL = re.compile(r"(?:student)?e?mail(?:address)?")
 _NAME = re.compile(r"(?:full|student|display|sortable)?name|student")
 _FIRST, _LAST = re.compile(r"(?:first|given|fore)names?|first"), re.compile(r"(?:last|family|sur)name|last")
-_GROUP, _STATUS = re.compile("group"), re.compile("status")
+_GROUP, _STATUS = re.compile("group(?:name)?"), re.compile("status")
 _TIME = re.compile(
     r"(?:date|time)?submitted(?:at|on|date|time)?|submission(?:time|date)|handedin(?:at)?|timestamp"
     r"|lastmodifiedsubmission"
@@ -52,7 +52,7 @@ def read_roster(path: Path, times: bool = True) -> Roster:
     if not rows:
         raise FileError(path, None, "lists nobody. Add a row for each student.")
     time = table.column(_TIME) if times else None
-    group = table.column(_GROUP) if worksheet else None
+    group = table.column(_GROUP)
     stamps = [None] * len(rows) if time is None else read_times(table, rows, time)
     entries: dict[tuple[str, ...], RosterEntry] = {}
     for row, stamp in zip(rows, stamps, strict=True):
@@ -116,6 +116,16 @@ def apply_roster(
     guesses = zip(unmatched, namesakes(spare, unmatched), strict=True)
     if likely := [f"{student} may be {row}" for (student, _), row in guesses if row]:
         notes.append(f"By name, {listed(likely)}. A name alone is no match: put the id in {file}.")
+    named = [
+        (one.name, own[0].name)
+        for one, own in zip(found.sources, matches, strict=False)
+        if one.lms == "canvas" and len(own) == 1 and own[0].name
+    ]
+    if spare and 2 * sum(not is_persons_name(*pair) for pair in named) > len(named):
+        notes.append(
+            f"Most names in the download are not those in {file}. If they are groups, only one member has each mark: "
+            "give Canvas's list of the groups as --roster."
+        )
     if roster.is_worksheet and roster.table.column(_TIME) is None:
         notes.append(f"No hand-in times were read from {file}. For lateness, title their column 'submitted'.")
 
@@ -130,6 +140,5 @@ def apply_roster(
 
 
 def _described(source: Source, entry: RosterEntry) -> Source:
-    is_team = entry.group and words_of(entry.group) == words_of(source.name)
-    name = source.name if is_team else entry.name or source.name
+    name = entry.group if is_groups_name(source.name, entry.group) else entry.name or source.name
     return replace(source, name=name, submitted_at=entry.submitted_at or source.submitted_at)

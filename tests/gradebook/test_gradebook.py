@@ -131,3 +131,28 @@ def test_what_is_dropped_leaves_the_best_total():
             for kept in combinations(parts, 5 - drop)
         )
         assert total_of(student, [WeightedGroup(100, parts, drop)], False).points == pytest.approx(100 * best)
+
+
+@pytest.mark.parametrize("names", [("team1", "team2"), ("team_1", "team_2"), ("quillada", "valedi")])
+def test_a_canvas_groups_mark_reaches_each_member_unless_they_handed_in_alone(site, names):
+    roster = "name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_id\n"
+    people = [
+        ("Quill, Ada", "Team 1"),
+        ("Marsh, Bo", "Team 1"),
+        ("Fenn, Cy", "Team 2"),
+        ("Vale, Di", "Team 2"),
+        ("Oak, Ed", ""),
+    ]
+    roster += "".join(f'"{name}",{41 + n},u{n},l{n},A,{group},,\n' for n, (name, group) in enumerate(people))
+    work = {f"in/{names[0]}_41_900_quiz.answers.yaml": sheet(2), f"in/{names[1]}_44_901_quiz.answers.yaml": sheet(1)}
+    book = "Student,ID,Section,Lab (7)\n" + "".join(f'"{name}",{41 + n},A,\n' for n, (name, _) in enumerate(people))
+    write_files(site, {**course("Lab"), **work, "groups.csv": roster, "book.csv": book})
+    is_group = names[0].startswith("team")
+    assert ("If they are groups" in run("grade in --out lab --roster book.csv")) == is_group
+    run("grade in --out lab --roster groups.csv")
+    marks = {"41": "10", "44": "5"} | ({"42": "10", "43": "5"} if is_group else {})
+    run("gradebook lab")
+    assert {row[0]: row[1] for row in rows(site / "gradebook.csv")[1:]} == dict.fromkeys(["42", "43", "45"], "") | marks
+    for options in ("", "--sheet book.csv"):
+        run(f"export lab --to canvas {options}")
+        assert {row[1]: row[5] for row in rows(site / "lab/exports/canvas.csv")[2:]} == marks

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from grader.export.gradebooks.sheet import inert, mark, maximum_in, place
-from grader.export.run import Export, csv_text
+from grader.export.run import Export
 from grader.model.errors import FileError, UserError
+from grader.report.spreadsheet import csv_text
 from grader.report.wording import number
 from grader.roster.csv_table import CsvRow, CsvTable
 from grader.roster.match import Roster
@@ -33,7 +34,11 @@ def write(export: Export) -> None:
 
 
 def _from_ids(export: Export, title: str) -> list[list[str]]:
-    rows = [[*identity(result.student, result.name), number(result.score)] for result in export.final_results()]
+    rows = [
+        [*identity(*member), number(result.score)]
+        for result in export.final_results()
+        for member in export.members(result)
+    ]
     maximum = number(export.example.max_score)
     return [[*HEADER, title], [MAXIMA, "", "", "", "", maximum], *rows]
 

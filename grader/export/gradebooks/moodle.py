@@ -9,10 +9,11 @@ from datetime import datetime, timedelta, timezone
 from msgspec.structs import replace
 
 from grader.export.gradebooks.sheet import Placed, inert, mark, maximum_in, number_in, place
-from grader.export.run import Export, csv_text
+from grader.export.run import Export
 from grader.export.text import out_of, result_notes, who
 from grader.files.results import student_folder
 from grader.model.errors import FileError, UserError
+from grader.report.spreadsheet import csv_text
 from grader.roster.csv_table import CsvTable
 from grader.roster.read import read_roster
 

@@ -27,6 +27,8 @@ class Placed(NamedTuple):
 def place(export: Export, sheet: Roster) -> list[Placed]:
     """The final results, each on its row. One with no row, or which shares its row with another, is left out."""
     results = [replace(result, items=()) for result in export.results()]
+    if not sheet.is_worksheet:  # which lists the groups itself
+        results = [replace(one, student=id, name=name) for one in results for id, name in export.members(one)]
     matches, _ = match(sheet, [(result.student, result.name) for result in results])
     uses = Counter(entry.row.line for entries in matches for entry in entries)
     unmatched = [(result.student, result.name) for result, entries in zip(results, matches, strict=True) if not entries]

@@ -14,7 +14,6 @@ T = TypeVar("T")
 
 BINS = 10
 PAIRS_ON_A_PAGE = 50
-ALIKE = "Alike code"
 
 
 class Spread(Struct):
@@ -40,6 +39,7 @@ class Concern(Struct):
     advice: str
     cases: list[tuple[str, list[StudentRow]]]  # what was said, and of whom
     who: list[StudentRow]
+    links: Sequence[str] = ()  # to each case's evidence, if it has any
 
 
 class Overview(Struct):
@@ -103,10 +103,12 @@ def _concerns(
 ) -> list[Concern]:
     concerns = []
 
-    def note(title: str, status: str, advice: str, cases: list[tuple[str, list[StudentRow]]]) -> None:
+    def note(
+        title: str, status: str, advice: str, cases: list[tuple[str, list[StudentRow]]], links: Sequence[str] = ()
+    ) -> None:
         who = {row.student: row for _, group in cases for row in group}
         if who:
-            concerns.append(Concern(title, status, advice, cases, [who[student] for student in sorted(who)]))
+            concerns.append(Concern(title, status, advice, cases, [who[student] for student in sorted(who)], links))
 
     advice = "Scores that it could not decide are left blank. Fix the cause, then grade again."
     note("The grader failed", "error", advice, _grouped(rows, _failures))
@@ -125,15 +127,14 @@ def _concerns(
     kept = [row for row in rows if row.student not in last_run and row.status != "outdated"]
     note("Not in the last run", "partial", advice, [("", kept)])
     late = _grouped([row for row in rows if row.late], lambda row: [row.late])
-    note("Late", "partial", "An extension goes in the marks file.", late)
+    note("Late", "partial", "An extension, or the time that the work came, goes in the marks file.", late)
     alike = _grouped([row for row in rows if row.digest], lambda row: [row.digest])
     copies = [("", group) for _, group in alike if len(group) > 1]
     note("Identical code", "partial", "A reason to look, not proof of copying.", copies)
     by_id = {row.student: row for row in rows}
     pairs = [(f"{p.item}: {p.share:.0%}", [by_id[who] for who in (p.first, p.second) if who in by_id]) for p in similar]
-    note(
-        ALIKE, "partial", f"A reason to look, not proof of copying. {pairs_page(0)} has each pair side by side.", pairs
-    )
+    advice = f"A reason to look, not proof of copying. {pairs_page(0)} has each pair side by side."
+    note("Alike code", "partial", advice, pairs, [f"{pairs_page(at)}#pair-{at + 1}" for at in range(len(pairs))])
     advice = "Their code could have read the solutions or altered results."
     note("Graded unconfined", "error", advice, [("", [row for row in rows if row.unconfined])])
     return concerns

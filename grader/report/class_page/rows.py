@@ -1,6 +1,6 @@
 """The little that the class page and grades.csv keep of each result."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice
 from typing import Any, Literal, TypeVar
 
@@ -84,8 +84,7 @@ class RowMaker:
             for check in item.checks
             if check.status == "error" and not check.dropped
         ]
-        unsettled = (item for item in result.items if item.pending or not (item.all_passed or item.override))
-        notes = [*result.notes, *[f"{item.id}: {note}" for item in unsettled for note in open_notes(item)]]
+        notes = [*result.notes, *[f"{item.id}: {note}" for item in result.items for note in _costly_notes(item)]]
         return StudentRow(
             student=result.student,
             name=result.name,
@@ -133,6 +132,14 @@ class RowMaker:
     def _share(self, value: T) -> T:
         shared: T = self._shared.setdefault(value, value)
         return shared
+
+
+def _costly_notes(item: Item) -> Sequence[str]:
+    """Those that may have cost points. The student's report has them all."""
+    if not item.notes or (not item.pending and (item.all_passed or item.override)):
+        return ()
+    is_skip_blamed = any("was skipped" in check.message for check in item.checks)
+    return [note for note in open_notes(item) if is_skip_blamed or not note.startswith("Skipped ")]
 
 
 def _wrong_words(check: Check) -> str:

@@ -1,7 +1,5 @@
 """The class as a whole: index.html and grades.csv."""
 
-import csv
-import io
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,9 +10,9 @@ from grader.model.classroom import Classroom
 from grader.model.result import Result
 from grader.report import html, wording
 from grader.report.class_page.item_analysis import ItemStats, analyse
-from grader.report.class_page.overview import ALIKE, Overview, overview, pairs_page
+from grader.report.class_page.overview import Overview, overview
 from grader.report.class_page.rows import ItemOutcome, RowMaker, StudentRow, missing_row
-from grader.report.spreadsheet import cell
+from grader.report.spreadsheet import cell, csv_text
 
 COLUMNS = ("student", "name", "score", "max_score", "pending", "status")
 
@@ -63,14 +61,12 @@ ScoreTable = list[tuple[StudentRow, list[ItemOutcome | None]]]  # each student, 
 
 
 def _grades(items: list[str], table: ScoreTable) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([*COLUMNS, *(f"{item} (item)" if item in COLUMNS else cell(item) for item in items)])
+    lines: list[list[object]] = [[*COLUMNS, *(f"{item} (item)" if item in COLUMNS else cell(item) for item in items)]]
     for row, outcomes in table:
         who = [cell(text.replace("\n", " ")) for text in (row.student, row.name)]
         scores = [outcome.score if outcome else None for outcome in outcomes]
-        writer.writerow([*who, row.score, row.max_score, row.pending, row.status, *scores])
-    return text.getvalue()
+        lines.append([*who, row.score, row.max_score, row.pending, row.status, *scores])
+    return csv_text(lines)
 
 
 def _page(classroom: Classroom, view: Overview, items: list[ItemStats], table: ScoreTable) -> str:
@@ -80,7 +76,6 @@ def _page(classroom: Classroom, view: Overview, items: list[ItemStats], table: S
         "class.html",
         classroom=classroom,
         view=view,
-        evidence_for=lambda concern, at: f"{pairs_page(at)}#pair-{at + 1}" * (concern.title == ALIKE),
         items=items,
         table=[
             (row, Markup(links[row.student]), Markup("".join(map(_score_cell, outcomes)))) for row, outcomes in table

@@ -186,6 +186,8 @@ def test_all_that_needs_attention(tmp_path):
         result(essay(), student="waiting"),
         result(item("ex1", [check("a", "failed")], notes=("Two files.",)), student="messy", notes=("Odd zip.",)),
         result(replace(RIGHT, notes=("Skipped line 9.",)), student="unharmed"),
+        result(item("ex1", [check("a", "failed")], notes=("Skipped line 8.",)), student="wrong anyway"),
+        result(item("ex1", [check("a", "failed", "Line 7 was skipped.")], notes=("Skipped line 7.",)), student="skip"),
         result(RIGHT, student="late", late=Late(penalty=0, reason="When?"), pending=2),
         result(RIGHT, student="free", confinement="none"),
         result(RIGHT, student="fine"),
@@ -194,7 +196,11 @@ def test_all_that_needs_attention(tmp_path):
     assert concerns(summary) == {
         "The grader failed": [("ex1: Crashed.", ["broken"])],
         "Awaiting review": [("The late penalty", ["late"]), ("essay", ["waiting"])],
-        "Problems with the files": [("Odd zip.", ["messy"]), ("ex1: Two files.", ["messy"])],
+        "Problems with the files": [
+            ("Odd zip.", ["messy"]),
+            ("ex1: Two files.", ["messy"]),
+            ("ex1: Skipped line 7.", ["skip"]),
+        ],
         "Nothing handed in": [("", ["gone"])],
         "Late": [("When?", ["late"])],
         "Graded unconfined": [("", ["free"])],
