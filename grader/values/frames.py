@@ -12,7 +12,7 @@ from pandas.api.extensions import ExtensionArray, ExtensionDtype
 from grader.values.compare import Comparison, wrong_kind
 from grader.values.describe import MOST_SHOWN, brief
 from grader.values.scalars import Small
-from grader.values.table import Adapter, add, register
+from grader.values.table import Adapter, add, register, snapshot
 
 _PLAIN_DTYPE = re.compile(r"U?Int\d\d?|Float\d\d|boolean|period\[[\w-]+\]|\w+(\[\w+\])?\[pyarrow\]")
 _LONGEST_INDEX = 1 << 27
@@ -25,6 +25,22 @@ class PandasAdapter(Adapter):
 def _values(column: Any) -> Any:
     """Of a Series or an Index, without a copy."""
     return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+
+
+def _columns(table: Any) -> list[Any]:
+    """The public ways make a Series of each, which costs more than the rest of sending a small table."""
+    return [np.asarray(one) if isinstance(one.dtype, np.dtype) else one for one in table._iter_column_arrays()]
+
+
+def _kept(part: Any) -> Any:
+    """A copy that no change to the table reaches, be it to an index's name or to a list in a cell."""
+    if isinstance(part, pd.Index):
+        return part.copy(deep=True)
+    if type(part) is not np.ndarray:
+        return part.copy() if isinstance(part, ExtensionArray) else snapshot(part)
+    copy = np.fromiter(map(snapshot, part), object, len(part)) if part.dtype.hasobject else part.copy()
+    copy.flags.writeable = part.flags.writeable
+    return copy
 
 
 def _require_array(values: Any) -> Any:
@@ -170,7 +186,7 @@ class Table(PandasAdapter):
     is_mutable = True
 
     def accepts(self, value: Any) -> bool:
-        dtypes = value.dtypes.tolist() if value.ndim == 2 else [value.dtype]
+        dtypes = [column.dtype for column in (_columns(value) if value.ndim == 2 else [value])]
         return all(isinstance(dtype, np.dtype) or ColumnType().accepts(dtype) for dtype in dtypes)
 
     def size(self, value: Any) -> int:
@@ -178,6 +194,9 @@ class Table(PandasAdapter):
 
     def copy(self, value: Any, copy_member: Callable[[Any], Any]) -> Any:
         return value.copy()
+
+    def state(self, value: Any) -> Any:
+        return tuple(map(_kept, self.parts(value)))
 
     def overwrite(self, target: Any, content: Any) -> None:
         self.kinds[0].__init__(target, content.copy())  # type: ignore[misc]
@@ -214,7 +233,7 @@ class DataFrame(Table):
     name, kinds = "pandas.DataFrame", (pd.DataFrame,)
 
     def parts(self, value: Any) -> Sequence[Any]:
-        return value.attrs or None, value.columns, value.index, *(_values(column) for _, column in value.items())
+        return value.attrs or None, value.columns, value.index, *_columns(value)
 
     def build(self, *parts: Any) -> Any:
         attrs, columns, index, *arrays = parts

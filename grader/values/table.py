@@ -211,7 +211,8 @@ def identical(first: Any, second: Any) -> bool:
         mine, theirs = adapter.memory(first), adapter.memory(second)
         if (mine.dtype, mine.shape) != (theirs.dtype, theirs.shape):
             return False
-        if not (all(map(identical, mine.flat, theirs.flat)) if mine.dtype.hasobject else same_bytes(mine, theirs)):
+        # The bytes of an array of objects are their addresses.
+        if not (same_bytes(mine, theirs) or (mine.dtype.hasobject and all(map(identical, mine.flat, theirs.flat)))):
             return False
     my_parts, their_parts = map(adapter.members if adapter.is_container else adapter.parts, (first, second))
     return len(my_parts) == len(their_parts) and all(map(identical, my_parts, their_parts))
