@@ -22,7 +22,7 @@ from grader.model.result import Check, Diagnosis, Item, Response, Result
 S = TypeVar("S", bound=Struct)
 
 WITHHELD = "This check always uses the same inputs, so its details are shown after the deadline."
-RAN_AFTER_FIXED = "This check ran after one whose inputs are secret, so its details are shown after the deadline."
+RAN_AFTER_FIXED = "This check may have run after one with secret inputs, so its details are shown after the deadline."
 MAY_BE_LATE = "This work is late, or may be. Any penalty is shown with your mark."
 
 # Faults whose hint is a fixed sentence about the function.
