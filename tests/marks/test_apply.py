@@ -178,5 +178,6 @@ def test_an_absent_or_empty_file_holds_no_marks(tmp_path):
 @pytest.mark.parametrize("page", ["marks.md", "instructors.md"])
 def test_the_manual_shows_a_marks_file_that_loads(tmp_path, page):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    marks = marks_of(tmp_path, text.split("```yaml")[1].split("```")[0])
+    examples = (block.split("```")[0] for block in text.split("```yaml")[1:])
+    *_, marks = (marks_of(tmp_path, example) for example in examples if "overrides:" in example)
     assert all((marks.overrides, marks.extensions, marks.submitted, marks.dropped))
