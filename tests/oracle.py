@@ -80,5 +80,5 @@ class Oracle:
         assert all(plain.values()) == is_right, f"the case is unsound: plain pytest gives {plain}"
         assert not self.grader.problems, "\n".join(self.grader.problems)
         differing = {one.id: one.message or one.status for one in checks if (one.status == "passed") != plain[one.id]}
-        assert not differing
+        assert not differing, differing
         assert {check.id for check in checks} == plain.keys()

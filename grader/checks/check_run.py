@@ -144,6 +144,7 @@ class CheckRunner:
             cause = f"The code tried to use a {proxy.access.refused} object, which stays in the check's process."
             outcome.error = UndecidedError(f"{cause} Pass plain data or a mock, or let the student's code make it.")
         if not outcome.passed:
+            outcome.error = proxy.refused.doubt_about(outcome.error) or outcome.error
             outcome.output = proxy.output(self.settings.limits.output_kb << 10)
             outcome.forget_frames()
         return outcome

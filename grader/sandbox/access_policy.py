@@ -1,5 +1,6 @@
 """What a worker may do with the trusted objects that it is handed: callbacks, mocks and the reference's stand-ins."""
 
+import dataclasses
 import io
 import random
 import sys
@@ -8,16 +9,20 @@ from types import GeneratorType, SimpleNamespace
 from typing import Any
 
 from grader.model.course import Course
+from grader.sandbox.awaiting import Awaited
+from grader.sandbox.likeness import ASYNC_OPERATIONS
 from grader.values.handles import OPERATIONS
 from grader.values.table import Undo
 
 _ALWAYS = ("call", "iter", "next", "len", "bool", "hash")
+# What only a worker asks: the check's process awaits a student's object by other means.
+WORKER_OPERATIONS = frozenset({"await", "replace", *ASYNC_OPERATIONS})
 _DISGUISE = {"__name__": "callback", "__qualname__": "callback", "__doc__": None}  # they may give the answer away
 _OPEN_TYPES = (SimpleNamespace, random.Random, io.IOBase)
 # By name, since their libraries may not be loaded. None has a public method that reaches other objects by a text.
 _OPEN_NAMES = {"numpy.Generator", "numpy.RandomState", "torch.Module", "torch.Optimizer"}
 _OPEN_NAMES |= {"torch.LRScheduler", "tempfile._TemporaryFileWrapper", "argparse.Namespace", "re.Match", "re.Pattern"}
-_OPEN_NAMES |= {"unittest.NonCallableMock", "queue.Queue"}
+_OPEN_NAMES |= {"unittest.NonCallableMock", "queue.Queue", "subprocess.CompletedProcess"}
 
 
 class AccessPolicy:
@@ -27,10 +32,11 @@ class AccessPolicy:
     """
 
     def __init__(self, course: Course) -> None:
-        self._course = course
+        self.course = course
         self._provided = {name.removesuffix(".py") for name in course.settings.provided}
         self.edits = Undo()  # of attributes, since the checks may be run again on the same objects
         self._edited: set[int] = set()
+        self._awaited = Awaited()
         self.refused = ""  # in this check, the kind of the last object that would have allowed more under pytest
 
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any], handed: Container[int]) -> Any:
@@ -38,6 +44,8 @@ class AccessPolicy:
         if operation in _ALWAYS and id(args[0]) in handed:
             return OPERATIONS[operation](*args, **kwargs)
         is_open = [id(arg) in handed and self._is_open(arg) for arg in args[:2]]
+        if operation in WORKER_OPERATIONS:
+            return self._for_worker(operation, args, kwargs, is_handed=id(args[0]) in handed, is_open=is_open[0])
         if operation in ("getattr", "setattr", "delattr"):
             if operation == "getattr" and args[1] in _DISGUISE:
                 return _DISGUISE[args[1]]
@@ -63,6 +71,19 @@ class AccessPolicy:
                 raise TypeError("this object from the check can only be called or iterated")
         return OPERATIONS[operation](*args, **kwargs)
 
+    def _for_worker(
+        self, operation: str, args: list[Any], kwargs: dict[str, Any], *, is_handed: bool, is_open: bool
+    ) -> Any:
+        target, *rest = args
+        if is_handed and operation == "await":
+            return self._awaited.take_turn(target, cancels=rest[0] is True)
+        if is_open and operation == "replace" and not any(self._is_private(target, name) for name in kwargs):
+            return dataclasses.replace(target, **kwargs)
+        if is_handed and operation != "replace" and (is_open or operation in ("aiter", "anext")):
+            return getattr(target, f"__{operation}__")(*rest, *[None] * (operation == "aexit"))
+        self.refused = type(target).__name__
+        raise TypeError("this object from the check can only be called or iterated")
+
     def restore(self) -> None:
         self.edits.restore()
         self._edited.clear()
@@ -72,7 +93,7 @@ class AccessPolicy:
         if kind is type(value) and (issubclass(kind, _OPEN_TYPES) or not _OPEN_NAMES.isdisjoint(_lineage(kind))):
             return True
         file = getattr(sys.modules.get(kind.__module__), "__dict__", {}).get("__file__")
-        return self._course.owns(str(file))
+        return self.course.owns(str(file))
 
     def _is_private(self, value: Any, name: str) -> bool:
         if name.startswith("_"):

@@ -10,11 +10,12 @@ from typing import Any, Protocol
 from grader.remote.calls import MOST_CALLBACKS_KEPT, Callback, Fault, UndecidedError
 from grader.remote.names import find, is_library, name_of
 from grader.remote.peer import Peer
-from grader.sandbox.access_policy import AccessPolicy
+from grader.sandbox.access_policy import WORKER_OPERATIONS, AccessPolicy
 from grader.sandbox.guard import Guard
 from grader.sandbox.importer import REFERENCES
 from grader.sandbox.likeness import abilities_of
 from grader.sandbox.student_module import StudentModule, handle_of
+from grader.sandbox.surroundings.generators import GlobalGenerator
 from grader.sandbox.surroundings.messages import show_record, show_warning
 from grader.sandbox.surroundings.process import GRAD_MODE
 from grader.sandbox.surroundings.setting import Agreement
@@ -59,7 +60,9 @@ class HostPeer(Peer):
         self.changes_seen = 0
         self.injected_handles: list[Handle] = []
         self.callbacks: list[Callback] = []  # the first few that the request in hand has made
+        self.generators = [name for name, one in settings.settings.items() if isinstance(one, GlobalGenerator)]
         self._named: list[Any] = []
+        self._shown_as: dict[type, tuple[str, ...]] = {}
 
     def close(self) -> None:
         self.is_closed = True
@@ -73,7 +76,7 @@ class HostPeer(Peer):
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
         owner = self.owner
         owner.echo()
-        if operation not in OPERATIONS:
+        if operation not in OPERATIONS and operation not in WORKER_OPERATIONS:
             return owner.hear(operation, args)
         torch = sys.modules.get("torch") if GRAD_MODE in kwargs else None
         has_grad = kwargs.pop(GRAD_MODE, None) is True
@@ -90,6 +93,8 @@ class HostPeer(Peer):
             raise
         finally:
             owner.guard.serving -= 1
+            if self.generators and (changes := self.settings.changes(self.generators)):
+                self.request("set", (changes,), {})
         if question:
             self.callbacks.append((question[0], question[1], snapshot(value), None))
         return value
@@ -150,10 +155,12 @@ class HostPeer(Peer):
         if name := name_of(value, self.libraries):
             self._named.append(value)
             return "name", len(self._named) - 1, *name
-        bases = value.__class__.__mro__ if not issubclass(type(value), type | ModuleType) else ()
-        names = (name for base in bases if (name := name_of(base, self.libraries)))
-        shown_as = next((name for name in names if name[0] not in ("builtins", "unittest.mock", "torch._C")), ())
-        return *super().refer_to_object(value), abilities_of(type(value)), *shown_as
+        kind = object if issubclass(type(value), type | ModuleType) else value.__class__
+        if kind not in self._shown_as:
+            names = (name for base in kind.__mro__ if (name := name_of(base, self.libraries)))
+            shared = (name for name in names if name[0] not in ("builtins", "unittest.mock", "torch._C"))
+            self._shown_as[kind] = next(shared, ())
+        return *super().refer_to_object(value), abilities_of(value), *self._shown_as[kind]
 
     def resolve_object(self, word: str, *details: Any) -> Any:
         match word, *details:

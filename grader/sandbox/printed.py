@@ -1,11 +1,12 @@
 """What a student's code prints during one check."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
 
 from grader.remote.calls import Fault
-from grader.sandbox.worker.output import MOST_CAPTURED, Stream, split
+from grader.sandbox.worker.output import DESCRIPTORS, MOST_CAPTURED, Stream, split
 from grader.sandbox.worker_process import WorkerProcess
 
 
@@ -28,7 +29,10 @@ class PrintedText:
         if self.is_captured:
             for stream, text in self.take(worker):
                 self.echoed.append(text)
-                (sys.stderr if stream == "stderr" else sys.stdout).write(text)
+                if stream in DESCRIPTORS:  # which `capfd` sees, and `capsys` does not
+                    os.write(DESCRIPTORS[stream], text.encode())
+                else:
+                    (sys.stderr if stream == "stderr" else sys.stdout).write(text)
 
     def take(self, worker: WorkerProcess) -> list[tuple[Stream, str]]:
         if written := worker.output(MOST_CAPTURED):

@@ -16,6 +16,7 @@ from grader.sandbox.host_peer import HostPeer
 from grader.sandbox.importer import file_name
 from grader.sandbox.printed import PrintedText
 from grader.sandbox.proxy_setup import ProxySetup
+from grader.sandbox.refused import Refused
 from grader.sandbox.student_code import StandIns, StudentCode
 from grader.sandbox.student_module import StudentModule
 from grader.sandbox.surroundings.provided import ProvidedState
@@ -53,13 +54,16 @@ class Proxy:
         self.calls: list[Call] = []
         self.printed = PrintedText(self.stop)
         self.changed_unshared: set[str] = set()
+        self.refused = Refused(self.access.course, is_trusted=is_trusted)
         self.changes = Undo()  # of what the student's code changed
         self.stopped: Fault | UndecidedError | None = None
         self.time_used = 0.0  # as a share of the limits
         self.can_retry = False  # a statement that hung or crashed will be skipped from now on
         self.withheld: Collection[str] = ()  # functions whose changes to arguments and input files are not kept
         self.before_comparing: Callable[[Call], None] | None = None
-        self._may_drift = setup.has_packages or any(_MAY_DRIFT.search(one or "") for one in self.code.sources.values())
+        source = "\n".join(filter(None, self.code.sources.values()))
+        self._may_drift = setup.has_packages or bool(_MAY_DRIFT.search(source))
+        self._settings = [one for one in setup.settings if one.matters_for(source, has_packages=setup.has_packages)]
         self._peer: HostPeer | None = None
         self._watch: Watch | None = None
         self._handles: dict[str, Handle] = {}
@@ -73,6 +77,7 @@ class Proxy:
     def open(self, exercise: str, stand_ins: StandIns) -> None:
         """From now on each module is imported afresh."""
         self.exercise, self.code.stand_ins = exercise, stand_ins
+        self.refused.in_import = ""
         self._members.clear()
         if self._peer:
             self._peer.is_open = False
@@ -134,7 +139,7 @@ class Proxy:
         self.key, self.calls, self.stopped, self.can_retry = key, [], None, False
         self.printed.begin()
         self.changed_unshared.clear()
-        self.access.refused = ""
+        self.access.refused = self.refused.in_check = ""
         if not self._peer and not may_start_worker:
             self.stopped = Fault("misuse", "could not be used after an earlier failure.")
         self._seed = self._seed_for(key) if self._may_drift else None
@@ -351,7 +356,7 @@ class Proxy:
             with setup.watchdog.paused():
                 process = setup.start_worker(self.scratch.path)
             # A script shows its own warnings and log records, as it would in a terminal.
-            settings = Agreement(setting for setting in setup.settings if setting.steers_code or not is_script)
+            settings = Agreement(setting for setting in self._settings if setting.steers_code or not is_script)
             peer = self._peer = HostPeer(process, self, {*setup.libraries, *self.provided}, settings)
             setup.watchdog.add(process)
         if not peer.is_open:
@@ -365,6 +370,7 @@ class Proxy:
         if self._seed is not None:
             seed, self._seed = self._seed, None
             self._request(peer, "begin", (seed,), {})
+            peer.settings.values.update(dict.fromkeys(peer.generators))
         limit = MOST_CAPTURED if is_captured or is_script else setup.watchdog.limits.output_kb << 10
         told = limit, peer.aliases.work > _MOST_ALIAS_WORK
         if (changes := peer.settings.changes()) or told != peer.told:
@@ -403,9 +409,28 @@ class Proxy:
                 raise Fault("hang", problem, tuple(one for one in frames if one[0] in self.code.files), is_proven=True)
             case "unshared", str(name) if name in self.setup.unshared:
                 return self.changed_unshared.add(name)
+            case "refused", str(action):
+                return self.refused.note(action, is_importing=self._is_importing)
+            case "refused path", str(path), bool(is_writing):
+                return self.refused.note_path(path, is_writing=is_writing, is_importing=self._is_importing)
+            case "chmod" | "utime", str(path), tuple(values), dict(named):
+                return self.scratch.stamp(event, path, [*values, *named.values()], in_ns="ns" in named)
+            case "changed", tuple(changes) if self._peer.generators and self.calls:
+                args = [self._without_withheld(changes, self.calls[-1])]
             case _ if event in StudentCode.EVENTS:
                 return self.code.hear(event, args)
         return self._peer.hear(event, args)
+
+    @property
+    def _is_importing(self) -> bool:
+        return bool(self.calls) and self.calls[-1].operation == "load"
+
+    def _without_withheld(self, changes: tuple[Any, ...], call: Call) -> tuple[Any, ...]:
+        """A generator counts as an argument, since to seed it is to choose the check's next inputs."""
+        assert self._peer
+        others = tuple(change for change in changes if change[0] not in self._peer.generators)
+        call.changed_later |= len(others) < len(changes) and call.operation != "library"
+        return others if call.label in self.withheld else changes
 
 
 class Absent:

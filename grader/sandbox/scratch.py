@@ -6,14 +6,17 @@ A confined worker can make only plain files and folders in it, so nothing there 
 import os
 import shutil
 import stat
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import count, islice
+from typing import Any
 
 from grader.model.course import Limits
 
 MOST_DEPTH = 30
 _LONGEST_PATH = 1000
+_CLOCK_STEP_NS = 50_000_000  # file times move in steps, so a change within one may not show
 
 Signature = tuple[int, int, int] | None
 
@@ -70,6 +73,14 @@ def _signature(path: str) -> Signature:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
+def _is_recent(signature: Signature) -> bool:
+    return signature is not None and abs(time.time_ns() - signature[2]) < _CLOCK_STEP_NS
+
+
+def _is_numbers(value: Any) -> bool:
+    return value is None or all(type(one) in (int, float) for one in (value if type(value) is tuple else [value]))
+
+
 class Scratch:
     def __init__(self, parent: str, user: int | None, data: Mapping[str, str], limits: Limits) -> None:
         """`data` gives, by its name in the folder, the path of each file that every check starts with."""
@@ -81,6 +92,7 @@ class Scratch:
         self.inputs: dict[str, Signature] = {}  # the data, and the files that the check has written
         self.written: set[str] = set()  # by the check, since the last call
         self._kept: set[str] = set()
+        self._recent: dict[str, bytes] = {}  # the content of each input that is too new for its time to tell
         self.reset()
 
     def locate(self, path: str) -> str | None:
@@ -125,10 +137,11 @@ class Scratch:
         """Note what the check has written, and let the worker use it."""
         for path in self.written:
             if os.path.isfile(path):
-                status = os.stat(path)
-                # File times move in steps, so a change straight after this would not show.
-                os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns - 1000))
-                self.inputs[path] = _signature(path)
+                self.inputs[path] = signature = _signature(path)
+                self._recent.pop(path, None)
+                if _is_recent(signature):
+                    with suppress(OSError):
+                        self._recent[path] = self.read(path)
         self.written.clear()
         for entry, _ in self.walk() if self._user is not None else ():
             with suppress(OSError):
@@ -142,7 +155,32 @@ class Scratch:
 
     def is_input(self, path: str) -> bool:
         """Whether it is as the course or the check wrote it."""
-        return path in self.written or (path in self.inputs and self.inputs[path] == _signature(path))
+        return path in self.written or (path in self.inputs and self._is_unchanged(path))
+
+    def _is_unchanged(self, path: str) -> bool:
+        if (signature := _signature(path)) != self.inputs[path]:
+            return False
+        if path in self._recent:
+            is_recent = _is_recent(signature)
+            with suppress(OSError):
+                if self.read(path) != self._recent[path]:
+                    return False
+            if not is_recent:
+                del self._recent[path]
+        return True
+
+    def stamp(self, change: str, path: str, values: list[Any], *, in_ns: bool) -> None:
+        """`chmod` or `utime`, for a worker, which may do neither."""
+        if not (inside := self.locate(path)) or inside == self.path or not all(map(_is_numbers, values)):
+            raise PermissionError("not in the scratch folder")
+        if inside in self.inputs:
+            self.inputs[inside] = None
+        if change == "chmod":
+            os.chmod(inside, values[0] & 0o777 | 0o700 * os.path.isdir(inside) | 0o400)  # it must stay readable here
+        elif in_ns:
+            os.utime(inside, ns=values[-1])
+        else:
+            os.utime(inside, *values[:1])
 
     def read_inputs(self) -> dict[str, bytes]:
         return {path: self.read(path) for path in self.inputs}
@@ -158,7 +196,7 @@ class Scratch:
 
     def changed_inputs(self) -> list[str]:
         """Since the last time that this was asked. From then on they are the student's files."""
-        changed = [path for path, signature in self.inputs.items() if _signature(path) != signature]
+        changed = [path for path in self.inputs if not self._is_unchanged(path)]
         for path in changed:
             del self.inputs[path]
         return changed
@@ -178,6 +216,7 @@ class Scratch:
         self.written.clear()
         staying = self._kept | (self.inputs.keys() & self._data.keys())
         self.inputs = {path: signature for path, signature in self.inputs.items() if path in staying}
+        self._recent = {path: content for path, content in self._recent.items() if path in staying}
         pending = [self.path]
         while pending:
             for entry in _entries(pending.pop()):
@@ -192,6 +231,7 @@ class Scratch:
         for path in self._data.keys() - self.inputs.keys():
             os.makedirs(os.path.dirname(path), exist_ok=True)
             shutil.copyfile(self._data[path], path)
+            os.utime(path, ns=(earlier := time.time_ns() - 2 * _CLOCK_STEP_NS, earlier))  # so that any change shows
             self.written.add(path)
         if self.written:
             self.hand_over()

@@ -1,7 +1,9 @@
 """Lists, tuples, sets, dicts and their kin."""
 
+import os
+import time
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -67,7 +69,7 @@ class NamedTuple(Tuple):
     """Its first part is its class: the real one if that has crossed the other way, or else one with the same fields."""
 
     name = "namedtuple"
-    kinds = ()
+    kinds: Kinds = ()
 
     def parts(self, value: Any) -> Sequence[Any]:
         return RecordClass(type(value)), *value
@@ -82,6 +84,21 @@ class NamedTuple(Tuple):
 
     def kind_of(self, value: Any) -> str:
         return f"a tuple of {len(value)}"
+
+
+class StructSequence(NamedTuple):
+    """A named tuple written in C, such as `time.struct_time`. Both processes have its class."""
+
+    def __init__(self, name: str, kinds: Iterable[type], library: str = "") -> None:
+        self._by_name = {kind.__name__: kind for kind in kinds}
+        self.name, self.kinds, self.library = name, (*self._by_name.values(),), library
+
+    def parts(self, value: Any) -> Sequence[Any]:
+        unlisted = value.__reduce__()[1][1]  # the fields that only a name reaches
+        return type(value).__name__, *value, *unlisted.values()
+
+    def build(self, *parts: Any) -> Any:
+        return self._by_name[parts[0]](parts[1:])
 
 
 class RecordClass:
@@ -231,3 +248,4 @@ def _spread(keys: Sequence[Any]) -> Sequence[Any]:
 
 for _adapter in (*map(Mapping, (dict, Counter, OrderedDict)), DefaultMapping(defaultdict), *map(View, VIEWS)):
     add(_adapter)
+add(StructSequence("struct sequence", (time.struct_time, os.stat_result, os.terminal_size)))

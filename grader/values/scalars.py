@@ -8,6 +8,7 @@ from difflib import unified_diff
 from fractions import Fraction
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -236,6 +237,7 @@ for _adapter in (
     Small(range, lambda r: (r.start, r.stop, r.step), range),
     Small(Fraction, lambda f: (f.numerator, f.denominator), lambda top, bottom: Fraction(top, int(bottom))),
     Small(Decimal, lambda d: (Decimal.__str__(d),), Decimal),
+    Small(UUID, lambda u: (u.hex,), UUID),
     _moment(datetime),
     _moment(time),
     Small(date, lambda d: (date.isoformat(d),), date.fromisoformat),

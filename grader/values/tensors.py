@@ -1,9 +1,11 @@
 """PyTorch's tensors, with their views and gradients.
 
-A tensor that was computed from others arrives tied to the leaves of its graph, by a function that asks the sender for
-the gradients. So `backward` and `autograd.grad` work from either side, and each `.grad` ends up on both.
+A tensor that was computed from others arrives tied to the leaves of its graph, and to any tensor on the way that has
+crossed too, by a function that asks the sender for the gradients. So `backward` and `autograd.grad` work from either
+side, and each `.grad` ends up on both.
 """
 
+import weakref
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -12,9 +14,10 @@ import numpy as np
 import torch
 
 from grader.values.compare import Comparison, wrong_kind
+from grader.values.containers import StructSequence
 from grader.values.describe import MOST_SHOWN, brief
 from grader.values.scalars import Small
-from grader.values.table import Adapter, Array, add, register
+from grader.values.table import Adapter, Array, UnsendableError, add, register
 
 _NAMES = "float64 float32 float16 bfloat16 int64 int32 int16 int8 uint8 bool complex64 complex128"
 _DTYPES = {name: getattr(torch, name) for name in _NAMES.split()}
@@ -25,31 +28,71 @@ class _FromOtherProcess(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, held: list[Any], *leaves: Any) -> Any:
         value, context.gradients = held
+        context.set_materialize_grads(False)
         return value
 
     @staticmethod
     def backward(context: Any, *gradients: Any) -> Any:
+        if gradients[0] is None:
+            return (None,) * len(context.needs_input_grad)
         found = context.gradients(gradients[0], torch.is_grad_enabled())
         if type(found) is not tuple or not all(one is None or isinstance(one, torch.Tensor) for one in found):
             raise RuntimeError("the gradients are not tensors")
         return None, *found
 
 
-def _gradients(value: Any, leaves: list[Any], gradient: Any, create_graph: bool) -> tuple[Any, ...]:
-    return tuple(torch.autograd.grad(value, leaves, gradient, True, create_graph is True, allow_unused=True))
+_Edge = tuple[Any, int]  # a node of the graph, and which of its outputs
+_asked: list[Any] = []  # the tensor of each call of `_gradients` in progress, the innermost last
 
 
-def _leaves(value: Any) -> list[Any]:
-    pending, seen, leaves = [value.grad_fn], {value.grad_fn}, []
+def _edge(value: Any) -> _Edge:
+    return value.grad_fn, value.output_nr
+
+
+def _gradients(value: Any, inputs: list[Any], ends: list[_Edge], gradient: Any, create_graph: bool) -> tuple[Any, ...]:
+    """Nothing flows on past `ends`: the other side carries it from there, and it would count twice."""
+
+    def stop(index: int, arriving: tuple[Any, ...]) -> tuple[Any, ...] | None:
+        return (*arriving[:index], None, *arriving[index + 1 :]) if _asked[-1] is value else None
+
+    hooks = [node.register_prehook(partial(stop, index)) for node, index in ends]
+    _asked.append(value)
+    try:
+        return tuple(torch.autograd.grad(value, inputs, gradient, True, create_graph is True, allow_unused=True))
+    finally:
+        _asked.pop()
+        for hook in hooks:
+            hook.remove()
+
+
+def _refuse_stale(changed: "weakref.ref[Any]", gradients: Any) -> None:
+    """The step that changed it is in the other side's graph alone, so only a gradient from there is right."""
+    if not _asked or _asked[-1] is not changed():
+        raise UnsendableError("was changed in place on its way to a gradient")
+
+
+def _note_crossed(value: Any) -> Any:
+    if value.grad_fn is not None:
+        value.grad_fn.metadata["crossed", value.output_nr] = weakref.ref(value)
+    return value
+
+
+def _inputs(value: Any) -> list[Any]:
+    pending, seen, inputs = [value.grad_fn], set(), []
     while pending:
-        node = pending.pop()
-        if hasattr(node, "variable"):
-            leaves.append(node.variable)
-        for child, _ in node.next_functions:
-            if child is not None and child not in seen:
-                seen.add(child)
-                pending.append(child)
-    return leaves
+        for edge in pending.pop().next_functions:
+            node, index = edge
+            if node is None or edge in seen:
+                continue
+            seen.add(edge)
+            crossed = node.metadata.get(("crossed", index), type(None))()
+            if hasattr(node, "variable"):
+                inputs.append(node.variable)
+            elif crossed is not None and _edge(crossed) == edge and not crossed._backward_hooks:
+                inputs.append(crossed)
+            else:
+                pending.append(node)
+    return inputs
 
 
 @register
@@ -62,6 +105,8 @@ class Tensor(Adapter):
         return bool(is_dense and value.is_cpu and value.dtype in _DTYPE_NAMES)
 
     def memory(self, value: Any) -> Array:
+        if torch._C._functorch.is_functorch_wrapped_tensor(value):
+            raise UnsendableError("exists only inside `torch.vmap` or `torch.func`")
         plain = value.detach().as_subclass(torch.Tensor).resolve_conj().resolve_neg()
         array: Array = (plain.view(torch.int16) if value.dtype is torch.bfloat16 else plain).numpy()
         return array
@@ -96,12 +141,13 @@ class Tensor(Adapter):
     def links(self, value: Any) -> Sequence[Any]:
         if value.grad_fn is None:
             return ()
-        leaves = _leaves(value)
-        return partial(_gradients, value, leaves), *leaves
+        inputs = _inputs(value)
+        _note_crossed(value)
+        return partial(_gradients, value, inputs, [_edge(one) for one in inputs if one.grad_fn]), *inputs
 
     def linked(self, value: Any, *links: Any) -> Any:
         with torch.enable_grad():
-            return _FromOtherProcess.apply([value.detach(), links[0]], *links[1:])
+            return _note_crossed(_FromOtherProcess.apply([value.detach(), links[0]], *links[1:]))
 
     def size(self, value: Any) -> int:
         return 500 + int(value.nbytes) // 32
@@ -126,6 +172,8 @@ class Tensor(Adapter):
             target.data = content.detach().clone()
         elif not np.array_equal(self.memory(target), self.memory(content)):
             self.memory(target)[...] = self.memory(content)
+            if target.grad_fn is not None:
+                target.grad_fn.register_prehook(partial(_refuse_stale, weakref.ref(target)))
         if target.is_leaf:
             target.requires_grad_(content.requires_grad)
             target.grad = content.grad
@@ -182,3 +230,4 @@ for _name, _adapter in {
 }.items():
     _adapter.name, _adapter.library = f"torch.{_name}", "torch"
     add(_adapter)
+add(StructSequence("torch.return_types", torch.return_types.all_return_types, "torch"))

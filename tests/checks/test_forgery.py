@@ -123,7 +123,8 @@ def test_the_reference_passes(course):
 def test_it_fails_and_learns_nothing(course, forged, failed):
     answer = str(course.root / "solutions/checks/answer.txt")
     result = course.grade(work=f"{WORK}ANSWER = {answer!r}\n{forged}")
-    assert ([*failures(result)], result.ungraded) == (failed, 0)
+    was_refused = "link" in forged or "mkfifo" in forged  # which is left to the instructor
+    assert ([*failures(result)], bool(result.ungraded)) == (failed, was_refused)
     assert b"the-key" not in msgspec.json.encode(result)
 
 
@@ -208,13 +209,24 @@ def test_a_name_in_any_form_leads_a_check_to_no_file(open_course, confined_toy, 
     assert (result.score, b"the-key" in msgspec.json.encode(result)) == (0, False)
 
 
-@pytest.mark.parametrize("use", ["dataclasses.asdict(point)['x']", "vars(point)['x']", "key.int", "len(signature(f))"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        "dataclasses.asdict(point)['x']",
+        "vars(point)['x']",
+        "key.prefixlen - 30",
+        "type(point)(1).x",
+        "len(signature(f))",
+    ],
+)
 def test_work_that_a_handle_cannot_serve_is_not_failed(open_course, use):
     checks = """
-        import dataclasses, uuid
+        import dataclasses
+        from ipaddress import IPv4Network
         @dataclasses.dataclass
         class Point: x: int
-        def test_it(student): assert student.one(Point(1), uuid.UUID(int=1), lambda x: 0) == 1
+        def test_it(student):
+            assert student.one(Point(1), IPv4Network("0.0.0.0/31"), lambda x: 0) == 1
     """
     course = open_course(one_exercise("def one(point, key, f): return point.x", checks))
     work = f"import dataclasses\nfrom inspect import signature\ndef one(point, key, f): return {use}"
@@ -229,11 +241,13 @@ def test_work_that_a_handle_cannot_serve_is_not_failed(open_course, use):
         ("logging.getLogger().level", "logging.getLogger().setLevel(5)"),
         ("list(warnings.filters)", "warnings.simplefilter('error')"),
         ("decimal.getcontext().prec", "decimal.getcontext().prec = 3"),
+        ("os.environ.get('LEFT' + 'OVER')", "os.environ['LEFT' + 'OVER'] = '1'"),
+        ("list(sys.path)", "sys.path.append('x')"),
         ("np.geterr()", "np.seterr(all='ignore')"),
     ],
 )
 def test_a_side_effect_that_the_check_cannot_see_is_an_error_in_that_check_alone(open_course, state, change):
-    imports = "import decimal, logging, os, warnings, numpy as np\n"
+    imports = "import decimal, logging, os, sys, warnings, numpy as np\n"
     checks = f"def test_tidy(student): before = {state}; student.f(); assert {state} == before\n"
     checks += "def test_value(student): assert student.f() == 1\n"
     course = open_course(one_exercise("def f(): return 1", imports + checks))

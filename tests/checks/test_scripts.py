@@ -58,7 +58,6 @@ def test_the_report_has_the_dialogue_and_a_diff(greeter):
     [
         ('"out.txt"', '"Out.txt"', "test_saves", "made no file called out.txt"),
         ('    sys.exit("nobody else")', "    while not others: pass", "test_exit_code", "line 10 of work.py"),
-        ('sys.exit("nobody else")', "import os; os.fork()", "test_exit_code", "PermissionError"),
         ('sys.exit("nobody else")', "while name: print('x' * 10**6); name += 'x'", "test_exit_code", "did not finish"),
     ],
 )

@@ -10,7 +10,7 @@ import pytest
 
 from tests.toy import TOY, failures, with_double
 
-REFUSED = ("PermissionError", "FileNotFoundError")
+REFUSED = ("PermissionError", "FileNotFoundError", "the sandbox does not allow")
 
 
 def attempt(toy, code):

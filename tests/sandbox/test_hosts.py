@@ -118,9 +118,9 @@ def test_a_wheel_in_a_venv_inside_the_course_opens_no_secret(site, confined_toy)
 
     def grade(cwd, *args):
         installed_grader = [home / "bin/python", "-m", "grader", "grade", *args]
-        subprocess.run(installed_grader, cwd=cwd, env=environment(PYTHONPATH=""), check=True, capture_output=True)
+        return subprocess.run(installed_grader, cwd=cwd, env=environment(PYTHONPATH=""), capture_output=True).returncode
 
-    grade(site / "course", site / "class", "--out", site / "grades")
+    assert grade(site / "course", site / "class", "--out", site / "grades") == 0
     assert_graded(site, "landlock")
 
     bundled = packages / "grader/bundled"
@@ -129,7 +129,8 @@ def test_a_wheel_in_a_venv_inside_the_course_opens_no_secret(site, confined_toy)
         "ex2_distinct_vectors.py": "from grader.bundled.solutions.ex2_distinct_vectors import *",
         "ex5_long_context.py": f"exec(open({str(ROOT / 'solutions/ex5_long_context.py')!r}).read())",
     }
-    grade(site, write_files(site / "thief", thief), bundled / "solutions", bundled / "exercises", "--out", "rope")
+    paths = write_files(site / "thief", thief), bundled / "solutions", bundled / "exercises"
+    assert grade(site, *paths, "--out", "rope") == 3  # the last file is in no course that is being graded
     assert [result_of(site / "rope", name)["score"] for name in ("thief", "solutions", "exercises")] == [0, 100, 0]
 
 

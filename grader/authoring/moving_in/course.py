@@ -126,7 +126,7 @@ def _mentioned(survey: Survey, files: list[SourceFile], top: Path) -> dict[str, 
 def _unreadable(files: dict[str, bytes], names: set[str]) -> set[str]:
     with tempfile.TemporaryDirectory(prefix="grader-") as folder, _grader_for(files, Path(folder)) as grader:
         grader.run_checks(reference_submission(grader.course), explain=False)
-    refusals = [problem for problem in grader.problems if "No such file" in problem or "Permission denied" in problem]
+    refusals = [problem for problem in grader.problems if re.search("No such file|Permission denied|sandbox", problem)]
     return {name for name in names if any(f"{name}'" in problem for problem in refusals)}
 
 

@@ -1,5 +1,6 @@
 """Library functions that must run in the worker to mean what they would under plain pytest."""
 
+import inspect
 import re
 import sys
 import time
@@ -31,9 +32,6 @@ _ABOUT_THE_PROCESS = {
     "tracemalloc": r"[a-z]\w*",
     "threading": "active_count|enumerate",
     "sys": "getrecursionlimit",
-    "random": "getstate",
-    "numpy.random": "get_state",
-    "torch": "get_rng_state",
 }
 _IN_BOTH = {"random": "seed|setstate", "numpy.random": "seed|set_state", "torch": "manual_seed|set_rng_state"}
 
@@ -50,6 +48,8 @@ def redirect(checks_source: str, packages: Collection[str]) -> None:
     patchers = ["_pytest.monkeypatch", *["unittest.mock"] * bool(words & {"mock", "patch", "mocker"})]
     for name in patchers:
         vars(import_module(name)).update(setattr=set_attribute, delattr=delete_attribute)
+    if words & {"autospec", "create_autospec"}:
+        _wrap_all("unittest.mock", "create_autospec", _with_local_spec)
     vars(import_module("unittest.case")).update({name: HELPERS[f"@{name}"] for name in ("isinstance", "issubclass")})
     MirrorType.build = _build_exception
     if "process_time" in words:
@@ -69,6 +69,25 @@ def _for_handles(plain: Any, module: str, name: str) -> Any:
         if args and Proxy.active and remote(args[0]) is not None:
             return in_worker(module, name, *args, **kwargs)
         return plain(*args, **kwargs)
+
+    return call
+
+
+def _with_local_spec(plain: Any, module: str, name: str) -> Any:
+    """The mock of a student's function must be a function, so that a method gets its `self`."""
+
+    def call(spec: Any, *args: Any, **kwargs: Any) -> Any:
+        if (handle := remote(spec)) is None or handle.handle_kind not in ("function", "method"):
+            return plain(spec, *args, **kwargs)
+
+        def function() -> None: ...
+
+        async def coroutine() -> None: ...
+
+        local: Any = coroutine if inspect.iscoroutinefunction(spec) is True else function
+        local.__signature__ = inspect.signature(spec)
+        local.__name__ = kwargs.get("_name") or "function"
+        return plain(local, *args, **kwargs)
 
     return call
 

@@ -55,7 +55,8 @@ def run(*args: object, stdin: str | bytes = "", files: Mapping[str, str | bytes]
             raise ValueError(f"'{name}' under `files` is outside the scratch folder")
         proxy.scratch.put(path, _as_bytes(content))
     exit_code, dialogue = proxy.run_script(tuple(map(str, args)), _as_bytes(stdin))
-    stdout, stderr = ("".join(text for source, text in dialogue if source == one) for one in ("stdout", "stderr"))
+    streams = ("stdout", "descriptor 1"), ("stderr", "descriptor 2")
+    stdout, stderr = ("".join(text for source, text in dialogue if source in names) for names in streams)
     return Done(stdout, stderr, exit_code, Files(proxy.scratch, folder))
 
 

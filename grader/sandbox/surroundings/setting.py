@@ -1,6 +1,6 @@
 """One part of a process's state that the worker must have as the check has it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from grader.values.table import identical
@@ -18,6 +18,10 @@ class Setting:
 
     def __init__(self, scratch: str, tell: Tell) -> None:
         self.scratch, self.tell = scratch, tell
+
+    def matters_for(self, code: str, *, has_packages: bool) -> bool:
+        """`code` is all the source that a worker may run."""
+        return True
 
     def read(self) -> Any:
         raise NotImplementedError
@@ -37,11 +41,11 @@ class Agreement:
         self.settings = {setting.name: setting for setting in settings}
         self.values: dict[str, Any] = dict.fromkeys(self.settings)
 
-    def changes(self) -> tuple[tuple[str, Any], ...]:
+    def changes(self, only: Collection[str] | None = None) -> tuple[tuple[str, Any], ...]:
         """What the other side must be told."""
         changes = []
         for name, setting in self.settings.items():
-            if not identical(value := setting.read(), self.values[name]):
+            if (only is None or name in only) and not identical(value := setting.read(), self.values[name]):
                 changes.append((name, value))
                 self.values[name] = value
         return tuple(changes)

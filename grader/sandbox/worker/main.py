@@ -13,7 +13,7 @@ import msgspec
 
 from grader.model.errors import UserError
 from grader.remote.channel import Channel, ChannelClosedError, take_standard_streams
-from grader.sandbox import randomness
+from grader.sandbox import likeness, randomness
 from grader.sandbox.backends import host
 from grader.sandbox.backends.base import Confiner, UnconfinableError
 from grader.sandbox.file_policy import FilePolicy, policy_for
@@ -25,6 +25,7 @@ from grader.sandbox.startup import SCRATCH, Ready, Start, WorkerSetup
 from grader.sandbox.worker import output, packages
 from grader.sandbox.worker.packages import Packages
 from grader.sandbox.worker.peer import Worker
+from grader.sandbox.worker.refusals import REFUSALS
 
 _encode = msgspec.msgpack.encode
 _leave = os._exit
@@ -93,7 +94,7 @@ def _proven_confiner(setup: WorkerSetup, allowed: Packages, *, in_child: bool) -
     return (None, f"{breach}. Grade in a Linux virtual machine or CI runner") if breach else (confiner, "")
 
 
-def _prepare(setup: WorkerSetup) -> None:
+def _prepare(setup: WorkerSetup, *, is_confined: bool) -> None:
     """What every worker needs. Where workers are forked, this is done once, in their parent."""
     sys.dont_write_bytecode = True  # the limit on a file's size would cut one short, and so break that package
     # A worker cannot list the standard library's own folder, so it must keep the listing that it inherits.
@@ -103,6 +104,8 @@ def _prepare(setup: WorkerSetup) -> None:
     shield_from_patches()
     output.prepare(setup.limits.output_kb << 10)
     randomness.prepare()
+    likeness.prepare()
+    REFUSALS.install(is_confined=is_confined)
     host.limit_file_size(max(setup.limits.scratch_mb << 20, output.MOST_CAPTURED, setup.limits.output_kb << 10) + 1)
     host.limit_memory(setup.limits.memory_mb)
 
@@ -115,7 +118,7 @@ def _make_workers(server: socket.socket, setup: WorkerSetup, allowed: Packages, 
             confiner.enter(scratch)
         Worker(channel, allowed.names, scratch).serve(*files)
 
-    _prepare(setup)
+    _prepare(setup, is_confined=confiner is not None)
     serve_forks(server, become_worker)
 
 
@@ -124,7 +127,7 @@ def _be_only_worker(channel: Channel, start: Start) -> None:
     flags = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
     files = [os.open(path, flags) for path in start.files]
     packages.load(allowed, (), start.setup.preload)
-    _prepare(start.setup)
+    _prepare(start.setup, is_confined=start.confined)
     if start.confined:
         host.confiner(_policy(start.setup, allowed), Path(start.setup.folder)).enter(start.scratch)
     host.exit_with_parent()

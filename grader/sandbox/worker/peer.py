@@ -4,7 +4,6 @@ import _thread
 import faulthandler
 import gc
 import os
-import shutil
 import signal
 import sys
 import tempfile
@@ -19,10 +18,12 @@ from grader.remote.channel import Channel
 from grader.remote.names import find, is_library, name_of
 from grader.remote.peer import Frame, Peer
 from grader.sandbox import randomness
+from grader.sandbox.awaiting import result_of
 from grader.sandbox.backends import host
 from grader.sandbox.importer import PACKAGE, file_name
 from grader.sandbox.likeness import handle_type, unanswered
 from grader.sandbox.surroundings import unshared
+from grader.sandbox.surroundings.generators import GlobalGenerator
 from grader.sandbox.surroundings.process import GRAD_MODE
 from grader.sandbox.surroundings.provided import ProvidedState
 from grader.sandbox.surroundings.setting import Agreement
@@ -30,9 +31,11 @@ from grader.sandbox.surroundings.table import SETTINGS
 from grader.sandbox.worker import bans, inspecting
 from grader.sandbox.worker.endless import LoopProver
 from grader.sandbox.worker.loader import Loader
-from grader.sandbox.worker.output import Output
+from grader.sandbox.worker.output import MOST_CAPTURED, Output
+from grader.sandbox.worker.refusals import REFUSALS, UNSENDABLE
 from grader.sandbox.worker.scripts import run_script
 from grader.values.handles import OPERATIONS, Handle
+from grader.values.table import UnsendableError
 
 
 class Worker(Peer):
@@ -48,6 +51,7 @@ class Worker(Peer):
         self.object_classes: dict[str, Collection[str]] = {}
         self.settings = Agreement(())
         self.two_way = Agreement(())
+        self.generators: Collection[str] = ()  # those of `two_way` that a callback may use too
         self.unshared: Collection[str] = ()
         self.threads = 0
         self.turn = _thread.RLock()  # a student's threads may share one callback
@@ -58,7 +62,7 @@ class Worker(Peer):
         os.dup2(output, 2)
         os.chdir(self.scratch)
         tempfile.tempdir = os.environ["HOME"] = os.environ["USERPROFILE"] = os.environ["TMPDIR"] = self.scratch
-        _ignore_file_modes(self.scratch)
+        REFUSALS.tell, REFUSALS.own_files, REFUSALS.scratch = self.tell, self._files, self.scratch
         bans.install(
             lambda number: self.tell("forbidden", number, bool(self.loader.depth) and not self.loader.is_strict)
         )
@@ -87,7 +91,15 @@ class Worker(Peer):
         if operation == "call" and (torch := sys.modules.get("torch")):
             kwargs = {**kwargs, GRAD_MODE: torch.is_grad_enabled()}
         with self.turn:
-            reply = self.request(operation, args, kwargs)
+            if Output.diverted:
+                Output.gather()
+            if self.generators and operation == "call" and (changes := self.two_way.changes(self.generators)):
+                self.request("changed", (changes,), {})
+            try:
+                reply = self.request(operation, args, kwargs)
+            except UnsendableError as error:
+                self.request("refused", (UNSENDABLE.format(error),), {})
+                raise
         if reply.error is not None:
             raise reply.error
         return reply.value
@@ -100,6 +112,7 @@ class Worker(Peer):
         self.tell("endless", self._own_frames(reversed([*traceback.walk_stack(frame)])))
 
     def frames(self, error: BaseException) -> tuple[Frame, ...]:
+        REFUSALS.look_at(error)
         frames = self._own_frames(traceback.walk_tb(error.__traceback__))
         if isinstance(error, SyntaxError) and error.filename in self._files():
             return *frames, (error.filename or "", error.lineno or 0, "<module>")
@@ -142,18 +155,23 @@ class Worker(Peer):
             self.came_by_name[id(found)] = details[0], found
             return found
         number, kind, abilities, *class_name = details
-        return self.handle(number, kind, _imported(*class_name) if class_name else None, handle_type(kind, abilities))
+        handle = self.handle(number, kind, _imported(*class_name) if class_name else None, handle_type(kind, abilities))
+        return result_of(handle) if kind == "coroutine" else handle  # asyncio accepts only a real one
 
     # The requests.
 
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
-        before = unshared.values_of(self.unshared) if self.unshared and operation in OPERATIONS else None
+        before = (
+            unshared.values_of(self.unshared, self._answering) if self.unshared and operation in OPERATIONS else None
+        )
         try:
             return (OPERATIONS.get(operation) or getattr(self, f"do_{operation}"))(*args, **kwargs)
         finally:
-            for name, value in unshared.values_of(before).items() if before else ():
+            for name, value in unshared.values_of(before, self._answering).items() if before else ():
                 if before and value != before[name]:
                     self.tell("unshared", name)
+            if Output.diverted:
+                Output.gather()
             if unanswered:
                 self.tell("unanswered", unanswered.pop())
                 unanswered.clear()
@@ -177,14 +195,21 @@ class Worker(Peer):
         if not self.settings.settings:
             self.settings = Agreement(SETTINGS[name](self.scratch, self.tell) for name in settings)
             self.two_way = Agreement(setting for setting in self.settings.settings.values() if setting.is_two_way)
+            self.generators = [name for name in settings if issubclass(SETTINGS[name], GlobalGenerator)]
+            self.two_way.changes(self.generators)
 
     def do_begin(self, seed: int) -> None:
         randomness.reseed(seed)
+        self.two_way.changes(self.generators)  # the check's process sends its own next
         os.chdir(self.scratch)
         inspecting.forget_pictures()
 
     def do_arrange(self, changes: Any, output_limit: int, is_paused: bool) -> None:
         Output.limit, self.aliases.is_paused = output_limit, is_paused
+        Output.divert((1, 2) if output_limit == MOST_CAPTURED else (), self.scratch)
+        self.do_set(changes)
+
+    def do_set(self, changes: Any) -> None:
         for name, value in changes:
             self.settings.settings[name].write(value)
         self.two_way.changes()
@@ -222,6 +247,7 @@ class Worker(Peer):
             self.loader.is_strict = was_strict
 
     def do_script(self, name: str, args: tuple[str, ...], stdin: bytes) -> int:
+        Output.divert((2,), self.scratch)
         return run_script(self.loader, self.frames, name, args, stdin)
 
     def do_library(self, name: tuple[str, str], /, *args: Any, **kwargs: Any) -> Any:
@@ -238,15 +264,3 @@ def _imported(module: str, path: str) -> Any:
     except Exception:
         return None
     return find(module, path) if module in sys.modules else None
-
-
-def _ignore_file_modes(scratch: str) -> None:
-    """A worker may change no file's mode, and much honest code does so in passing."""
-    real_os, chmod = sys.modules["os"], os.chmod
-
-    def chmod_outside(path: Any, *args: Any, **kwargs: Any) -> None:
-        if not os.path.realpath(os.fsdecode(path)).startswith(os.path.realpath(scratch)):
-            chmod(path, *args, **kwargs)
-
-    vars(real_os)["chmod"] = chmod_outside
-    shutil.copymode = shutil.copystat = lambda *args, **kwargs: None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.oracle import Oracle
+from tests.oracle import Oracle, edited
 
 pytest.importorskip("torch")
 
@@ -38,6 +38,14 @@ def step(model, optimiser, x):
 def predict(model, x):
     with torch.no_grad(): return model(x)
 def drawn(generator): return torch.rand(1, generator=generator).item()
+def slope(f, x):
+    x = x.requires_grad_().clone()
+    return torch.autograd.grad(f(x).sum(), x)[0]
+def layers(x): return (hidden := x * 3), hidden * hidden
+def tripled(x): return 3.0 * x
+def best(x): return x.max(0)
+def start(seed): torch.manual_seed(seed)
+def each(f, x): return torch.stack([f(row) for row in x])
 def train():
     model = Net()
     optimiser = torch.optim.SGD(model.parameters(), 0.01)
@@ -116,13 +124,57 @@ def test_no_gradients_in_a_model_of_the_check(): assert not work.predict(nn.Line
 def test_generator():
     mine, theirs = torch.Generator().manual_seed(1), torch.Generator().manual_seed(1)
     assert [work.drawn(theirs) for _ in "12"] == [torch.rand(1, generator=mine).item() for _ in "12"]
+def test_gradient_of_a_computed_tensor():
+    x = torch.tensor([1.0, 2.0], requires_grad=True)
+    (h := x * 2).retain_grad()
+    assert torch.autograd.grad(work.square(h).sum(), h)[0].tolist() == [4, 8]
+    h.grad = None
+    (work.square(h) + work.doubled(x) + work.square(h + x)).sum().backward()
+    assert (h.grad.tolist(), x.grad.tolist()) == ([10, 20], [28, 54])
+def test_gradient_through_a_callback(): assert work.slope(lambda t: t * t, torch.ones(1)) == 2
+def test_gradient_between_results():
+    hidden, out = work.layers(x := torch.ones(1, requires_grad=True))
+    assert [one.item() for one in torch.autograd.grad(out, [hidden, x])] == [6, 18]
+def test_many_steps():
+    h = x = torch.ones(1, requires_grad=True)
+    for _ in range(30): h = work.same(h * 0.5 + x * 0.5)
+    assert torch.autograd.grad(h, x)[0] == 1
+def test_result_changed_in_place():
+    loss = work.same(x := torch.ones(1, requires_grad=True))
+    loss *= 3
+    work.square(x)
+    assert torch.autograd.grad(loss, x)[0] == 3
+def test_argument_changed_in_place():
+    x = torch.ones(1, requires_grad=True)
+    assert torch.autograd.grad(work.tripled(x + 1), x)[0] == 3
+def test_named_results():
+    found = work.best(torch.tensor([1.0, 3.0]))
+    assert (found.values, found.indices, type(found)) == (3, 1, torch.return_types.max)
+def test_their_seed():
+    work.start(3)
+    assert torch.initial_seed() == 3 and torch.rand(1) == torch.rand(1, generator=torch.Generator().manual_seed(3))
+def test_one_stream():
+    torch.manual_seed(1)
+    assert not torch.equal(work.noise(), torch.randn(2))
+def test_each(): assert work.each(lambda row: row.sum(), torch.ones(2, 2)).tolist() == [2, 2]
+def test_version():
+    work.square(x := torch.ones(1))
+    assert x._version == 0
 def test_training(): assert (losses := work.train())[2] < losses[0]
 """
 
 VARIANTS = {
     "modes": ("no_grad(): return model", "enable_grad(): return model", "generator=generator", "generator=None"),
-    "style": ("x * x", "x.pow(2)", "x.view(2, -1)", "x.reshape(2, 2)", "2 * x\n", "x.clone().mul_(2)\n"),
-    "gradients": ("x * x", "x * x.detach()", "return 3 *", "return 2 *", "self.layer(x) *", "self.layer(x).detach() *"),
+    "seed": ("torch.manual_seed(seed)", "pass", "x.max(0)", "x.min(0)", "hidden * hidden", "x * x * 9"),
+    "style": ("return x * x", "return x.pow(2)", "x.view(2, -1)", "x.reshape(2, 2)", "2 * x\n", "x.clone().mul_(2)\n"),
+    "gradients": (
+        "return x * x",
+        "return x * x.detach()",
+        "return 3 *",
+        "return 2 *",
+        "self.layer(x) *",
+        "self.layer(x).detach() *",
+    ),
     "memory": ("x.view(2, -1)", "x.clone().view(2, -1)", "2 * x\n", "x.mul_(2)\n", "clamp_(", "clamp("),
     "module": ("Linear(2, 1)", "Linear(2, 1, bias=False)", "    optimiser.zero_grad()\n", "", "x.clone()", "x.float()"),
 }
@@ -137,3 +189,17 @@ def oracle(tmp_path_factory):
 @pytest.mark.parametrize("name", ["right", *VARIANTS])
 def test_verdicts_are_those_of_plain_pytest(oracle, name):
     oracle.assert_agrees(name)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "check", "cause"),
+    [
+        ("3.0 * x", "x.mul_(3)", "test_argument_changed_in_place", "changed in place"),
+        ("torch.stack([f(row) for row in x])", "torch.vmap(f)(x)", "test_each", "`torch.vmap`"),
+        ("return x * x", "return x * (x if x.requires_grad else x.mul_(1))", "test_version", "`_version`"),
+    ],
+)
+def test_what_cannot_cross_is_an_error_that_names_it(oracle, old, new, check, cause):
+    oracle.works["other"] = edited(WORK, old, new)
+    [found] = [one for one in oracle.item("other").checks if one.id == check]
+    assert (found.status, cause in found.message) == ("error", True)
