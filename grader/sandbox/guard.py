@@ -24,6 +24,8 @@ from grader.values.table import within
 
 _PATH_EVENTS = """open os.remove os.rename os.rmdir os.mkdir os.listdir os.scandir os.chmod os.chown os.truncate os.link
 os.symlink os.stat os.chdir os.utime shutil.rmtree glob.glob sqlite3.connect ctypes.dlopen"""
+_READING_EVENTS = ("os.listdir", "os.scandir", "os.stat")
+_HARMLESS_EVENTS = ("glob.glob", "os.chdir", "ctypes.dlopen")
 _PROCESS_EVENTS = "subprocess.Popen os.system os.exec os.posix_spawn os.spawn os.fork os.startfile"
 _TRACING_EVENTS = "sys.settrace sys.setprofile"
 _OTHER_EVENTS = "exec import pickle.find_class socket.connect socket.bind socket.sendto"
@@ -55,7 +57,7 @@ class Guard:
         self.serving = 0  # callbacks in progress, whose arguments the student chose
         self.allowed_code: Any = None
         self.files_read: set[str] = set()  # outside the scratch folder, for a regrade to watch
-        self.outside = OutsidePaths()
+        self.outside = OutsidePaths(course.root)
         self._forget()
         handlers = dict.fromkeys(_PATH_EVENTS.split(), self._on_path)
         handlers |= dict.fromkeys(_PROCESS_EVENTS.split(), self._on_process)
@@ -123,6 +125,7 @@ class Guard:
 
     def _on_outside(self, event: str, path: str, args: tuple[Any, ...], asker: str) -> None:
         real = os.path.realpath(path)
+        is_reading = not args[2] & 3 if event == "open" else event in _READING_EVENTS
         if event == "open" and real in self._solutions:
             name = self._solutions[real]
             advice = f"Import {name} and use `inspect.getsource({name})`, or run it with the `run` fixture."
@@ -133,14 +136,15 @@ class Guard:
             if self._subject and any(_leads_to(text, path, real, self._subject.scratch) for text in self._given()):
                 raise self._subject.stop(Fault("misuse", "gave a path that leads out of its folder."))
             if (subject := self._subject) and not self.outside.allow(
-                real, subject.exercise, subject.key, is_trusted=subject.is_trusted
+                real,
+                subject.exercise,
+                subject.key,
+                is_trusted=subject.is_trusted,
+                is_reading=is_reading or event in _HARMLESS_EVENTS,
             ):
                 cause = "It uses a file outside the scratch folder that it does not use for the reference"
                 raise self._refuse(f"{cause}, so the student's code may have named it. Read the submission.")
-        is_reading = event in ("os.listdir", "os.scandir", "os.stat", "sqlite3.connect") or (
-            event == "open" and not args[2] & 3
-        )
-        if is_reading and asker == "course":
+        if (is_reading or event == "sqlite3.connect") and asker == "course":
             self.files_read.add(real + os.sep * (event in ("os.listdir", "os.scandir")))
 
     def _on_process(self, event: str, args: tuple[Any, ...], asker: str) -> None:

@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from grader.authoring.moving_in.course import course_from
 from grader.authoring.moving_in.stubs import stub_of
 from tests.support import result_of, run_grader, write_files
 
@@ -127,3 +128,14 @@ def test_a_folder_that_cannot_be_read_as_a_course_is_refused(tmp_path, files, ca
     write_files(tmp_path / "lab", files)
     done = run_grader("new", "course", "--from", "lab", cwd=tmp_path)
     assert (done.returncode, cause in done.stderr, (tmp_path / "course").exists()) == (2, True, False)
+
+
+def test_a_file_beside_the_tests_is_data_even_if_the_solution_hides_its_absence(tmp_path, confined_toy):
+    files = {
+        "poem.txt": "roses",
+        "work.py": "def read(path):\n    try: return open(path).read()\n    except OSError: return None\n",
+        "test_work.py": "import pathlib, work\n"
+        "def test_it(): assert work.read(pathlib.Path(__file__).parent / 'poem.txt') == 'roses'\n",
+    }
+    course_from(write_files(tmp_path / "source", files), tmp_path / "course")
+    assert yaml.safe_load((tmp_path / "course/exercises/course.yaml").read_text())["data"] == ["poem.txt"]

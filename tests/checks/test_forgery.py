@@ -253,3 +253,19 @@ def test_a_side_effect_that_the_check_cannot_see_is_an_error_in_that_check_alone
     course = open_course(one_exercise("def f(): return 1", imports + checks))
     assert course.grade().score == 10
     assert statuses(course.grade(work=f"{imports}def f(): {change}; return 1").items[0]) == ["error", "passed"]
+
+
+def test_a_side_effect_that_a_fixture_or_helper_looks_for_is_an_error_too(open_course):
+    checks = """
+        import logging, pytest
+        def assert_quiet(): assert logging.getLogger("work").level == 0
+        @pytest.fixture
+        def tidy():
+            yield
+            assert_quiet()
+        def test_tidy(student, tidy): student.f(1)
+        def test_value(student): assert student.f(2) == 1
+    """
+    course = open_course(one_exercise("def f(n): return 1", checks))
+    work = "import logging\ndef f(n): logging.getLogger('work').setLevel(n); return 1"
+    assert statuses(course.grade(work=work).items[0]) == ["error", "passed"]

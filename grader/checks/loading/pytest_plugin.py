@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Generator
 from contextlib import redirect_stderr, suppress
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -167,9 +167,22 @@ class ChecksPlugin:
         return all(case.is_direct for case in self._runnables[check.exercise].get(check, ()))
 
     def source_of(self, check: CheckSpec) -> str:
+        """With that of each fixture and helper that asserts something for it."""
+        sources = []
         with suppress(OSError, TypeError, LookupError):
-            return inspect.getsource(self._runnables[check.exercise][check][0].item.obj)
-        return ""
+            item = self._runnables[check.exercise][check][0].item
+            fixtures = [found[-1].func for found in item._fixtureinfo.name2fixturedefs.values()]
+            methods = vars(item.cls) if item.cls else {}
+            functions: list[Any] = [item.obj, *fixtures, *map(methods.get, ("tearDown", "teardown_method"))]
+            for function in functions:
+                is_code = type(function) in (FunctionType, MethodType)
+                if function is item.obj or (is_code and self.course.owns(function.__code__.co_filename)):
+                    source = inspect.getsource(function)
+                    sources += [source] * (function is item.obj or "assert" in source)
+                    space = {**getattr(function, "__globals__", {}), **methods}
+                    used = map(space.get, re.findall(r"(\w+)\(", source))
+                    functions += [one for one in used if type(one) is FunctionType and one not in functions]
+        return "\n".join(sources)
 
     def _call(self, case: Runnable) -> None:
         given = {name: self._fixture(name) for name in case.item.fixturenames if name not in case.parameters}
