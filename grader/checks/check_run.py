@@ -109,6 +109,7 @@ class CheckRunner:
             for name in sorted(proxy.changed_unshared.intersection(unshared.read_by(plugin.source_of(check)))):
                 cause = f"The code changed {name} in its own process, and the check reads that in another."
                 outcome.error = UndecidedError(f"{cause} Patch the function that sets it, and assert on the calls.")
+                proxy.spend()  # the check may have put that back, but only in its own process
         if plugin.made_shared_fixture and plugin.has_open_fixtures:  # later checks need things as they are now
             proxy.scratch.keep(proxy.scratch.paths())
         if plugin.made_shared_fixture and outcome.passed:

@@ -1,5 +1,6 @@
 """The trusted end of the conversation with one worker."""
 
+import io
 import sys
 from collections.abc import Collection
 from contextlib import nullcontext
@@ -26,6 +27,7 @@ from grader.values.table import Undo, handles_in, overwrite, snapshot
 # `type(result)` may give the real class from these modules. Calling one of them does nothing outside Python.
 _INERT_MODULES = "abc builtins collections collections.abc dataclasses enum functools itertools re types typing"
 _AS_IT_IS = nullcontext()
+_BUFFERED_FILES = frozenset({io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom})
 
 
 class Listener(Protocol):
@@ -62,6 +64,7 @@ class HostPeer(Peer):
         self.callbacks: list[Callback] = []  # the first few that the request in hand has made
         self.generators = [name for name, one in settings.settings.items() if isinstance(one, GlobalGenerator)]
         self._named: list[Any] = []
+        self._files: list[Any] = []
         self._shown_as: dict[type, tuple[str, ...]] = {}
 
     def close(self) -> None:
@@ -95,9 +98,17 @@ class HostPeer(Peer):
             owner.guard.serving -= 1
             if self.generators and (changes := self.settings.changes(self.generators)):
                 self.request("set", (changes,), {})
+        if self._files or type(value) in _BUFFERED_FILES:
+            self._flush_files(value)
         if question:
             self.callbacks.append((question[0], question[1], snapshot(value), None))
         return value
+
+    def _flush_files(self, value: Any) -> None:
+        """Those that a spy on `open` made. Python would flush one as it is dropped, but its handle keeps it."""
+        self._files = [file for file in (*self._files, value) if type(file) in _BUFFERED_FILES and not file.closed]
+        for file in self._files:
+            file.flush()
 
     def hear(self, event: str, args: list[Any]) -> None:
         match event, *args:

@@ -99,6 +99,10 @@ class Proxy:
         """Whether the worker, and every object in it, must be given up."""
         return self._peer is not None and self._peer.must_restart
 
+    def spend(self) -> None:
+        if self._peer:
+            self._peer.must_restart = True
+
     def has_imported(self, name: str) -> bool:
         return name in self._members
 

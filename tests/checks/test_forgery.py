@@ -269,3 +269,17 @@ def test_a_side_effect_that_a_fixture_or_helper_looks_for_is_an_error_too(open_c
     course = open_course(one_exercise("def f(n): return 1", checks))
     work = "import logging\ndef f(n): logging.getLogger('work').setLevel(n); return 1"
     assert statuses(course.grade(work=work).items[0]) == ["error", "passed"]
+
+
+def test_a_side_effect_that_the_check_undoes_does_not_reach_the_next(open_course):
+    checks = """
+        import decimal
+        def test_tidy(student):
+            with decimal.localcontext():
+                student.round_off()
+                assert decimal.getcontext().prec == 28
+        def test_third(student): assert student.third() == decimal.Decimal(1) / 3
+    """
+    right = "from decimal import *\ndef round_off(): pass\ndef third(): return Decimal(1) / 3"
+    course = open_course(one_exercise(right, checks))
+    assert statuses(course.grade(work=right.replace("pass", "getcontext().prec = 3")).items[0]) == ["error", "passed"]

@@ -24,6 +24,7 @@ class Account:
 def there(name): return pathlib.Path(name).exists()
 def branch(): return subprocess.run(["git"], capture_output=True).stdout.strip()
 def moved(point): return dataclasses.replace(point, x=point.x + 1)
+def save(path): open(path, "w").write("a")
 def short(key): return key.hex[-2:]
 """
 CHECKS = """
@@ -68,6 +69,9 @@ def test_completed_process():
 @dataclasses.dataclass(frozen=True)
 class Point: x: int
 def test_replace(): assert work.moved(Point(1)) == Point(2)
+def test_spy_on_open(tmp_path):
+    with patch("builtins.open", wraps=open): work.save(tmp_path / "out")
+    assert (tmp_path / "out").read_text() == "a"
 def test_uuid(): assert work.short(uuid.UUID(int=1)) == "01"
 """
 VARIANTS = {
