@@ -77,10 +77,17 @@ class OpenCourse:
 
     def grade(self, **code):
         """Modules not given are the reference's, and None leaves one out."""
+        return self.grader.grade(self.work(**code))
+
+    def search(self, **code):
+        work = self.work(**code)
+        return self.grader.search(self.grader.grade(work), work.code)
+
+    def work(self, **code):
         course = self.grader.course
         perfect = {name: course.reference(name).read_text().replace("SECRET", "") for name in course.settings.exercises}
         modules = {name: dedent(source) for name, source in (perfect | code).items() if source is not None}
-        return self.grader.grade(Submission(student="sam", code=modules))
+        return Submission(student="sam", code=modules)
 
 
 def statuses(item):

@@ -18,8 +18,9 @@ from grader.checks.attempt import Attempt
 from grader.checks.equality import confirm_equalities
 from grader.checks.outcome import Outcome
 from grader.checks.reference_run import ReferenceRun
-from grader.checks.replay import asked, pairs, same_outcome
+from grader.checks.replay import asked, same_outcome
 from grader.remote.calls import Call, Fault
+from grader.values.agreement import pairs
 from grader.values.describe import kind_of
 from grader.values.handles import OPERATORS, Handle
 from grader.values.table import handles_in, is_data, within

@@ -16,9 +16,9 @@ import numpy as np
 from grader.checks.attempt import Attempt
 from grader.checks.outcome import Outcome
 from grader.checks.reference_run import ReferenceRun
-from grader.checks.replay import same_value
 from grader.remote.calls import Call, Fault
 from grader.sandbox.proxy import Proxy
+from grader.values.agreement import same_value
 from grader.values.handles import Handle
 from grader.values.table import snapshot
 

@@ -11,7 +11,7 @@ from grader.checks.loading.introspection import Compared
 from grader.checks.outcome import Outcome
 from grader.model.course import Settings
 from grader.model.result import Check, Status
-from grader.model.text import shorten, visible
+from grader.model.text import folded, shorten, visible
 from grader.remote.calls import Call, Fault
 from grader.remote.peer import Frame
 from grader.sandbox.importer import file_name
@@ -38,6 +38,7 @@ _RELATIONS |= {
     "not in": "no part of",
 }
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_BREAKPOINT = re.compile(r"\b(breakpoint|\w*pdb\.set_trace|set_trace)\(")
 _EXACT = Comparison(rtol=0, atol=0)
 
 
@@ -60,7 +61,7 @@ class FailureText:
             message=self._shown(shorten(self._message(outcome), _MAX_MESSAGE)),
             weight=spec.weight,
             traceback=visible(self._traceback(call.frames)) if call and status == "failed" else "",
-            output=self._shown(outcome.output),
+            output=self._shown(folded(outcome.output)),
             figures=outcome.figures,
         )
 
@@ -90,6 +91,8 @@ class FailureText:
         if isinstance(error, Fault):
             return f"{subject} {error.problem}" + (f" It was at {place}." if place else "")
         name = type(error).__name__
+        if name == "BdbQuit":
+            return f"{subject} stops in the debugger{self._breakpoint(call)}. Remove that before you hand it in."
         text = shorten(_text(error).strip(), 400)
         if isinstance(error, SyntaxError):
             text = re.sub(r" \(\S+, line \d+\)$", "", text)  # the place is given once already
@@ -102,6 +105,16 @@ class FailureText:
             advice = _ADVICE.get(name, "")
         sentence = f"{subject} raised {name}" + (f" at {place}" if place else "") + (f": {text}" if text else "")
         return self._with_advice(f"{sentence.removesuffix('.')}. {advice}".strip())
+
+    def _breakpoint(self, call: Call) -> str:
+        """Python's debugger stops after the call that starts it, so the place is at or above the last frame's."""
+        file, line, _ = call.frames[-1] if call.frames else ("", 0, "")
+        lines = self._sources.get(file, "").split("\n")
+        starts = {
+            at: found[0] for at, text in enumerate(lines, 1) if (found := _BREAKPOINT.search(text.partition("#")[0]))
+        }
+        at = min(starts, key=lambda at: (at > line, abs(at - line)), default=0)
+        return f", at the {starts[at]}) on {self._place(file, at)}" if at else ", at a breakpoint()"
 
     def _with_advice(self, problem: str) -> str:
         if "No module named" not in problem:
@@ -234,12 +247,17 @@ def _compared(compared: Compared, calls: list[Call], subject: str) -> str:
     if is_right and not is_left:
         got, sign, want = want, _REVERSED.get(sign, sign), got
     subject = subject if is_left or is_right else "The value that the check looked at"
-    if sign == "==" and is_data(want) and not handles_in((got, want)):
+    is_clear = not re.search("[…<]", _short(got) + _short(want)) and _short(got) != _short(want)
+    if sign == "==" and is_data(want) and not handles_in((got, want)) and not (is_clear and _is_sequence(want)):
         with suppress(Exception):
             if difference := _EXACT.difference(got, want):
                 return f"{subject} {difference}"
     relation = "" if sign == "==" or (sign == "is" and type(want) in (bool, type(None))) else f"{_RELATIONS[sign]} "
     return f"{subject} is {_short(got)}; expected {relation}{_short(want)}."
+
+
+def _is_sequence(value: Any) -> bool:
+    return type(value) in (list, tuple)
 
 
 def _short(value: Any) -> str:

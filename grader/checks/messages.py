@@ -37,6 +37,8 @@ class Job(Struct, frozen=True, kw_only=True):
     wanted: tuple[str, ...] = ()
     known: tuple[Item, ...] = ()  # exercises that need no regrading, for follow-through to consult
     explain: bool = True
+    early: bool = False  # its feedback must not depend on any check's fixed inputs
+    search_seed: str = ""  # with one, the wanted exercises are among those known, and only the search is left
     workers: Ready = Ready("none")
     reference_passed: dict[str, str] = {}  # by check, for earlier students: see ReferenceRun
     reference_used: dict[str, dict[str, int]] = {}  # see `OutsidePaths`

@@ -1,22 +1,32 @@
 """Make a check's recorded calls again on the reference, in this process, and compare the outcomes."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
-from typing import Any
-
-import numpy as np
+from typing import Any, TypeVar
 
 from grader.remote.calls import MOST_CALLBACKS_KEPT, Call, Callback
 from grader.sandbox.importer import REFERENCES
-from grader.values.compare import Comparison
+from grader.sandbox.proxy import Proxy
+from grader.values.agreement import pairs, same_value
 from grader.values.handles import OPERATIONS, Handle
-from grader.values.table import adapter_for, handles_in, identical, is_data, snapshot
+from grader.values.table import identical, snapshot
 
+T = TypeVar("T")
 CallPairs = list[tuple[Call, Call]]  # a student's calls, each beside the reference's
 
-_DOUBLE = Comparison(rtol=1e-7, atol=1e-8)
-_SINGLE = Comparison(rtol=1e-4, atol=1e-4)
+
+def watched(proxy: Proxy, work: Callable[[], T], otherwise: T) -> T:
+    """Feedback runs the course's code on a student's values. However that goes, the grade stands."""
+    proxy.guard.watch(proxy)
+    proxy.guard.serving += 1
+    try:
+        return proxy.setup.watchdog.limit(work)
+    except BaseException:
+        return otherwise
+    finally:
+        proxy.guard.serving -= 1
+        proxy.guard.is_on = False
 
 
 def replay(calls: Sequence[Call]) -> Iterator[tuple[Call, Call]]:
@@ -97,37 +107,8 @@ class Playback:
         return self._wrappers.setdefault(id(function), play)
 
 
-def pairs(first: Any, second: Any) -> Iterator[tuple[Any, Any]]:
-    """Corresponding parts of two values, as far down as their containers agree."""
-    if isinstance(first, list | tuple) and isinstance(second, list | tuple) and len(first) == len(second):
-        for members in zip(first, second, strict=True):
-            yield from pairs(*members)
-    elif isinstance(first, dict) and isinstance(second, dict) and _same_keys(first, second):
-        for key in first:
-            yield from pairs(first[key], second[key])
-    else:
-        yield first, second
-
-
-def _same_keys(first: dict[Any, Any], second: dict[Any, Any]) -> bool:
-    return not handles_in([*first]) and first.keys() == second.keys()
-
-
 def _unchanged(now: Any, before: Any) -> bool:
     return all(identical(new, old) for new, old in pairs(now, before))
-
-
-def same_value(got: Any, want: Any) -> bool:
-    for mine, theirs in pairs(got, want):
-        if type(mine) is Handle or not is_data(theirs) or handles_in(mine):
-            continue  # objects are judged by what later calls on them give
-        if isinstance(theirs, list | tuple | dict) and not isinstance(mine, np.ndarray):
-            return False
-        arrays = [adapter.memory(value) for value in (mine, theirs) if (adapter := adapter_for(value)).has_memory]
-        widths = {array.itemsize for array in arrays if array.dtype.kind == "f"}
-        if len(widths) > 1 or (_SINGLE if widths == {4} else _DOUBLE).difference(mine, theirs):
-            return False
-    return True
 
 
 def same_outcome(call: Call, expected: Call) -> bool:

@@ -1,7 +1,10 @@
 """Grade one student's exercises, in a process that has served no other student."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import dropwhile
 
 from msgspec.structs import replace
 
@@ -38,11 +41,10 @@ class StudentRun:
     def __init__(self, plugin: ChecksPlugin, job: Job, setup: ProxySetup) -> None:
         self.plugin, self.job, self.course = plugin, job, plugin.course
         self.runner = CheckRunner(plugin, job.seed)
-        code = {**dict.fromkeys([*plugin.references.borrowed, *self.course.settings.exercises]), **job.code}
-        self.proxy = Proxy(code, setup, is_trusted=not plugin.references.files)
+        self.setup = setup
+        self.proxy = self._new_proxy(job.code)
         self.outside = setup.guard.outside
         self.outside.by_reference = job.reference_used
-        self.proxy.code.unprovided = plugin.references.borrowed.keys() - job.code.keys()
         self.reference = ReferenceRun(self.runner, setup, job.reference_passed, summary)
         self.follow_through = FollowThrough(plugin.references, job.code, self._attempt, self._has_passed)
         self.text = FailureText(job.code, self.course.settings, self.proxy)
@@ -51,6 +53,33 @@ class StudentRun:
         self.problems: list[str] = []
 
     def run(self) -> JobResult:
+        return self._search() if self.job.search_seed else self._grade()
+
+    def _search(self) -> JobResult:
+        from grader.checks.search.item_search import ItemSearch
+
+        right = ReferenceRun(CheckRunner(self.plugin, self.job.search_seed), self.setup, {}, lambda _: "")
+        found = []
+        with closing(self.proxy), closing(self.reference), closing(right):
+            for item in map(self.items.__getitem__, self.job.wanted):
+                self._list_checks(item.id)
+                found.append(ItemSearch(item, self.job.code[item.id], partial(self._attempt_with, item), right).run())
+        return JobResult(items=(*found,))
+
+    @contextmanager
+    def _attempt_with(self, item: Item, source: str) -> Iterator[Attempt]:
+        code = {**self.job.code, item.id: source}
+        with closing(self._new_proxy(code)) as proxy:
+            yield self._attempt(item.id, {name: self.follow_through._stand_ins(name) for name in item.followed}, proxy)
+
+    def _new_proxy(self, code: dict[str, str]) -> Proxy:
+        references = self.plugin.references
+        absent = dict.fromkeys([*references.borrowed, *self.course.settings.exercises])
+        proxy = Proxy({**absent, **code}, self.setup, is_trusted=not references.files)
+        proxy.code.unprovided = references.borrowed.keys() - code.keys()
+        return proxy
+
+    def _grade(self) -> JobResult:
         try:
             for exercise in self.job.wanted:
                 self._decide(exercise)
@@ -73,10 +102,11 @@ class StudentRun:
             called=called,
         )
 
-    def _attempt(self, exercise: str, stand_ins: StandIns) -> Attempt:
-        own = {name: source for name, source in self.job.code.items() if name not in self.proxy.setup.provided}
+    def _attempt(self, exercise: str, stand_ins: StandIns, proxy: Proxy | None = None) -> Attempt:
+        proxy = proxy or self.proxy
+        own = {name: proxy.code.sources[name] or "" for name in self.job.code if name not in self.setup.provided}
         breaches, confirm = find_breaches(own, self.course, exercise), partial(confirm_passes, reference=self.reference)
-        return Attempt(self.runner, self.proxy, exercise, breaches, stand_ins, confirm)
+        return Attempt(self.runner, proxy, exercise, breaches, stand_ins, confirm)
 
     def _has_passed(self, exercise: str) -> bool:
         self._decide(exercise)
@@ -113,6 +143,7 @@ class StudentRun:
     def _report(self, exercise: str, verdicts: Verdicts) -> Item:
         choice, causes = verdicts.choice, Causes()
         failing = {one.check for one in choice.outcomes if not (one.passed or one.undecided)} - verdicts.unsound.keys()
+        apart = self._repeated_apart(choice, failing) if self.job.early else {}
         if self.job.explain and failing:
             earlier = [
                 found for name in (choice.helped or choice.attempt).stand_ins for found in self.items[name].diagnoses
@@ -123,15 +154,31 @@ class StudentRun:
                     f"{exercise}: its known mistakes are unused: {locate(error, self.course)}. {error}"
                 )
         drawn: set[str] = set()
+        checks = [self._check(apart.get(one.check, one), verdicts, causes, drawn) for one in choice.outcomes]
+        shown = {spec.id for spec in apart}
         return replace(
             self._blank(exercise),
-            checks=tuple(self._check(outcome, verdicts, causes, drawn) for outcome in choice.outcomes),
+            checks=tuple(replace(check, apart=True) if check.id in shown else check for check in checks),
             diagnoses=tuple(causes.diagnoses),
             notes=self.text.notes(exercise, verdicts.imports),
             imports=tuple(sorted(verdicts.imports - {exercise} - self.proxy.setup.provided.keys())),
             followed=choice.followed,
             diagnosed=self.job.explain or not failing,
         )
+
+    def _repeated_apart(self, choice: BestAttempt, failing: set[CheckSpec]) -> dict[CheckSpec, Outcome]:
+        """For early feedback: failures on drawn inputs, from a worker that cannot have remembered a fixed one."""
+        later = dropwhile(lambda one: "rng" in one.check.fixtures, choice.outcomes)
+        first = {
+            one.check: one
+            for one in later
+            if one.check in failing and "rng" in one.check.fixtures and not (one.ran_out_of_time or one.unwritten)
+        }
+        if not first:
+            return {}
+        self.proxy.close_worker()
+        again = choice.attempt.rerun(first)
+        return {one.check: one for one in again if not (one.passed or one.undecided or one.unwritten)}
 
     def _check(self, outcome: Outcome, verdicts: Verdicts, causes: Causes, drawn: set[str]) -> Check:
         spec = outcome.check

@@ -105,6 +105,7 @@ class Grader:
         seed: str = "",
         public: bool = False,
         explain: bool = True,
+        early: bool = False,
     ) -> Result:
         """Each check's status, not yet scored: `score` or `marks.apply_marks` does that.
 
@@ -121,11 +122,30 @@ class Grader:
         if wanted := tuple(name for name in names if name in exercises and name not in items | submission.held):
             known = tuple(item for item in items.values() if item.kind == "exercise")
             seed = digest(self.cache_keys.secret_seed, code.whole, seed)
-            job = Job(code=submission.code, seed=seed, wanted=wanted, known=known, explain=explain)
+            job = Job(code=submission.code, seed=seed, wanted=wanted, known=known, explain=explain, early=early)
             for item in self._run(job, public):
                 decided = all(check.status != "error" for check in item.checks)
                 items[item.id] = replace(item, key=self.cache_keys.exercise_key(item, code)) if decided else item
         return self._result(submission, code, items, names, confinement, public)
+
+    def search(self, result: Result, code: dict[str, str], only: Collection[str] | None = None) -> Result:
+        """With an example and a repair for each diagnosis that has yet to be searched. Nothing else changes."""
+        exercises = tuple(item for item in result.items if item.kind == "exercise")
+        wanted = tuple(
+            item.id for item in exercises if item.awaits_search and item.id in code and item.id in (only or code)
+        )
+        if not wanted:
+            return result
+        secret = self.cache_keys.secret_seed
+        seed, common = digest(secret, CodeDigests(code).whole, ""), digest(secret, "the whole class")
+        done = self._pool().run(Job(code=code, seed=seed, wanted=wanted, known=exercises, search_seed=common))
+        with self._lock:
+            self.problems |= {
+                f"The search for examples failed, which costs no points. {one}": None for one in done.problems
+            }
+        found = {item.id: item.diagnoses for item in done.items}
+        items = (replace(item, diagnoses=found.get(item.id, item.diagnoses)) for item in result.items)
+        return replace(result, items=(*items,))
 
     def failed(self, submission: Submission, problem: str) -> Result:
         """The result for a submission whose grading broke down altogether. It is not scored."""

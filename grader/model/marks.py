@@ -164,6 +164,7 @@ class Marks(Struct, frozen=True, kw_only=True, dict=True):
     submitted: dict[str, str] = {}  # by student: when the work came, on the instructor's word
     dropped: dict[str, tuple[str, ...]] = {}  # by item: its checks or questions that no longer count
     keep: dict[str, Annotated[int, Meta(ge=1)]] = {}  # by student: the attempt that counts, whatever the course says
+    hints: dict[str, str] = {}  # by group: what to tell the students whose code fails in that way
     marks: tuple[Mark, ...] = ()
     code: tuple[CodeMark, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()

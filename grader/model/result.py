@@ -15,6 +15,38 @@ Confinement = Literal["landlock", "uid", "none"]
 Numbers = list[list[float | None]]  # None stands for a value that is not finite
 
 
+SCRIPT_EXAMPLE = "import io, runpy, sys\n"  # how an example that runs the whole file begins
+
+# Each completes "Look for ...".
+CHANGE_KINDS = {
+    "argument": "a call with an argument too many or too few",
+    "assignment": "a value that is not stored where it should be, or is stored by mistake",
+    "bound": "a number that is off by one",
+    "brackets": "brackets that are missing, or of the wrong kind",
+    "call": "a call that is missing, or a call of the wrong function",
+    "comparison": "the wrong comparison",
+    "condition": "a condition that tests the wrong thing",
+    "constant": "a wrong or missing constant",
+    "copy": "a value that is changed in place, where a copy is needed",
+    "empty": "what happens when the input is empty, or zero",
+    "extra": "something that should not be there",
+    "import": "a missing import",
+    "indent": "a line that is indented too far, or not far enough",
+    "index": "a wrong or missing index or slice",
+    "keyword": "a mix-up between `if`, `elif` and `while`",
+    "loop": "what the loop goes over, or how it moves on and ends",
+    "move": "a line that belongs outside its block",
+    "name": "the wrong name",
+    "operator": "the wrong operator",
+    "order": "things that are in the wrong order",
+    "result": "a `return` of the wrong value",
+    "return": "a missing `return`",
+    "sign": "a wrong sign, or a `not` too many",
+    "start": "a variable that is given no starting value",
+    "type": "a value of the wrong type, such as a number where a list is needed",
+}
+
+
 class Figure(Struct, frozen=True, kw_only=True):
     """A picture of the student's own values. Reports draw it."""
 
@@ -66,6 +98,27 @@ class Check(Struct, frozen=True, kw_only=True):
     figures: tuple[Figure, ...] = ()
     response: Response | None = None
     fresh: bool = False  # it draws its inputs from `rng`, so showing them gives nothing away
+    apart: bool = False  # its failure was repeated, and is described, in a process that saw no fixed input
+
+
+class TraceLine(Struct, frozen=True):
+    line: int  # in a notebook, within its cell. 0 where some are left out
+    code: str
+    values: str  # the variables that it changed
+
+
+class Change(Struct, frozen=True):
+    line: int
+    place: str  # in words: a notebook's lines are counted within their cell
+    kind: str
+
+
+class Repair(Struct, frozen=True, kw_only=True):
+    """A small edit that the checks have confirmed. A report shows its lines, and never the source."""
+
+    line: int
+    source: str  # the whole file, with the repairs of any earlier diagnoses too
+    changes: tuple[Change, ...]  # one or two. The first is at `line`
 
 
 class Diagnosis(Struct, frozen=True, kw_only=True):
@@ -73,6 +126,20 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
     mistake: str | None  # a known mistake's name; None where the function is at fault in another way
     hint: str  # one or two plain sentences that name the function
     fault: str = ""  # a general fault's name, such as "sign" or "not_attempted", where no known mistake fits
+    searched: bool = False  # the search, which fills in the fields below, is done
+    example: str | None = None  # Python that repeats the smallest failing call
+    trace: tuple[TraceLine, ...] = ()  # the student's own variables, on that example
+    repair: Repair | None = None
+    groups: tuple[str, ...] = ()  # the id that all who misbehave in this way share; then any old one with a hint
+    advice: str = ""  # the instructor's hint for that group
+
+    @property
+    def runs_script(self) -> bool:
+        return (self.example or "").startswith(SCRIPT_EXAMPLE)
+
+    @property
+    def can_be_searched(self) -> bool:
+        return bool(self.function) and self.fault not in ("not_attempted", "forbidden", "absent")
 
 
 class Override(Struct, frozen=True, kw_only=True):
@@ -111,6 +178,10 @@ class Item(Struct, frozen=True, kw_only=True):
     adjustment: float = 0.0  # what the comments' deductions and bonuses did to the score
     diagnosed: bool = True  # false where checks failed under `--no-explain`
     key: str = ""  # a digest of all that decided these checks; a regrade redoes the item when it changes
+
+    @property
+    def awaits_search(self) -> bool:
+        return any(found.can_be_searched and not found.searched for found in self.diagnoses)
 
     @property
     def all_passed(self) -> bool:

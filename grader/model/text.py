@@ -21,3 +21,21 @@ def listed(names: Sequence[str], limit: int = 5) -> str:
     if len(names) > limit:
         names = [*names[: limit - 1], f"{len(names) - limit + 1:,} more"]
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def folded(text: str) -> str:
+    """A line, or a run of up to four, that comes again and again is shown once, with a count."""
+    lines, kept, at = text.split("\n"), [], 0
+    while at < len(lines):
+        for width in range(1, 5):
+            run, times = lines[at : at + width], 1
+            while lines[at + times * width : at + (times + 1) * width] == run:
+                times += 1
+            if times > 3:
+                kept += [*run, f"[{'that line' if width == 1 else f'those {width} lines'}, {times - 1:,} more times]"]
+                at += times * width
+                break
+        else:
+            kept.append(lines[at])
+            at += 1
+    return "\n".join(kept)

@@ -15,8 +15,14 @@ def cell_started_by(line: str) -> str | None:
 
 def place_in(source: str, file: str, line: int) -> str:
     """Such as "line 7 of work.py", or "line 2 of cell 5"."""
+    number, cell = line_in_cell(source, line)
+    return f"line {number} of {f'cell {cell}' if cell else file}"
+
+
+def line_in_cell(source: str, line: int) -> tuple[int, str]:
+    """Outside a notebook, the line as it is and no cell."""
     lines = source.split("\n")[:line] if is_notebook(source) else []
     for distance, text in enumerate(reversed(lines)):
         if cell := cell_started_by(text):
-            return f"line {distance} of cell {cell}"
-    return f"line {line} of {file}"
+            return distance, cell
+    return line, ""

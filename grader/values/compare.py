@@ -80,7 +80,8 @@ class Comparison:
             return f"has {len(got)} parts; expected {len(want)}."
         for index, (mine, theirs) in enumerate(zip(got, want, strict=True)):
             if problem := self.difference(mine, theirs):
-                return f"is wrong in part [{index}], which {problem}"
+                names = getattr(want, "_fields", None) or getattr(got, "_fields", None)
+                return f"is wrong in part {f'`{names[index]}`' if names else [index]}, which {problem}"
         return None
 
     def by_numbers(self, got: Any, want: Array) -> str | None:
@@ -90,6 +91,8 @@ class Comparison:
         if mine is None or (not want.ndim and (mine.ndim or (mine.dtype.kind == "b" and want.dtype.kind != "b"))):
             return wrong_kind(got, want if want.ndim else want[()])
         if mine.shape != want.shape and (mine.shape != (0,) or want.shape[:1] != (0,) or isinstance(got, np.ndarray)):
+            if isinstance(got, list | tuple) and mine.ndim == want.ndim == 1:
+                return f"is {kind_of(got)}, {brief(got)}; expected {len(want)} entries, {brief(want.tolist())}."
             return f"has shape {mine.shape}; expected {want.shape}." if mine.ndim else wrong_kind(got, want)
         if self.dtype and mine.dtype != want.dtype:
             return f"has dtype {mine.dtype}; expected {want.dtype}."

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.replay import CallPairs, pairs, same_value
+from grader.checks.replay import CallPairs
 from grader.remote.calls import Call
+from grader.values.agreement import pairs, same_value
 from grader.values.compare import as_numbers
 from grader.values.describe import kind_of
 
@@ -20,9 +21,11 @@ def general_faults(wrong: CallPairs) -> Iterator[tuple[str, str]]:
         return
     if all(call.value is None and expected.value is not None for call, expected in returned):
         yield "missing_return", "returns None. Is a `return` missing?"
-    for call, expected in returned:
-        if call.after and not expected.after:
-            yield "changed_argument", f"changes its argument{_changed_name(call, expected)}. Work on a copy."
+    # If its results are wrong as well, the change may be one that no check minds.
+    if all(same_value(call.value, expected.value) for call, expected in returned):
+        for call, expected in returned:
+            if call.after and not expected.after:
+                yield "changed_argument", f"changes its argument{_changed_name(call, expected)}. Work on a copy."
     parts = [part for call, expected in returned for part in pairs(call.value, expected.value) if not same_value(*part)]
     numbers = []
     for mine, theirs in parts:
@@ -30,7 +33,7 @@ def general_faults(wrong: CallPairs) -> Iterator[tuple[str, str]]:
         if want is None or want.dtype.kind == "b":
             return
         if got is None or got.shape != want.shape:
-            yield "shape", f"returns {kind_of(mine if got is None else got)} where {kind_of(want)} is expected."
+            yield "shape", f"returns {kind_of(mine)} where {kind_of(theirs)} is expected."
             return
         numbers.append((got.ravel(), want.ravel()))
     if numbers:

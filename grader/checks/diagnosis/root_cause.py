@@ -1,8 +1,7 @@
 """Find the functions at the root of an exercise's failures, and which failures merely follow from them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -11,12 +10,10 @@ from grader.checks.diagnosis.known_mistakes import recognise
 from grader.checks.failure_text import FailureText, is_unwritten
 from grader.checks.loading.specs import CheckSpec
 from grader.checks.outcome import Outcome
-from grader.checks.replay import CallPairs, replay, same_outcome
+from grader.checks.replay import CallPairs, replay, same_outcome, watched
 from grader.model.result import Diagnosis
 from grader.model.text import shorten, visible
 from grader.remote.calls import Fault
-
-T = TypeVar("T")
 
 _HURRIED = 1 / 8  # of the time limits, for checks that are run again once something has hung
 
@@ -133,7 +130,9 @@ class RootCauseFinder:
         ):
             disputed: CallPairs = []
             replayed = replay(outcome.calls)
-            self._watched(lambda: disputed.extend(pair for pair in replayed if not same_outcome(*pair)), None)
+            watched(
+                self.attempt.proxy, lambda: disputed.extend(pair for pair in replayed if not same_outcome(*pair)), None
+            )
             for call, expected in disputed:
                 if call.unit not in self.substituted and not isinstance(expected.error, PermissionError):
                     found.setdefault(call.unit, []).append((call, expected))
@@ -146,22 +145,11 @@ class RootCauseFinder:
         relevant = [outcome for outcome in evidence.values() if any(call.unit == root for call in outcome.calls)]
         _ = wrong and self.references.mistakes  # loaded here, since the guard would refuse that
         unknown = Diagnosis(function=root, mistake=None, hint=f"{root} does not do what the checks ask.")
-        return self._watched(
-            lambda: recognise(root, self.exercise, relevant, wrong, self.references, self.text), unknown
+        return watched(
+            self.attempt.proxy,
+            lambda: recognise(root, self.exercise, relevant, wrong, self.references, self.text),
+            unknown,
         )
-
-    def _watched(self, work: Callable[[], T], otherwise: T) -> T:
-        """Feedback runs the course's code on a student's values. However that goes, the grade stands."""
-        proxy = self.attempt.proxy
-        proxy.guard.watch(proxy)
-        proxy.guard.serving += 1
-        try:
-            return proxy.setup.watchdog.limit(work)
-        except BaseException:
-            return otherwise
-        finally:
-            proxy.guard.serving -= 1
-            proxy.guard.is_on = False
 
 
 def _lowest(open_cases: dict[CheckSpec, dict[str, CallPairs]], graph: dict[str, Collection[str]]) -> str:

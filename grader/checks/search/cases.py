@@ -1,0 +1,99 @@
+"""Turns the calls that a check made into scenarios, each with the endings that those calls had."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from grader.checks.outcome import Outcome
+from grader.remote.calls import Call
+from grader.sandbox.scenario import Ending, Object, Scenario, Step, by_place, is_all_data
+from grader.values.handles import OPERATIONS, Handle
+from grader.values.shrinking import size_of
+
+_MOST_STEPS = 60
+
+
+@dataclass(eq=False)
+class Case:
+    check: str  # its id
+    steps: Scenario
+    wanted: Sequence[Ending]
+    labels: Sequence[str]  # of the steps, such as "turn" or "Stack.pop"
+    got: Sequence[Ending] = field(default=())  # from the student's code
+
+    @cached_property
+    def size(self) -> int:
+        return size_of([step[1:3] for step in self.steps])
+
+    def is_about(self, unit: str) -> bool:
+        return any(label.partition(".")[0] == unit for label in self.labels)
+
+    def first_wrong(self, good: float) -> int | None:
+        return next((at for at, got in enumerate(self.got) if got.closeness(self.wanted[at]) < good), None)
+
+    def up_to(self, last: int) -> "Case":
+        return self.only(range(last + 1))
+
+    def then(self, other: "Case") -> "Case":
+        return Case(other.check, self.steps + other.steps, [*self.wanted, *other.wanted], [*self.labels, *other.labels])
+
+    def only(self, kept: Sequence[int]) -> "Case":
+        wanted, got = ([part[at] for at in kept if at < len(part)] for part in (self.wanted, self.got))
+        return Case(self.check, tuple(self.steps[at] for at in kept), wanted, [self.labels[at] for at in kept], got)
+
+
+def cases_in(outcome: Outcome, keeps_arguments: bool) -> Iterator[Case]:
+    """A call on data alone is a case by itself. The calls that make and use objects are one case together.
+
+    With `keeps_arguments`, a call is wrong if it changes an argument that the recorded one left alone.
+    """
+    made: set[int] = set()
+    together: list[tuple[Step, Ending, str]] = []
+    is_broken = False  # a step has been left out, so later ones might end otherwise
+    for call in outcome.calls:
+        step = _step(call, outcome.check.exercise, made)
+        if not step:
+            is_broken |= any(
+                type(one) is Handle and one.handle_id in made for one in (*call.args, *call.kwargs.values())
+            )
+        elif step.makes is None and all(type(name) is str for name in step.objects.values()):
+            yield Case(outcome.check.id, (step,), [_ending(call, step, keeps_arguments)], [call.label])
+        elif not is_broken and len(together) < _MOST_STEPS:
+            together.append((step, _ending(call, step, keeps_arguments), call.label))
+            made |= {step.makes} if step.makes is not None else set()
+    if together:
+        steps, wanted, labels = zip(*together, strict=True)
+        yield Case(outcome.check.id, steps, wanted, labels)
+
+
+def _step(call: Call, exercise: str, made: set[int]) -> Step | None:
+    """None unless the call can be made again from data alone."""
+    if call.operation not in OPERATIONS or call.had_surroundings or call.callbacks:
+        return None
+    objects: dict[int | str, Object] = {}
+    for place, value in by_place(call.args, call.kwargs).items():
+        if type(value) is not Handle:
+            if not is_all_data(value):
+                return None
+        elif isinstance(name := value.handle_id, int) and name in made:
+            objects[place] = name
+        elif isinstance(name, str) and name.startswith(f"{exercise}:"):
+            objects[place] = name.partition(":")[2]
+        else:
+            return None
+    is_object = type(call.value) is Handle
+    if (not is_object and not is_all_data(call.value)) or (is_object and type(call.value.handle_id) is str):
+        return None
+    args = tuple(None if at in objects else value for at, value in enumerate(call.args))
+    kwargs = {name: None if name in objects else value for name, value in call.kwargs.items()}
+    return Step(call.operation, args, kwargs, objects, call.value.handle_id if is_object else None)
+
+
+def _ending(call: Call, step: Step, keeps_arguments: bool) -> Ending:
+    if call.error is not None:
+        return Ending(errors=(type(call.error).__name__,))
+    after = None
+    if keeps_arguments or (call.after and call.value is None):
+        args, kwargs = call.after or (call.args, call.kwargs)
+        after = [None if place in step.objects else value for place, value in by_place(args, kwargs).items()]
+    return Ending(call.value if step.makes is None else None, (), after if is_all_data(after) else None)

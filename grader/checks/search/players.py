@@ -1,0 +1,61 @@
+"""Makes a scenario's calls on the student's module, in a worker, or on the reference, in this process."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from grader.checks.attempt import Attempt
+from grader.checks.replay import watched
+from grader.sandbox.scenario import Ending, Scenario, is_all_data, play
+from grader.values.table import snapshot
+
+
+class Players:
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt, self.proxy = attempt, attempt.proxy
+        self.reference = attempt.runner.plugin.references.modules.get(attempt.exercise)
+
+    def ask(self, question: str, *args: Any, afresh: bool = False) -> Any:
+        """About the student's module. None if that fails. `afresh` imports it again first."""
+        if afresh:
+            self.attempt.open()
+        module = self.proxy.member(f"{self.attempt.exercise}:", "module")
+        return self.proxy.ask_aside(question, module, *snapshot(args))
+
+    def student(self, *scenarios: Scenario, afresh: bool = False) -> list[Sequence[Ending]]:
+        """A scenario has fewer endings than steps if it could not go on."""
+        answer = scenarios and self.ask("endings", *map(plain_steps, scenarios), afresh=afresh)
+        found = answer if type(answer) is tuple and len(answer) == len(scenarios) else [()] * len(scenarios)
+        return [read_endings(ended)[: len(steps)] for ended, steps in zip(found, scenarios, strict=True)]
+
+    def wanted(self, steps: Scenario, like: Sequence[Ending]) -> list[Ending]:
+        """The reference's endings. Empty unless each raises, or returns, as its fellow in `like` does."""
+
+        def endings() -> list[Ending]:
+            assert self.reference
+            return [Ending(*snapshot((*ending,))) for ending in play(steps, self.reference)]
+
+        found: list[Ending] = watched(self.proxy, endings, [])
+        if [one.errors[:1] for one in found] != [one.errors[:1] for one in like] or not is_all_data(
+            [*map(tuple, found)]
+        ):
+            return []
+        return [
+            Ending(one.value, one.errors[:1], None if other.after is None else one.after)
+            for one, other in zip(found, like, strict=True)
+        ]
+
+
+def plain_steps(steps: Scenario) -> tuple[tuple[Any, ...], ...]:
+    return tuple(map(tuple, steps))
+
+
+def read_endings(answer: Any) -> list[Ending]:
+    """What a worker says may be anything."""
+    with suppress(TypeError):
+        if type(answer) is tuple and all(
+            type(one) is tuple and type(one[1]) is tuple for one in answer if len(one) == 3
+        ):
+            endings = [Ending(*one) for one in answer]
+            return endings if all(type(name) is str for one in endings for name in one.errors) else []
+    return []
