@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -100,7 +101,8 @@ def grade(
 
         rest["early"] = is_before_deadline(course.settings.late)
     rest["early"] = bool(rest["early"])
-    _conclude(grade_class(course, paths, GradeOptions(**rest), progress_bar), fail_under)
+    searching = partial(progress_bar, label="Scores are saved. Finding examples and repairs")
+    _conclude(grade_class(course, paths, GradeOptions(**rest), progress_bar, searching), fail_under)
 
 
 @click.command("merge")

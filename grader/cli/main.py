@@ -15,7 +15,7 @@ from grader.model.errors import GraderError
 # In the order that --help lists them. Each is the function of its name in that module.
 COMMANDS = {
     "demo": "instructor",
-    **dict.fromkeys(("start", "check", "pack", "quiz", "practice", "serve"), "student"),
+    **dict.fromkeys(("start", "check", "hint", "debug", "pack", "quiz", "practice", "serve"), "student"),
     **dict.fromkeys(("grade", "merge", "review", "export", "gradebook", "merge-marks"), "instructor"),
     **dict.fromkeys(("new", "verify", "release"), "author"),
 }

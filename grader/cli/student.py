@@ -2,10 +2,14 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli import options
+
+if TYPE_CHECKING:
+    from grader.model.course import Course
 
 
 @click.command("start")
@@ -50,6 +54,42 @@ def check(name: str | None, watch: bool, page: Path | None, course_root: Path | 
     from grader.study.watch import watch_in_terminal
 
     watch_in_terminal(course, folder, item, page)
+
+
+@click.command("hint")
+@click.argument("name", metavar="[ITEM]", required=False)
+@options.course
+def hint(name: str | None, course_root: Path | None) -> None:
+    """Get the next step of help with the first thing to fix.
+
+    Each run goes one step further: an example, the line, and the kind of change. In a workspace that has the
+    solutions, the edit and the solution follow.
+    """
+    from grader.checks.warm_processes import start_early
+
+    start_early()
+    from grader.study.hint_command import give_hint
+
+    give_hint(*_own_work(name, course_root))
+
+
+@click.command("debug")
+@click.argument("name", metavar="[ITEM]", required=False)
+@options.course
+def debug(name: str | None, course_root: Path | None) -> None:
+    """Step through the smallest failing example in Python's debugger."""
+    from grader.study.hint_command import debug_example
+
+    sys.exit(debug_example(*_own_work(name, course_root)))
+
+
+def _own_work(name: str | None, course_root: Path | None) -> "tuple[Course, Path, str | None]":
+    from grader.course.load import find_course
+    from grader.study.check import find_item, learner_folder
+
+    course = find_course(course_root)
+    folder = learner_folder(course, course_was_named=course_root is not None)
+    return course, folder, None if name is None else find_item(course, folder, name)
 
 
 @click.command("pack")

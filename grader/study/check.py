@@ -80,7 +80,7 @@ def check_once(course: Course, folder: Path, item: str | None, page: Path | None
     """Show the verdict, on the zip `hand_in` if there is one, and return the command's exit code."""
     with Grader(course, jobs=1, unconfined_ok=True) as grader:
         grader.start()
-        from grader.report.terminal.student import show_progress, show_result  # while the engine warms up
+        from grader.report.terminal.student import show_items, show_next, show_result  # while the engine warms up
 
         if hand_in:
             from grader.study.pack import read_hand_in, show_contents
@@ -90,8 +90,11 @@ def check_once(course: Course, folder: Path, item: str | None, page: Path | None
             echo()
             result = score(hold_doubtful(grader.run_checks(work), work))
         else:
-            result = grader.grade(read_work(course, folder), only={item} if item else None)
-        (show_result if item else show_progress)(result)
+            result = grader.grade(work := read_work(course, folder), only={item} if item else None)
+        if not item:
+            show_items(result)
+        result = grader.search(result, work.code) if page else search_first(grader, result, work)
+        (show_result if item else show_next)(result)
     for problem in grader.problems:
         echo(f"\nThe grader failed: {problem}", "red")
     checks = [check for graded in result.items for check in graded.checks]
@@ -103,6 +106,14 @@ def check_once(course: Course, folder: Path, item: str | None, page: Path | None
     if any(check.status == "error" for check in checks):
         return GraderError.exit_code
     return int(any(check.status in FAILING for check in checks) or bool(hand_in and (work.held or work.doubts)))
+
+
+def search_first(grader: Grader, result: Result, work: Submission) -> Result:
+    """With the search done for the exercise that has the first thing to fix."""
+    from grader.report.findings import first_to_fix, sections
+
+    first = first_to_fix(sections(result))
+    return grader.search(result, work.code, [first.item.id]) if first else result
 
 
 def save_page(page: Path, result: Result) -> None:

@@ -36,6 +36,8 @@ class Update(Struct, frozen=True):
     edited: tuple[str, ...] = ()  # the items whose own file changed
     errors: tuple[str, ...] = ()  # why there is no result, or why part of it is not graded
     checking: bool = False  # a check has begun, and any `result` is from before it
+    code: dict[str, str] = {}  # that `result` is about
+    explained: bool = False  # the verdict is the last one's, and now has its examples and repairs
 
 
 def updates(course: Course, folder: Path, item: str | None, stop: threading.Event) -> Generator[Update, None, None]:
@@ -60,18 +62,24 @@ def _at_each_save(grader: Grader, saves: Saves, only: Selection) -> Iterator[Upd
     result: Result | None = None
     earlier: Submission | None = None
     was_cancelled = False
+    checked: dict[str, str] = {}
     while work := saves.next_work():
         edited, earlier = _edited(course, earlier, work) if earlier else (), work
         # The verdict on what was saved waits neither for the exercises that import it, nor for one that hung.
         is_staged = result and edited and not only and (was_cancelled or _has_dependants(result, edited))
         try:
             for stage in (edited, None) if is_staged else (only,):
-                yield Update(course, result, checking=True)
+                yield Update(course, result, checking=True, code=checked)
                 result = _unless_overtaken(partial(_regraded, grader, work, result, stage), grader, saves)
-                yield Update(course, result, edited, (*grader.problems,))
+                yield Update(course, result, edited, (*grader.problems,), code=(checked := work.code))
             was_cancelled = False
         except CancelledError:
             was_cancelled = True
+            continue
+        if result and any(item.awaits_search for item in result.items):
+            with suppress(CancelledError):
+                result = _unless_overtaken(partial(grader.search, result, checked), grader, saves)
+                yield Update(course, result, edited, (*grader.problems,), code=checked, explained=True)
 
 
 def _unless_overtaken(check: Callable[[], Result], grader: Grader, saves: Saves) -> Result:

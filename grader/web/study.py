@@ -11,10 +11,12 @@ from grader.course.files import ASSETS, LESSON
 from grader.files.decoding import decode
 from grader.model.errors import FileError, GraderError
 from grader.quiz.text import how_to_answer, one_line
+from grader.report.findings import first_to_fix, sections
 from grader.report.html import report_body
 from grader.study.drafts import NAME_LENGTH, keep_draft
+from grader.study.hints import Hints, first_in_code
 from grader.study.practice.deck import why_no_practice
-from grader.study.watch import LiveReport
+from grader.study.watch import LiveReport, Update
 from grader.web import practice_pages, quiz_pages
 from grader.web.lesson_page import lesson_page
 from grader.web.server import create_app, status_of
@@ -61,9 +63,26 @@ def study_app(live: LiveReport) -> Flask:
     def next_report() -> dict[str, Any]:
         return latest(request.args.get("after", -1, type=int))
 
+    @app.post("/hint")
+    def hint() -> dict[str, Any]:
+        """The count of steps that the page had, so that a double click takes only one."""
+        _, update = live.after(-1, 0)
+        if update and (hints := hints_for(update)) and hints.given == request.form.get("given", type=int):
+            hints.advance()
+        return latest(after=-1)
+
+    def hints_for(update: Update) -> Hints | None:
+        first = first_in_code(update.result) if update.result else None
+        return Hints(update.course, first, update.code) if first else None
+
+    def hint_panel(update: Update) -> Markup:
+        is_first = update.result and (first := first_to_fix(sections(update.result))) and first.item.kind == "exercise"
+        hints = hints_for(update) if is_first else None
+        return Markup(render_template("study/hints.html", hints=hints, checking=update.checking)) if hints else Markup()
+
     def latest(after: int) -> dict[str, Any]:
         version, update = live.after(after, WAIT_SECONDS)
-        body = update and update.result and report_body(update.result)
+        body = update and update.result and report_body(update.result, hint_panel(update))
         html = Markup(render_template("study/update.html", update=update, body=body))
         return {"version": version, "html": html, "checking": not update or update.checking}
 

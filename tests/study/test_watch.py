@@ -23,7 +23,7 @@ def changes(workspace):
     patience = threading.Timer(60, stop.set)  # so that a missed save fails the test, and does not hang it
     patience.start()
     with closing(updates(load_course(workspace), workspace, None, stop)) as found:
-        verdicts = (update for update in found if not update.checking)
+        verdicts = (update for update in found if not (update.checking or update.explained))
         assert scores(next(verdicts)) == [0, 0, 0]
         yield verdicts
     patience.cancel()

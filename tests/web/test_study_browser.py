@@ -9,7 +9,7 @@ from grader.authoring.release import release_course
 from grader.course.load import load_course
 from grader.study.answer_files import saved_answers
 from grader.study.folder import load_for_study
-from tests.study.learner import DOUBLE, ENDLESS, serving
+from tests.study.learner import DOUBLE, ENDLESS, WRONG_DOUBLE, serving
 from tests.support import run_grader, write_files
 
 CUT_OFF = """() => [...document.querySelectorAll("html, main *")]
@@ -213,3 +213,20 @@ def test_the_report_says_that_it_is_checking_until_a_save_ends_a_loop(patient_co
             expect(page.locator("#watching")).to_contain_text("Checked at")
             expect(page.locator(".total")).to_contain_text("4 / 10")
             write_files(workspace, {"exercises/ex1_double.py": ENDLESS})
+
+
+def test_the_hint_button_goes_one_step_at_a_time(workspace, site, page, expect):
+    page.goto(f"{site}report")
+    write_files(workspace, {"exercises/ex1_double.py": WRONG_DOUBLE})
+    button = page.locator("#hints button")
+    expect(button).to_have_text("Hint: show the example")
+    expect(page.locator("main")).not_to_contain_text("A small change")
+    button.click()
+    expect(page.locator("#hints")).to_contain_text("print(double(5))")
+    assert (page.evaluate(CUT_OFF), button.bounding_box()["height"] >= 43) == ([], True)
+    assert run_grader("hint", cwd=workspace).stdout.startswith("Hint 2 of 5")
+    page.reload()
+    button.click()
+    expect(page.locator(".step h3")).to_have_text(
+        ["Hint 1: the example", "Hint 2: the line", "Hint 3: the kind of change"]
+    )

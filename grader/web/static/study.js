@@ -31,7 +31,20 @@ async function follow(report, status) {
     const details = target.closest("summary")?.parentElement;
     if (details?.id) chosen.set(details.id, !details.open);
   });
-  for (let version = Number(report.dataset.version), drawn; ; ) {
+  let drawn;
+  report.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const form = event.target;
+    form.querySelector("button").disabled = true;
+    try {
+      const next = await (await fetch(form.action, { method: "POST", body: new FormData(form) })).json();
+      redraw(report, (drawn = next.html), chosen);
+      report.querySelector(".step:last-of-type")?.focus();
+    } catch {
+      form.querySelector("button").disabled = false;
+    }
+  });
+  for (let version = Number(report.dataset.version); ; ) {
     await shown(); // a browser allows few connections to one server, so hidden tabs hold none
     let next;
     try {
