@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.classroom.doubts import hold_doubtful
 from grader.model.hand_in import HandIn
-from grader.model.result import Result, grader_fault
+from grader.model.result import Item, Result, grader_fault
 from grader.model.submission import Submission
 
 
@@ -19,9 +19,21 @@ class ToGrade(NamedTuple):
     previous: Result | None  # what may be reused
 
     def finished(self, result: Result) -> Result:
-        return replace(
-            hold_doubtful(result, self.submission), work=_work(self.submission, self.upload), attempt=self.number
-        )
+        if self.previous and self.previous.digest == result.digest:
+            result = _with_former_groups(result, self.previous)
+        work = _work(self.submission, self.upload)
+        return replace(hold_doubtful(result, self.submission), work=work, attempt=self.number)
+
+
+def _with_former_groups(result: Result, previous: Result) -> Result:
+    """A change to the checks gives a group a new id. The hint for its old one must still reach the same code."""
+    former = {(item.id, one.function): one.groups for item in previous.items for one in item.diagnoses if one.groups}
+
+    def regrouped(item: Item) -> Item:
+        found = (replace(one, groups=former.get((item.id, one.function), ())) for one in item.diagnoses)
+        return replace(item, diagnoses=(*found,)) if item.awaits_search else item
+
+    return replace(result, items=(*map(regrouped, result.items),)) if former else result
 
 
 def attempts_to_grade(stored: Sequence[Result], found: Sequence[tuple[Submission, str]]) -> list[ToGrade]:

@@ -12,7 +12,7 @@ from grader.classroom.continuity import EarlierRuns
 from grader.classroom.executor import Executor, Task
 from grader.classroom.output_folder import OutputFolder, StoredResults
 from grader.course.load import bundled_root
-from grader.files.results import locked, recorded_name, recorded_path
+from grader.files.results import locked, read_classroom, read_students_result, recorded_name, recorded_path
 from grader.grading.grader import Grader
 from grader.grading.progress import Progress
 from grader.intake.discovery import Layout, discover
@@ -41,7 +41,13 @@ class GradeOptions:
     explain: bool = True
 
 
-def grade_class(course: Course, paths: Sequence[Path], options: GradeOptions, progress: Progress) -> OutputFolder:
+def grade_class(
+    course: Course,
+    paths: Sequence[Path],
+    options: GradeOptions,
+    progress: Progress,
+    search_progress: Progress | None = None,
+) -> OutputFolder:
     if not course.has_hidden_checks:
         raise UserError(
             f"{course.root} has no solutions/ folder, so it cannot give grades. "
@@ -57,12 +63,18 @@ def grade_class(course: Course, paths: Sequence[Path], options: GradeOptions, pr
         sources, classroom = _find_class(grader, paths, options)
         with locked(out), closing(Executor(grader, options.scheduler, options.unconfined)) as executor:
             folder = OutputFolder.begin_run(out, classroom)
+            unsearched: list[str] = []
             with progress(len(sources)) as advance:
                 for attempts, stored in _grade_all(executor, sources, folder, options):
                     folder.add(attempts, stored)
+                    student = attempts[-1].student  # only the attempt that counts is searched
+                    if _awaits_search(read_students_result(out, student) if attempts[1:] else attempts[0]):
+                        unsearched.append(student)
                     advance()
-            folder.tally.problems = list(grader.problems)
             folder.end_run()
+            if unsearched and options.explain and not options.early:
+                folder.summary = _search_all(executor, out, unsearched, search_progress or progress).summary
+            folder.tally.problems = list(grader.problems)
     return folder
 
 
@@ -141,9 +153,11 @@ def _grade_all(
             yield from attempts
 
     def task(attempt: ToGrade) -> Task | Result:
-        work, previous, explain = attempt.submission, attempt.previous, options.explain
-        grade = partial(Grader.run_checks, submission=work, previous=previous, explain=explain)
-        return grader.reuse(work, previous, explain) or grade
+        work, previous = attempt.submission, attempt.previous
+        grade = partial(
+            Grader.run_checks, submission=work, previous=previous, explain=options.explain, early=options.early
+        )
+        return grader.reuse(work, previous, options.explain) or grade
 
     for attempt, result in executor.each(to_grade(), task):
         if isinstance(result, Exception):
@@ -153,3 +167,24 @@ def _grade_all(
         if len(results) == len(attempts):
             del unfinished[result.student]
             yield [results[one.number] for one in attempts], stored
+
+
+def _search_all(executor: Executor, out: Path, students: list[str], progress: Progress) -> OutputFolder:
+    """Every score is written by now, so a run that stops here loses only feedback, which the next one adds."""
+    folder = OutputFolder(out, read_classroom(out))
+
+    def task(stored: StoredResults) -> Task:
+        counted = next(one for one in stored.attempts if stored.shown and one.attempt == stored.shown.attempt)
+        return partial(Grader.search, result=counted, code=counted.work.code if counted.work else {})
+
+    with progress(len(students)) as advance:
+        for stored, found in executor.each(map(folder.stored, students), task):
+            if isinstance(found, Result):
+                folder.add([found if one.attempt == found.attempt else one for one in stored.attempts], stored)
+            advance()
+    folder.end_run()
+    return folder
+
+
+def _awaits_search(result: Result | None) -> bool:
+    return result is not None and any(item.awaits_search for item in result.items)

@@ -1,9 +1,9 @@
 """Results in plain words, for the formats that carry text."""
 
-from grader.model.result import Check, Item, Result
+from grader.model.result import Check, Diagnosis, Item, Result
 from grader.model.text import shorten, visible
 from grader.report.findings import distinct_failures
-from grader.report.wording import count, number, remarks
+from grader.report.wording import count, example, number, remarks, repair
 
 LONGEST_FEEDBACK = 4000
 
@@ -40,7 +40,7 @@ def lost_points(check: Check) -> bool:
 
 
 def check_text(item: Item, check: Check) -> str:
-    hint = item.diagnoses[check.cause].hint if check.cause is not None else ""
+    hint = _explained(item.diagnoses[check.cause]) if check.cause is not None else ""
     comment = check.response.comment if check.response else ""
     output = f"Printed:\n{check.output}" if check.output else ""
     return _paragraphs([hint, check.message, comment, check.traceback, output])
@@ -48,7 +48,7 @@ def check_text(item: Item, check: Check) -> str:
 
 def item_text(item: Item, limit: int = LONGEST_FEEDBACK) -> str:
     """The faults first. A failure that a diagnosis explains is not repeated."""
-    parts = [*remarks(item, public_only=False), *(diagnosis.hint for diagnosis in item.diagnoses)]
+    parts = [*remarks(item, public_only=False), *map(_explained, item.diagnoses)]
     shown = {id(check) for check in distinct_failures(item)}
     for check in item.checks:
         if id(check) in shown:
@@ -56,6 +56,16 @@ def item_text(item: Item, limit: int = LONGEST_FEEDBACK) -> str:
         if check.response and check.response.comment:
             parts.append(f"Comment: {check.response.comment}")
     return _paragraphs(parts, limit if item.kind == "exercise" else limit * len(item.checks))
+
+
+def _explained(found: Diagnosis) -> str:
+    lines = [
+        found.hint,
+        found.advice and f"From your instructor: {found.advice}",
+        repair(found.repair) if found.repair else "",
+    ]
+    is_short = found.example and len(found.example) < LONGEST_FEEDBACK // 4
+    return "\n".join(filter(None, [*lines, f"{example(found)}:\n{found.example}" if is_short else ""]))
 
 
 def first_fault(item: Item) -> str:

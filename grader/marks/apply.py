@@ -11,7 +11,7 @@ from grader.marks.late import penalise
 from grader.model.classroom import QuestionKey, choice_credit
 from grader.model.course import LatePolicy
 from grader.model.marks import DECIDED, UNDECIDED, Mark, Marks, mark_key, rubric_of
-from grader.model.result import Check, Criterion, Item, Override, Response, Result, Status
+from grader.model.result import Check, Criterion, Diagnosis, Item, Override, Response, Result, Status
 
 QuizKeys = Mapping[str, Mapping[str, QuestionKey]]  # by quiz, then question
 
@@ -39,6 +39,8 @@ def apply_marks(result: Result, marks: Marks, late: LatePolicy | None, keys: Qui
             unclear.add(item.id)
             notes += (hold,)
         checks = _checks(item, marks, (keys or {}).get(item.id, {}))
+        if any(found.groups for found in item.diagnoses):
+            item = replace(item, diagnoses=tuple(_advised(found, marks.hints) for found in item.diagnoses))
         items.append(replace(item, checks=checks, override=override, notes=notes, comments=comments, adjustment=0.0))
     scored = score(replace(result, items=tuple(items)))
     if unclear or any(item.comments for item in items):
@@ -55,6 +57,11 @@ def with_items(result: Result, items: Sequence[Item]) -> Result:
 
 def waiting(item: Item) -> Item:
     return replace(item, score=0.0, pending=tidy(item.max_score - item.ungraded))
+
+
+def _advised(found: Diagnosis, hints: Mapping[str, str]) -> Diagnosis:
+    groups = tuple(group for at, group in enumerate(found.groups) if group in hints or (found.searched and not at))
+    return replace(found, groups=groups, advice=next((hints[group] for group in groups if group in hints), ""))
 
 
 def _adjusted(item: Item) -> Item:

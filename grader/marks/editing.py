@@ -25,6 +25,8 @@ format: {FORMAT}
 #   STUDENT: 2030-02-01 09:30
 # dropped:
 #   ITEM: [CHECK]
+# hints:
+#   GROUP: What should happen when the list is empty?
 
 marks:
 """

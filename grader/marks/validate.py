@@ -29,6 +29,8 @@ class MarksValidator:
         self.exercises: set[str] = set()
         self.outdated: Counter[str] = Counter()
         self.emptied: set[str] = set()
+        self.groups: set[str] = set()
+        self.awaits_search = False
         self.untimed = 0
         self.has_late_flags = False
 
@@ -47,6 +49,8 @@ class MarksValidator:
             self.untimed += 1
         for item in result.items:
             self.points[item.id] = item.max_score
+            self.groups.update(group for found in item.diagnoses for group in found.groups)
+            self.awaits_search |= item.awaits_search or not item.diagnosed
             if item.kind == "exercise":
                 self.exercises.add(item.id)
             if item.kind == "quiz" or item.id in self.marks.dropped:
@@ -61,7 +65,7 @@ class MarksValidator:
                         self.outdated[f"{item.id} {check.id}"] += check.message.endswith(RUBRIC_CHANGED)
 
     def faults(self) -> list[str]:
-        typed = (*self._students(), *self._overrides(), *self._dropped(), *self._keep())
+        typed = (*self._students(), *self._overrides(), *self._dropped(), *self._keep(), *self._hints())
         faults = dict.fromkeys([*typed, *self._marks(), *self._code(), *self._disputes()])
         return [f"Marks file: {fault}" for fault in faults]
 
@@ -142,6 +146,11 @@ class MarksValidator:
         for student, numbers in self.attempts.items():
             if (number := self.marks.keep[student]) not in numbers:
                 yield f"{student} has no attempt {number}, so their points are pending. Correct it under `keep`."
+
+    def _hints(self) -> Iterator[str]:
+        for group in () if self.awaits_search else self.marks.hints:
+            if group not in self.groups:
+                yield f"{_unknown('hints', 'group', group, self.groups)} A group goes once nobody fails in that way."
 
     def _disputes(self) -> Iterator[str]:
         for key, entries in self.marks.entries.items():

@@ -92,6 +92,7 @@ def _exercise(item: Item, result: Result, has_secrets: bool) -> Item:
     """Notes and diagnoses are made last, by a process that may have run any of the course's checks."""
     cases: Counter[str] = Counter()
     shown = {check.id for check in _before_fixed_inputs(item)} if has_secrets else {check.id for check in item.checks}
+    shown |= {check.id for check in item.checks if check.apart}
     checks = [_in_full(one, has_secrets) if one.id in shown else _verdict(one, cases) for one in item.checks]
     diagnoses = (
         _without_values(found, result, _never_loaded(item, index))

@@ -18,6 +18,7 @@ class Finding(Struct):
     hint: str  # empty where nothing was diagnosed
     checks: list[Check]  # the example first; none where another fault hides this one in every check
     unattempted: bool
+    diagnosis: Diagnosis | None = None
 
     @property
     def example(self) -> Repeats:
@@ -174,4 +175,5 @@ def _finding(item: Item, diagnosis: Diagnosis | None, checks: list[Check]) -> Fi
         # The best example tests the faulty function itself, and has a picture.
         checks=sorted(checks, key=lambda check: (check.follows, not check.figures)),
         unattempted=unattempted or (diagnosis is not None and diagnosis.fault == "not_attempted"),
+        diagnosis=diagnosis,
     )

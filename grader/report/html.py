@@ -67,13 +67,24 @@ def render_sortable(template: str, **context: Any) -> str:
     return render(template, script=script, policy=policy, **context)
 
 
-def report_body(result: Result) -> Markup:
-    """A student's report, for the `content` block of any page that extends base.html."""
+def report_body(result: Result, stepwise: Markup | str = "") -> Markup:
+    """A student's report, for the `content` block of any page that extends base.html.
+
+    `stepwise` gives hints one at a time. It goes under the first thing to fix, in place of examples and repairs.
+    """
     sections = findings.sections(result)
     first = findings.first_to_fix(sections)
     points = not result.public_only
     return Markup(
-        render("report.html", result=result, points=points, sections=sections, first=first, gallery=Gallery())
+        render(
+            "report.html",
+            result=result,
+            points=points,
+            sections=sections,
+            first=first,
+            gallery=Gallery(),
+            stepwise=stepwise,
+        )
     )
 
 

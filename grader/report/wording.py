@@ -1,7 +1,7 @@
 """The words and signs that the pages and the terminal share."""
 
 from grader.model.marks import open_notes
-from grader.model.result import CodeComment, Item, Result
+from grader.model.result import CodeComment, Diagnosis, Item, Repair, Result
 from grader.model.text import listed
 
 SIGNS = {"passed": "✓", "partial": "◐", "failed": "✗", "not_attempted": "○", "pending": "?", "error": "!"}
@@ -28,6 +28,18 @@ EARLY = (
     "and checks that always use the same inputs are explained then."
 )
 GRADER_FAULT = "The grader failed here. That is not your fault and does not count as a zero; tell your instructor."
+
+
+def example(found: Diagnosis) -> str:
+    where = "into a new file beside yours" if found.runs_script else "under your code"
+    return f"The smallest example that fails. To run it, paste it {where}"
+
+
+def repair(found: Repair) -> str:
+    places = [*dict.fromkeys(change.place for change in found.changes)]
+    if len(found.changes) == 1:
+        return f"A small change at {places[0]} fixes this."
+    return f"Two small changes at {' and at '.join(places)} fix this."
 
 
 def number(value: float) -> str:

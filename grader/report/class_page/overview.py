@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from grader.model.classroom import SimilarPair
-from grader.report.class_page.rows import StudentRow
+from grader.report.class_page.rows import DiagnosisOutline, StudentRow
 
 T = TypeVar("T")
 
@@ -29,6 +29,9 @@ class CommonMistake(Struct):
     name: str
     hint: str
     who: list[StudentRow]
+    group: str  # the id to write a hint for, if they all have one
+    example: str
+    advice: str
 
 
 class Concern(Struct):
@@ -72,18 +75,28 @@ def _spread(rows: list[StudentRow]) -> Spread | None:
 
 
 def _mistakes(rows: list[StudentRow]) -> list[CommonMistake]:
-    hints: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+    """Those whose code misbehaves in one way go together. Anyone alone in that goes by the name of their fault."""
+    sizes = Counter(found.group for row in rows for outcome in row.outcomes for found in outcome.mistakes)
+    members: dict[tuple[str, ...], list[DiagnosisOutline]] = defaultdict(list)
 
-    def made(row: StudentRow) -> Iterator[tuple[str, str, str]]:
+    def made(row: StudentRow) -> Iterator[tuple[str, ...]]:
         for outcome in row.outcomes:
-            for function, name, hint in outcome.mistakes:
-                hints[outcome.outline.id, function, name][hint] += 1
-                yield outcome.outline.id, function, name
+            for found in outcome.mistakes:
+                is_shared = found.group and sizes[found.group] > 1
+                key = outcome.outline.id, found.function, found.group if is_shared else found.name
+                members[key].append(found)
+                yield key
 
     mistakes = []
     for key, who in _grouped(rows, made):
-        hint = hints[key].most_common(1)[0][0]  # a hint may quote the student's own values
-        mistakes.append(CommonMistake(*key, f"For example: {hint}" if len(hints[key]) > 1 else hint, who))
+        found = members[key]
+        hints = Counter(one.hint for one in found)  # a hint may quote the student's own values
+        hint = "For example: " * (len(hints) > 1) + hints.most_common(1)[0][0]
+        name = Counter(one.name for one in found).most_common(1)[0][0]
+        group = found[0].group if len({one.group for one in found}) == 1 else ""
+        example = min((one.example for one in found if one.example and group), key=len, default="")
+        advice = next((one.advice for one in found if one.advice and group), "")
+        mistakes.append(CommonMistake(key[0], key[1], name, hint, who, group, example, advice))
     return mistakes
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from grader.model.classroom import Person
 from grader.model.marks import open_notes, plain
-from grader.model.result import Check, Item, Result, Status
+from grader.model.result import Check, Diagnosis, Item, Result, Status
 from grader.model.text import shorten
 from grader.report import wording
 
@@ -29,6 +29,15 @@ class ItemOutline(Struct, frozen=True, cache_hash=True):
     checks: tuple[tuple[str, str, float, bool], ...]  # id, title, weight, dropped
 
 
+class DiagnosisOutline(Struct, frozen=True):
+    function: str
+    name: str  # of the known mistake or general fault
+    hint: str
+    group: str  # its id, once the search has given it one
+    example: str
+    advice: str
+
+
 class ItemOutcome(Struct, frozen=True):
     """How one student did on one item."""
 
@@ -37,7 +46,7 @@ class ItemOutcome(Struct, frozen=True):
     pending: bool
     statuses: tuple[Status, ...]
     answers: tuple[tuple[float, tuple[str, ...], str], ...]  # by question: credit, chosen letters, any wrong words
-    mistakes: tuple[tuple[str, str, str], ...]  # function, the mistake's name, hint
+    mistakes: tuple[DiagnosisOutline, ...]
 
 
 class StudentRow(Struct, frozen=True, kw_only=True):
@@ -115,11 +124,7 @@ class RowMaker:
             self._share((check.credit, check.response.chosen if check.response else (), _wrong_words(check)))
             for check in (item.checks if quiz else ())
         ]
-        mistakes = [
-            self._share((diagnosis.function, diagnosis.mistake or diagnosis.fault, diagnosis.hint))
-            for diagnosis in item.diagnoses
-            if diagnosis.fault != "not_attempted"
-        ]
+        mistakes = [self._share(_outline(found)) for found in item.diagnoses if found.fault != "not_attempted"]
         return ItemOutcome(
             self._share(ItemOutline(item.id, item.title, quiz, item.max_score, asked)),
             _score(item, public_only),
@@ -132,6 +137,13 @@ class RowMaker:
     def _share(self, value: T) -> T:
         shared: T = self._shared.setdefault(value, value)
         return shared
+
+
+def _outline(found: Diagnosis) -> DiagnosisOutline:
+    group = found.groups[0] if found.searched and found.groups else ""
+    return DiagnosisOutline(
+        found.function, found.mistake or found.fault, found.hint, group, found.example or "", found.advice
+    )
 
 
 def _costly_notes(item: Item) -> Sequence[str]:

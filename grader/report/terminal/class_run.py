@@ -83,7 +83,7 @@ def show_each_briefly(out: Path) -> None:
 
 
 @contextmanager
-def progress_bar(total: int) -> Iterator[Callable[[], None]]:
+def progress_bar(total: int, label: str = "Grading") -> Iterator[Callable[[], None]]:
     """Gives a function to call as each student is finished. Draws only on a terminal."""
     if total < 2 or not sys.stderr.isatty():
         yield lambda: None
@@ -91,7 +91,7 @@ def progress_bar(total: int) -> Iterator[Callable[[], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    columns = (label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False) as progress:
         task = progress.add_task("", total=total)

@@ -1,6 +1,6 @@
 """Results in a terminal: short, kind, and with the first thing to fix."""
 
-from grader.model.result import Check, Result
+from grader.model.result import Check, Diagnosis, Result
 from grader.model.text import listed, shorten
 from grader.report import findings, wording
 from grader.report.findings import Finding, ItemFindings
@@ -42,7 +42,12 @@ def show_result(result: Result) -> None:
 
 
 def show_progress(result: Result) -> None:
-    """One line an item, then the first thing to fix and what to do next."""
+    show_items(result)
+    show_next(result)
+
+
+def show_items(result: Result) -> None:
+    """One line each."""
     sections = findings.sections(result)
     _heading(result, result.course)
     for section, line in zip(sections, _item_lines(result, sections), strict=True):
@@ -50,6 +55,11 @@ def show_progress(result: Result) -> None:
         _remarks(result, section)
     _follow_through(result)
     echo()
+
+
+def show_next(result: Result) -> None:
+    """The first thing to fix, and what to do next."""
+    sections = findings.sections(result)
     first = findings.first_to_fix(sections)
     if not first:
         say(_nothing_to_fix(result, sections))
@@ -59,7 +69,20 @@ def show_progress(result: Result) -> None:
     _finding(first, in_full=True)
     echo()
     step = f"answer with `grader quiz {item.id}`" if item.kind == "quiz" else f"edit exercises/{item.id}.py"
-    say(f"Next: {step}. `grader check {item.id}` shows all of its feedback.")
+    hint = ", and `grader hint` helps a step at a time" * (item.kind == "exercise")
+    say(f"Next: {step}. `grader check {item.id}` shows all of its feedback{hint}.")
+
+
+def show_example(found: Diagnosis, indent: int, *, with_trace: bool) -> None:
+    say(f"{wording.example(found)}:", indent, dim=True)
+    for line in ("", *(found.example or "").splitlines(), ""):
+        echo(line)  # at the margin, so that it can be pasted
+    if with_trace and found.trace:
+        say("Your variables, line by line:", indent, dim=True)
+        width = min(max(len(row.code) for row in found.trace), 40)
+        for row in found.trace:
+            echo(f"{' ' * indent}{row.line or '…':>4}  {shorten(row.code, width):{width}}  {row.values}".rstrip())
+        echo()
 
 
 def _heading(result: Result, title: str) -> None:
@@ -119,6 +142,12 @@ def _finding(finding: Finding, *, in_full: bool) -> None:
         say(f"{shorten(finding.hint, 1000)} {finding.consequence}", 4, bold=in_full)
         for check in finding.example if in_full else ():
             _check(check, in_full=True)
+        if (found := finding.diagnosis) and found.example and in_full:
+            show_example(found, 4, with_trace=False)
+        if found and found.advice:
+            say(f"From your instructor: {found.advice}", 4, "cyan")
+        if found and found.repair:
+            say(wording.repair(found.repair), 4, "cyan")
     elif finding.unattempted and finding.item.kind == "quiz":
         questions = listed([check.id for check in finding.checks])
         _excerpt(f"{'Questions' if finding.checks[1:] else 'Question'} {questions}: {finding.checks[0].message}", 4)
