@@ -2,8 +2,8 @@
 
     python benchmarks/repairs.py FILE.json.gz... [--every N] [--start N]
 
-Each file is JSON with `name`, `prelude`, `reference`, `tests` (a call and its expected value, as Python) and `programs`,
-a map from a label to Python source. Labels that start with "correct" are left out.
+Each file is JSON with `name`, `prelude`, `reference`, `tests` (a call and its expected value, as Python) and
+`programs`, a map from a label to Python source. Labels that start with "correct" are left out.
 """
 
 import argparse

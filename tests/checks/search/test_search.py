@@ -126,8 +126,8 @@ def test_the_example_is_small_but_like_what_the_checks_pass(course):
             ["if m % 2 == 0:", "kept += n"],
         ),
         (
-            "def evens(numbers):\n    kept, at = [], 0\n    while at < len(numbers):\n        if numbers[at] % 2 == 0:\n"
-            "            kept.append(numbers[at])\n            at += 1\n    return kept\n",
+            "def evens(numbers):\n    kept, at = [], 0\n    while at < len(numbers):\n"
+            "        if numbers[at] % 2 == 0:\n            kept.append(numbers[at])\n            at += 1\n    return kept\n",
             ["at += 1"],
         ),
         ("def evens(numbers):\n    return tuple(n for n in numbers if n % 2 == 0)\n", None),
@@ -205,7 +205,8 @@ def test_a_script_gets_an_example_and_a_repair(open_course):
 
 def test_the_search_repeats_and_changes_only_diagnoses(course):
     work = with_slip(
-        "def evens(numbers):\n    return [n for n in numbers if n % 2]\ndef position(x, ladder):\n    return -sum(s < x for s in ladder)\n"
+        "def evens(numbers):\n    return [n for n in numbers if n % 2]\n"
+        "def position(x, ladder):\n    return -sum(s < x for s in ladder)\n"
     )
     graded, searched = course.grade(work=work), course.search(work=work)
     assert searched == course.search(work=work)
