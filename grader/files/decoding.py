@@ -19,12 +19,14 @@ def read_capped(path: Path, limit: int) -> bytes:
 
 def decode(data: bytes) -> str:
     """The text of a file as people save one, with "\\n" for its line ends."""
-    if not data:
-        return ""
-    from bs4.dammit import UnicodeDammit  # slow to import, and many commands read no such file
-
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = data.decode() if data.isascii() else _decode_any(data)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode_any(data: bytes) -> str:
+    from bs4.dammit import UnicodeDammit  # takes a tenth of a second to import, and most files are ASCII
+
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def decode_python(data: bytes) -> str:
