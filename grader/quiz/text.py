@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from textwrap import wrap
 
 from grader.model.quiz import Lettered, MatchQuestion, NumberQuestion, Question
@@ -69,6 +70,7 @@ _LONGEST_NORMALISED = 2_000  # a long run of combining marks takes quadratic tim
 _POWERS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]+")
 
 
+@lru_cache(maxsize=4096)
 def plain(markdown: str) -> str:
     """Common LaTeX becomes Unicode, and the rest is left as written."""
     return _CODE_OR_MATHS.sub(_unmarked, markdown).strip()
@@ -138,6 +140,14 @@ def question_lines(question: Question, width: int) -> list[str]:
         for letter, choice in question.lettered.items():
             lines += wrapped(one_line(choice.text), width, f"  {letter}) ")
     return lines
+
+
+def plain_question(question: Question) -> str:
+    """The words of `question_lines`, without the cost of wrapping them."""
+    prompts = enumerate(question.prompts, 1) if isinstance(question, MatchQuestion) else ()
+    choices = question.lettered.items() if isinstance(question, Lettered) else ()
+    parts = [f"{number}. {one_line(prompt)}" for number, prompt in prompts]
+    return " ".join([plain(question.ask), *parts, *(f"{letter}) {one_line(one.text)}" for letter, one in choices)])
 
 
 def wrapped(text: str, width: int, label: str = "") -> list[str]:

@@ -21,6 +21,7 @@ from grader.model.text import shorten
 from grader.quiz.answers.choices import read_letters
 from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
 from grader.quiz.answers.numbers import read_number
+from grader.quiz.answers.spelling import has_misspelling_of
 from grader.quiz.answers.truth import read_truth
 from grader.quiz.text import comparable, one_line
 
@@ -158,6 +159,8 @@ def _doubt_about(question: ShortQuestion, typed: str) -> str:
         rest, found = re.subn(rf"(?<![\w-]){re.escape(_phrase(key))}(?![\w-])", " ", _phrase(typed), count=1)
         if found and re.search(r"[^\W\d]{2}", rest):  # "the def keyword" is right, and "not def" is not
             return "its wording is none of those expected"
+    if any(has_misspelling_of(_phrase(one_line(key)), _phrase(typed)) for key in question.answer):
+        return "its wording is none of those expected"
     return ""
 
 

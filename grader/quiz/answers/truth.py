@@ -1,7 +1,6 @@
 """Read an answer of true or false."""
 
 import re
-from difflib import get_close_matches
 
 from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
 from grader.quiz.text import REASON, comparable
@@ -23,6 +22,6 @@ def read_truth(typed: str) -> bool:
     words = re.findall(r"[a-z]+", text)
     said = {_TRUTH[word] for word in words if word in _TRUTH}
     is_both = len(said) == 2 and set(words) <= {*_TRUTH, "or", "and"}
-    if (said and not is_both) or (not said and get_close_matches(text, ["true", "false"], cutoff=0.7)):
-        raise AmbiguousError("is not just true or false")
+    if not is_both and re.search(r"[^\W\d]", text):  # it may be misspelt, or in another language
+        raise AmbiguousError("is not just true or false" if said else "is not true or false")
     raise InvalidAnswerError("is not true or false")

@@ -14,6 +14,7 @@ from grader.quiz.answers.errors import InvalidAnswerError
 from grader.quiz.answers.mark import is_blank, read_answer
 from grader.quiz.sheets.entries import SheetEntry, require_small, split_sheet
 from grader.quiz.sheets.markdown import HEADING, added_text, answer_sections
+from grader.quiz.sheets.other_version import asked_otherwise
 from grader.quiz.text import comparable
 
 _MOST_UNKNOWN = 20
@@ -43,7 +44,10 @@ def untouched_markdown(course: Course, quiz: Quiz) -> str:
 def collect(course: Course, quiz: Quiz, questions: Sequence[Question], text: str, in_place: bool = False) -> Collected:
     """Raises FileError if the file is too large to read."""
     if not answers_in_markdown(course, quiz.id):
-        return from_sheet(questions, text)
+        collected = from_sheet(questions, text)
+        for id in filter(collected.typed.__contains__, asked_otherwise(questions, text)):
+            collected.doubts[id] = f"The sheet asks '{id}' with other numbers or choices than the quiz now has."
+        return collected
     require_small(text)
     return _from_markdown(questions[0], text, untouched_markdown(course, quiz), in_place or course.is_learners_copy)
 

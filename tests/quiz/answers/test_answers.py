@@ -96,7 +96,7 @@ def test_wrong_and_partly_right_answers(sample, line, credit):
 
 @pytest.mark.parametrize(
     "line",
-    ["q1: a, b", "q1: abcd", "q1: a or b", "q1: z", "q1: no idea", "q3: true/false", "q4: nan", "q6: c, a"],
+    ["q1: a, b", "q1: abcd", "q1: a or b", "q1: z", "q1: no idea", "q3: true/false", "q4: +-", "q6: c, a"],
 )
 def test_what_is_no_answer_earns_nothing_and_is_named(sample, line):
     check = sample.checks(line)[line[:2]]
@@ -240,3 +240,8 @@ def test_written_answers(sample):
 )
 def test_markdown_as_plain_text(markdown, text):
     assert plain(markdown) == text
+
+
+@pytest.mark.parametrize("line", ["q3: vrai", "q4: one half"])
+def test_words_that_may_be_right_go_to_a_person(sample, line):
+    assert sample.checks(line)[line[:2]].status == "pending"

@@ -60,8 +60,26 @@ def test_the_questions_own_expression_is_not_its_answer(ask, answer, typed, stat
         ("Which?", "the x axis", "x axis", "passed"),
         ("Which?", "half-split", "Half split", "passed"),
         ("Its length?", "end - start", "end-start", "passed"),
-        ("Its length?", "end - start", "end start", "failed"),
+        ("Its length?", "end - start", "end start", "pending"),
+        ("Its length?", "end - start", "end + start", "failed"),
     ],
 )
 def test_an_article_is_ignored_and_a_name_is_not(ask, key, typed, status):
     assert mark_answer(ShortQuestion(id="q", ask=ask, answer=(key,)), typed).status == status
+
+
+@pytest.mark.parametrize(
+    ("key", "unsure", "wrong"),
+    [
+        ("radian", ["radain", "Radien", "in radains", "rad ian", "radián"], ["degree", "rad", "turn"]),
+        ("def", ["dfe", "deff"], ["del", "class"]),
+        ("half split", ["halfsplit", "half-spilt"], ["half", "even split"]),
+        ("O(n log n)", ["O(n lgo n)"], ["O(n)", "O(m log n)", "O(log n)"]),
+        ("float32", ["flaot32"], ["float64"]),
+        ("m - n", [], ["n - m", "m + n"]),
+    ],
+)
+def test_what_may_be_the_key_misspelt_goes_to_a_person(key, unsure, wrong):
+    question = ShortQuestion(id="q", ask="Which?", answer=(key,))
+    found = {typed: mark_answer(question, typed).status for typed in (*unsure, *wrong)}
+    assert found == dict.fromkeys(unsure, "pending") | dict.fromkeys(wrong, "failed")
