@@ -18,6 +18,7 @@ from grader.files.results import (
 )
 from grader.intake.source import Source
 from grader.marks.file import load_marks
+from grader.marks.unknown_students import require_known_students
 from grader.model.classroom import Classroom, Whence
 from grader.model.errors import FileError, UserError
 from grader.model.marks import Marks
@@ -67,6 +68,12 @@ class EarlierRuns:
         return None
 
     def require_same_assignment(self, classroom: Classroom, items: Collection[str]) -> None:
+        """The marks file must be this class's, and the results in the folder this course's."""
+        self._require_same_course(classroom, items)
+        marks = load_marks(marks_path(self.out, classroom), classroom.late)
+        require_known_students(marks, classroom, self.students, is_any_late=False)
+
+    def _require_same_course(self, classroom: Classroom, items: Collection[str]) -> None:
         earlier = self.classroom
         if not earlier or earlier.digest == classroom.digest or not (result := next(self._results(), None)):
             return

@@ -59,6 +59,8 @@ def merge_shards(shards: Sequence[Path], out: Path, marks: Path | None, may_repl
         for student, shard in shard_of.items()
         if (at := classes[shard].whence.get(student))
     }
+    # Each shard knows the whole class, so a missing one's students are no strangers to the marks file.
+    everyone = {student: Whence(moved(first_folder, at.place), at.lms) for student, at in first.whence.items()}
     whole = replace(
         first,
         shard=None,
@@ -68,7 +70,7 @@ def merge_shards(shards: Sequence[Path], out: Path, marks: Path | None, may_repl
         marks_file=earlier.marks_file(marks or (shared_marks if shared_marks.parent != first_folder else None)),
         roster_file=moved(first_folder, first.roster_file),
         course_folder=moved(first_folder, first.course_folder),
-        whence=dict(sorted((earlier.whence | whence).items())),
+        whence=dict(sorted((everyone | earlier.whence | whence).items())),
         notes=(*dict.fromkeys([*(note for classroom in classes.values() for note in classroom.notes), *problems]),),
     )
     finished = sorted(files.keys() - {*unfinished})

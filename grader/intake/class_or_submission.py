@@ -6,9 +6,10 @@ does not settle it, nothing is guessed.
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from itertools import combinations
+from itertools import combinations, takewhile
 
 from grader.intake.file_names import OTHER_ARCHIVES, Catalogue, is_picture_or_data
 from grader.intake.files import FileNode
@@ -18,6 +19,8 @@ from grader.model.text import listed
 
 _SAMPLED_STUDENTS = 15
 _MOST_SCRIPTS = 30
+_MOST_COPIES = 8  # that one student would keep of their work
+_LEAST_OWN_LINES = 10  # fewer may well be alike by chance
 _EXTENSION = re.compile(r"(?<=.)\.(?:zip|py|py\.txt|ipynb|rar|7z|tgz|tar(?:\.\w+)?)$", re.I)
 _DOWNLOADED_AGAIN = re.compile(r"(?<=.)(?: ?\(\d\d?\)|(?: -)? copy(?: \d)?)$", re.I)
 # These words never make a folder one student's. They only keep hw-old beside hw from being proof of a second student.
@@ -27,6 +30,10 @@ _COPY_WORD = re.compile(rf"(?<![a-z])(?:(?:{_COPY_WORDS})\W?\d?|v\d\d?)(?![a-z\d
 
 class TwoReadingsError(Exception):
     """The message says what the two readings are."""
+
+
+class FewStudentsError(TwoReadingsError):
+    """If it is a class, its students are plain to see."""
 
 
 def stem_of(node: FileNode) -> str:
@@ -67,6 +74,26 @@ def side_by_side(listing: Listing, catalogue: Catalogue) -> dict[str, list[str]]
             if (person := _person_in(part)) and not (catalogue.is_own_name(person) or catalogue.item_of(part)):
                 places.setdefault((item, "/".join(parts[:depth])), {}).setdefault(person, "/".join(parts[: depth + 1]))
     return {item: [*owners.values()] for (item, _), owners in places.items() if len(owners) > 1}
+
+
+def split_between(files: Mapping[str, str], catalogue: Catalogue) -> dict[str, str]:
+    """By item, its folder, if folders that the course does not name share the items out. `files` has their paths."""
+    parts = {item: path.split("/") for item, path in files.items()}
+    depth = len([*takewhile(lambda names: len({*names}) == 1, zip(*parts.values(), strict=False))])
+    folders = {item: path[depth] for item, path in parts.items() if len(path) > depth + 1}
+    strange = {
+        item: name
+        for item, name in folders.items()
+        if not (catalogue.is_own_name(owner_of(name)) or catalogue.name_within(name))
+    }
+    return strange if len({*map(owner_of, strange.values())}) > 1 else {}
+
+
+def has_folders(node: FileNode, names: set[str]) -> bool:
+    """Whether it uses two of these names too, which makes them parts of the work and not people."""
+    with suppress(RefusedError):
+        return len(names.intersection(part for file in Listing(node).files for part in file.path.split("/"))) > 1
+    return False
 
 
 def _items_in(listing: Listing, catalogue: Catalogue) -> list[tuple[ListedFile, str]]:
@@ -121,6 +148,26 @@ class FolderClassifier:
         if len(rivals) > 1:
             raise TwoReadingsError(_either(rivals))
         return False
+
+    def may_be_copies(self, students: list[FileNode]) -> bool:
+        """Whether they could all be one student's: there are only two, or their code is much the same."""
+        if len({owner_of(node.name) for node in students}) > _MOST_COPIES:
+            return False
+        holders = [*{owner_of(node.name): node for node in students if self._items(node)}.values()]
+        if len(holders) < 3:
+            return True
+        *others, longest = sorted(map(self._own_lines, holders), key=len)
+        alike = all(5 * len(lines & longest) >= 4 * len(lines) for lines in others)
+        return alike and len(others[-1]) >= _LEAST_OWN_LINES
+
+    def _own_lines(self, node: FileNode) -> set[str]:
+        listing, lines = Listing(node), set()
+        for file, item in _items_in(listing, self.catalogue):
+            if item in self.catalogue.exercises:
+                texts = listing.text_or_nothing(file), self.catalogue.starters[item]
+                written, stub = ({*map(str.strip, text.split("\n"))} for text in texts)
+                lines |= written - stub
+        return lines
 
     def students_among(self, children: list[FileNode]) -> list[FileNode]:
         """In a class: each folder and zip, and each Python file that is someone's whole submission."""

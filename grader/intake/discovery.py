@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from grader.files.walk import is_clutter
 from grader.intake import limits, lms
 from grader.intake.class_or_submission import (
+    FewStudentsError,
     FolderClassifier,
     TwoReadingsError,
     could_be_student,
@@ -57,8 +58,18 @@ def discover(
     sources, clashes = assign_ids(search.requests, earlier or {})
     rules.links = _usual_links(sources)
     classmates = frozenset(known | {source.student.lower() for source in sources})
+    sample = tuple(sample_of([source.root for source in sources]))
+    vouched = {student.lower() for student in enrolled}
     return Discovered(
-        sources=[replace(source, classmates=classmates) for source in sources],
+        sources=[
+            replace(
+                source,
+                classmates=classmates,
+                class_sample=sample,
+                may_be_section=source.may_be_several and not layout and source.student.lower() not in vouched,
+            )
+            for source in sources
+        ],
         notes=[visible(note) for note in (*search.notes, *clashes)],
     )
 
@@ -165,7 +176,13 @@ class _Search:
         except TwoReadingsError as error:
             raise TwoReadingsError(f"{path} {error}. Say which: grade {path} with --one or with --class.") from None
         if not said_class:
-            self._require_students(path, self.classifier.students_among(children))
+            self._require_students(path, students := self.classifier.students_among(children))
+            is_known = any(owner_of(student.name).lower() in self.known for student in students)
+            if not (is_settled or is_known) and self.classifier.may_be_copies(students):
+                raise FewStudentsError(
+                    f"{path} could be a class with {listed([it.name for it in students])} in it, or one student's "
+                    f"copies of their work. Say which: grade {path} with --class or with --one."
+                )
         return lms.Download([], children)
 
     def _class_within(
@@ -188,6 +205,8 @@ class _Search:
         is_zipped = not isinstance(outer, OnDisk)  # zipping a folder encloses all that it holds
         try:
             found = self._class_in(node, inner_path, False, depth)
+        except FewStudentsError:
+            found = self._class_in(node, inner_path, True, depth)
         except TwoReadingsError:
             return self._class_in(node, inner_path, said_class, depth) if is_zipped else None
         is_enclosed = is_zipped or not is_called_submissions(outer.name)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.intake.class_or_submission import owner_of, side_by_side
+from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
 from grader.intake.limits import RefusedError, UnreadableFileError
@@ -142,6 +142,8 @@ class _Work:
         for item, places in side_by_side(self.listing, self.catalogue).items() if source.may_be_several else ():
             reason = f"{listed(places)} each hold {self.catalogue.path_of(item)}, so they may be different students'."
             self.held.setdefault(item, f"{reason} Keep one, or give each student a folder of their own in the class.")
+        if source.may_be_section:
+            self._hold_if_split(source)
         for item, chosen in self.chosen.items():
             for file in (chosen, *self.candidates.get(item, ())):
                 if classmate := self._classmate_in(file.path, source):
@@ -150,6 +152,15 @@ class _Work:
             if _Work(Listing(copy), self.catalogue, in_place=False)._essence() != self._essence():
                 reason = f"{source.root.name} and {copy.name} differ, and both have this student's name."
                 self.held |= dict.fromkeys(self.catalogue.items, f"{reason} Keep one, or rename one.")
+
+    def _hold_if_split(self, source: Source) -> None:
+        """A section whose students did different items looks like one student with a folder for each."""
+        folders = split_between({item: file.path for item, file in self.chosen.items()}, self.catalogue)
+        names = {*folders.values()}
+        if folders and not any(has_folders(other, names) for other in source.class_sample if other is not source.root):
+            reason = f"{listed(sorted(names))} hold different items, so they may be different students'."
+            advice = "If this is one student's work, grade with --class or a roster. If not, give each a folder."
+            self.held = dict.fromkeys(folders, f"{reason} {advice}") | self.held
 
     def _classmate_in(self, path: str, source: Source) -> str | None:
         own = (source.student.lower(), owner_of(source.root.name).lower())

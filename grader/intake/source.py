@@ -22,6 +22,8 @@ class Source(Struct, frozen=True, kw_only=True):
     lms: Lms = ""  # the system that gave `student`
     place: str = ""  # the real path of the folder or zip that it was found in
     may_be_several: bool = False  # neither an LMS nor the instructor has said that it is one student's
+    may_be_section: bool = False  # nor has --class or the roster
+    class_sample: tuple[FileNode, ...] = ()  # some of the class's work
     classmates: frozenset[str] = frozenset()  # every id known in the class, in lower case
 
 

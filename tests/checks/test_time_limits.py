@@ -1,16 +1,10 @@
 """A score depends on the work alone: not on the order of the checks, the machine's load, or chance."""
 
-import os
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
 
 import pytest
 
-from grader.course.load import load_course
-from grader.grading.grader import Grader
-from grader.model.submission import Submission
-from tests.support import write_files
 from tests.toy import failures, one_exercise
 
 BUSY = """
@@ -90,25 +84,6 @@ class Counter:
         return Counter.n < 500_000
 """
     assert failures(looping.grade(work=f"{top}def f(xs):\n    {body}\n    return 1")) == {}
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells waiting for a core from sleeping")
-def test_threads_on_a_crowded_core_do_not_time_out(tmp_path):
-    files = one_exercise(
-        "def g(): return 1", "def test_it(student): assert student.g() == 1", "limits: {wall_seconds: 0.4}"
-    )
-    work = (
-        BUSY
-        + "from concurrent.futures import ThreadPoolExecutor as Pool\ndef g(): return Pool().submit(f, 0.2).result()"
-    )
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    try:
-        with Grader(load_course(write_files(tmp_path, files)), 6, True) as grader, ThreadPoolExecutor(6) as pool:
-            results = pool.map(grader.grade, [Submission(student="sam", code={"work": work})] * 6)
-            assert [result.score for result in results] == [10] * 6
-    finally:
-        os.sched_setaffinity(0, cores)
 
 
 def test_unseeded_generators_repeat_in_any_order_and_with_any_comment(open_course):

@@ -19,7 +19,7 @@ def site(tmp_path, monkeypatch):
 
 def hand_in(site, text, options=""):
     write_files(site, {"class/ada/quiz.answers.yaml": text, "class/bo/quiz.answers.yaml": sheet(1)})
-    return run(f"grade class {options}")
+    return run(f"grade class --class {options}")
 
 
 def standing(site, student="ada"):

@@ -1,74 +1,35 @@
-"""Folders, files, reruns and slips as people really make them, through the commands."""
+"""Folders, reruns and slips as instructors really make them, through the commands."""
 
-import csv
 import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from grader.cli.main import main
-from tests.support import run_grader, write_files
-
-GOOD, BAD = "def double(x):\n    return 2 * x\n", "def double(x):\n    return 3 * x\n"
-STUB = "def double(x):\n    raise NotImplementedError\n"
-CHECK = "def test_double(student):\n    assert student.double(4) == 8\n"
-LATE = "late: {deadline: 2030-01-31 23:59, timezone: UTC, percent_per_day: 10}\n"
-QUIZ = "title: Q\nquestions:\n- {id: a, type: number, ask: How many, answer: 4}\n"
-FULL, ZERO, HELD = (10.0, "final"), (0.0, "final"), (None, "pending")
+from tests.classroom.commands import (
+    BAD,
+    CHECK,
+    FULL,
+    GOOD,
+    HELD,
+    QUIZ,
+    STUB,
+    ZERO,
+    answer,
+    code_course,
+    grade,
+    quiz_course,
+    refused,
+    rows,
+    run,
+    write,
+)
+from tests.support import run_grader
 
 
 @pytest.fixture(autouse=True)
 def site(tmp_path, monkeypatch):
     monkeypatch.setattr("grader.checks.warm_processes.start_early", lambda: None)
     monkeypatch.chdir(tmp_path)
-
-
-def write(files, root="."):
-    write_files(Path(root), files)
-
-
-def code_course(reference=GOOD, checks=CHECK, settings="", stub=STUB):
-    files = {"exercises/course.yaml": f"title: Lab\nseed: s\nexercises:\n  work: {{points: 10}}\n{settings}"}
-    files |= {"exercises/work.py": stub, "solutions/work.py": reference, "solutions/checks/test_work.py": checks}
-    write(files, "course")
-
-
-def quiz_course(root="course", name="q", quiz=QUIZ):
-    """It needs no processes, so it is quick."""
-    settings = f"title: Lab\nquizzes: {{{name}: {{points: 10}}}}\n{LATE}"
-    write({"exercises/course.yaml": settings, f"quizzes/{name}.yaml": quiz}, root)
-
-
-def answer(folder="submissions", **numbers):
-    write({f"{student}/q.answers.yaml": f"a: {number}\n" for student, number in numbers.items()}, folder)
-
-
-def run(line, code=0):
-    done = CliRunner().invoke(main, line.split(), catch_exceptions=False)
-    assert done.exit_code == code, done.output
-    return done.output
-
-
-def grade(line="submissions", code=0):
-    return run(f"grade --course course --out out --unconfined {line}", code)
-
-
-def rows():
-    with Path("out/grades.csv").open(encoding="utf-8", newline="") as file:
-        found = csv.DictReader(file)
-        return {row["student"]: (float(row["score"]) if row["score"] else None, row["status"]) for row in found}
-
-
-def refused(line="submissions"):
-    """What it says, having changed nothing."""
-
-    def contents():
-        return {file: file.read_bytes() for file in Path("out").rglob("[!.]*.*")}
-
-    before, said = contents(), grade(line, 2)
-    assert contents() == before
-    return said
 
 
 @pytest.fixture
@@ -94,7 +55,7 @@ def test_sections():
     answer("submissions/a", ada=4, bo="")
     answer("submissions/b", cy=4, di="")
     assert "submissions/*" in refused()
-    grade("submissions/a submissions/b")
+    grade("submissions/a submissions/b --class")
     assert rows() == {"ada": FULL, "bo": ZERO, "cy": FULL, "di": ZERO}
 
 
@@ -185,6 +146,14 @@ def test_an_override_that_cannot_be_applied_leaves_no_final_grade(decided, entry
     assert rows() == decided
 
 
+@pytest.mark.parametrize(
+    "entry", ["overrides: {Bo: {q: {score: 9, reason: R}}}", "keep: {Bo: 1}", "submitted: {Bo: 2030-01-30 10:00}"]
+)
+def test_an_entry_for_nobody_stops_the_run(decided, entry):
+    write({"marks.yaml": entry})
+    assert "Did you mean 'bo'?" in refused()
+
+
 def test_a_missing_student_can_be_given_a_mark_and_have_it_taken_back(decided):
     before = Path("marks.yaml").read_text()
     for update in (grade, lambda: run("export out --to canvas")):
@@ -210,7 +179,8 @@ def test_two_sections_with_one_name():
     quiz_course()
     answer("section-a", lee=4, bo=4)
     answer("section-b", lee=5, cy=4)
-    grade("section-a")
+    assert "with --class or with --one" in refused("section-a")
+    grade("section-a --class")
     assert "already has results for lee" in refused("section-b")
     assert "already has results for lee" in refused("section-b/lee")
     grade("section-a section-b")
@@ -257,46 +227,6 @@ def test_a_course_that_has_moved_and_been_corrected_is_the_same(decided):
     quiz_course("moved", quiz=QUIZ.replace("4", "5"))
     grade("submissions --course moved")
     assert rows()["bo"] == ZERO
-
-
-def test_a_declared_encoding():
-    source = "# -*- coding: %s -*-\ndef double(x):\n    return 'Привет'\n"
-    code_course(source % "utf-8", "def test_a(student):\n    assert student.double(1) == 'Привет'\n")
-    write({"ada/work.py": (source % "cp1251").encode("cp1251"), "bo/work.py": source % "utf-8"}, "submissions")
-    grade()
-    assert rows() == {"ada": FULL, "bo": FULL}
-
-
-def test_work_that_was_not_read():
-    code_course()
-    work = {
-        "ada": {"work.py": f"import math\n{STUB}", "work_final.py": GOOD},
-        "bo": {"homework.pdf": "%PDF"},
-        "cy": {"work.py": GOOD, "work_old.py": BAD},
-        "di": {"work.py": BAD, "report.pdf": "%PDF"},
-        "ed": {"work.py": f"import math\n{STUB}", "report.pdf": "%PDF"},
-    }
-    for student, files in work.items():
-        write(files, f"submissions/{student}")
-    for _ in range(2):
-        grade()
-        assert rows() == {"ada": HELD, "bo": HELD, "cy": FULL, "di": ZERO, "ed": HELD}
-    Path("submissions/ed/report.pdf").unlink()
-    grade()
-    assert rows()["ed"] == ZERO
-
-
-def test_wrong_units():
-    quiz = """
-        questions:
-          - {id: time, type: number, ask: "A job takes 2 minutes. How many seconds?", answer: 120, unit: seconds}
-          - {id: rest, type: short, ask: "Write the remainder of a by b", answer: "a mod b"}
-    """
-    quiz_course(quiz=quiz)
-    sheets = {"ada": "time: 120 minutes\nrest: mod b\n", "bo": "time: 120 seconds\nrest: a mod b\n"}
-    write({f"submissions/{student}/q.answers.yaml": sheet for student, sheet in sheets.items()})
-    grade()
-    assert rows() == {"ada": (0.0, "pending"), "bo": FULL}
 
 
 @pytest.mark.parametrize(("args", "code"), [(("start", "课程"), 0), (("new", "课程"), 0), (("grade", "课程"), 2)])

@@ -60,7 +60,7 @@ def test_stray_files_belong_to_nobody(course, packed):
 
 
 def test_empty_folders_and_unfinished_work_are_students(course, packed):
-    found = read_all(course, packed("autumn", {"ada/ex1_turn.py": TURN, "bob/ex1_turn.py": "", "cy/": ""}))
+    found = read_all(course, packed("submissions", {"ada/ex1_turn.py": TURN, "bob/ex1_turn.py": "", "cy/": ""}))
     assert list(found) == ["ada", "bob", "cy"]
     assert (found["cy"].held, found["cy"].notes) == ({}, ("No files were handed in.",))
 
@@ -68,7 +68,8 @@ def test_empty_folders_and_unfinished_work_are_students(course, packed):
 @pytest.mark.parametrize("names", [("ex1-01", "ex1-02"), ("ada", "homework"), ("submission_1", "submission_2")])
 def test_students_may_be_called_anything(course, packed, names):
     assert (
-        tuple(read_all(course, packed("autumn", under(f"{names[0]}/", FLAT) | under(f"{names[1]}/", OTHER)))) == names
+        tuple(read_all(course, packed("submissions", under(f"{names[0]}/", FLAT) | under(f"{names[1]}/", OTHER))))
+        == names
     )
 
 
@@ -95,7 +96,7 @@ def test_nor_can_one_among_a_folder_spelled_out_by_the_shell(course, tmp_path):
 def test_cloned_repositories(course, tmp_path):
     for student in ("ada", "bob"):
         write_files(tmp_path / f"hw2-turning-{student}", WORK | SOLUTIONS | {".git/HEAD": "", "README.md": ""})
-    found = read_all(course, tmp_path)
+    found = read_all(course, tmp_path, layout="class")
     assert {student: found[student].code for student in found} == dict.fromkeys(
         ["hw2-turning-ada", "hw2-turning-bob"], CLEAN.code
     )
@@ -109,10 +110,11 @@ def test_the_output_folder_and_an_environment_are_not_students(course, tmp_path)
 
 def test_two_students_with_one_name_stay_apart_in_any_order(course, tmp_path):
     write_files(tmp_path, under("monday/", CLASS) | under("friday/Ada/", OTHER) | under("friday/dee/", WORK))
+    write_files(tmp_path, under("friday/eve/", WORK))
     days = [tmp_path / "monday", tmp_path / "friday"]
     found = read_all(course, *days)
     assert found == read_all(course, *reversed(days), days[0])
-    assert len({student.lower() for student in found}) == 5
+    assert len({student.lower() for student in found}) == 6
     assert "monday/ada as ada-" in discover(days, course).notes[0]
 
 
@@ -124,7 +126,10 @@ def test_a_dot_is_named_for_its_folder(course, tmp_path, monkeypatch):
 def test_names_from_a_macos_zip_keep_their_accents(course, tmp_path):
     name = unicodedata.normalize("NFD", "zoë").encode()
     data = zipped(under("z" * len(name) + "/", FLAT) | under("ada/", FLAT)).replace(b"z" * len(name), name)
-    assert list(read_all(course, write_files(tmp_path, {"all.zip": data}) / "all.zip")) == ["ada", "zoë"]
+    assert list(read_all(course, write_files(tmp_path, {"submissions.zip": data}) / "submissions.zip")) == [
+        "ada",
+        "zoë",
+    ]
 
 
 def test_a_wrong_path_is_an_error(course, tmp_path):

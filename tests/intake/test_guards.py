@@ -65,7 +65,7 @@ def test_a_linked_folder_holds_what_was_not_found(course, tmp_path, canary):
 def test_a_class_copied_by_hard_links_is_read_but_not_one_students_own_link(course, tmp_path, canary):
     first = write_files(tmp_path / "first", under("ada/", WORK) | {"bob.zip": zipped(WORK), "mal/a.txt": ""})
     os.link(canary / "ex1_turn.py", first / "mal/ex1_turn.py")
-    ada, bob, mal = read_all(course, shutil.copytree(first, tmp_path / "copy", copy_function=os.link)).values()
+    ada, bob, mal = read_all(course, shutil.copytree(first, tmp_path / "submissions", copy_function=os.link)).values()
     assert (ada, bob.code, mal.code) == (CLEAN, CLEAN.code, {})
     assert "hard link" in mal.held["ex1_turn"]
     assert read_all(course, first / "bob.zip")["bob"].code == CLEAN.code

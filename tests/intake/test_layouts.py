@@ -153,3 +153,36 @@ def test_a_known_students_folder_is_not_taken_for_a_class(course, tmp_path):
     path = write_files(tmp_path / "ada", under("x/", FLAT) | under("y/", FLAT))
     with pytest.raises(UserError, match="has the id of a student"):
         discover([path], course, earlier={"ada": str(tmp_path)})
+
+
+def test_two_folders_may_be_one_students_copies(course, packed):
+    path = packed("kim", under("laptop/", FLAT) | {"usb stick/ex1_turn.py": f"{TURN}# later"})
+    assert found_or_refused(course, path) is None
+    assert list(read_all(course, path, layout="one")) == ["kim"]
+    for said in ({"layout": "class"}, {"enrolled": {"laptop"}}):
+        assert list(read_all(course, path, **said)) == ["laptop", "usb stick"]
+
+
+@pytest.mark.parametrize(("shared", "is_class"), [(12, False), (4, True)])
+def test_so_may_a_few_whose_code_is_much_the_same(course, packed, shared, is_class):
+    def code(name):
+        return TURN + "".join(f"step{n} = {n if n < shared else repr(name)}\n" for n in range(13))
+
+    path = packed("kim", {f"{name}/ex1_turn.py": code(name) for name in ("home", "lab", "mail")})
+    assert (found_or_refused(course, path) is not None) == is_class
+
+
+def test_a_section_whose_students_share_no_item_is_held(course, packed):
+    files = {"late/cy/ex1_turn.py": TURN, "late/di.zip": zipped({"ex2_scale.py": SCALE})} | under("ada/", WORK)
+    path = packed("submissions", files)
+    found = read_all(course, path)
+    assert (found["ada"].held, [*found["late"].held]) == ({}, ["ex1_turn", "ex2_scale"])
+    for said in ({"layout": "class"}, {"enrolled": {"late"}}):
+        assert not read_all(course, path, **said)["late"].held
+
+
+@pytest.mark.parametrize("folders", [("aufgabe1", "aufgabe2"), ("ex1", "mine")])
+def test_folders_that_classmates_or_the_course_name_are_parts_of_the_work(course, packed, folders):
+    work = {f"{folders[0]}/ex1_turn.py": TURN, f"{folders[1]}/ex2_scale.py": SCALE}
+    files = under("ada/", work) | under("bo/", work if "aufgabe1" in folders else WORK)
+    assert not any(work.held for work in read_all(course, packed("submissions", files)).values())

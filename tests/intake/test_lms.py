@@ -97,7 +97,7 @@ def test_a_files_name_cannot_pose_as_a_classmates(course, packed, prefix):
 
 def test_dated_zips_are_not_a_canvas_download(course, packed):
     names = ["ada_2030_11_final", "bob_2030_12_final"]
-    assert list(read_all(course, packed("autumn", {f"{name}.zip": zipped(WORK) for name in names}))) == names
+    assert list(read_all(course, packed("submissions", {f"{name}.zip": zipped(WORK) for name in names}))) == names
 
 
 def test_numbered_pictures_are_not_one_either(hand_in):
@@ -119,7 +119,10 @@ def test_a_large_download_is_read_from_many_threads(course, tmp_path):
 
 @pytest.mark.parametrize("names", [("cs_101_2030_ada", "cs_101_2030_bob"), ("hw_1_4101_ada", "hw_1_4102_bob")])
 def test_numbered_repositories_are_not_one_canvas_student(course, packed, names):
-    assert tuple(read_all(course, packed("autumn", under(f"{names[0]}/", WORK) | under(f"{names[1]}/", WORK)))) == names
+    assert (
+        tuple(read_all(course, packed("submissions", under(f"{names[0]}/", WORK) | under(f"{names[1]}/", WORK))))
+        == names
+    )
 
 
 def test_a_student_called_anon_is_still_late(course, packed):
