@@ -127,7 +127,8 @@ def test_the_example_is_small_but_like_what_the_checks_pass(course):
         ),
         (
             "def evens(numbers):\n    kept, at = [], 0\n    while at < len(numbers):\n"
-            "        if numbers[at] % 2 == 0:\n            kept.append(numbers[at])\n            at += 1\n    return kept\n",
+            "        if numbers[at] % 2 == 0:\n"
+            "            kept.append(numbers[at])\n            at += 1\n    return kept\n",
             ["at += 1"],
         ),
         ("def evens(numbers):\n    return tuple(n for n in numbers if n % 2 == 0)\n", None),
