@@ -39,6 +39,7 @@ class Job(Struct, frozen=True, kw_only=True):
     explain: bool = True
     early: bool = False  # its feedback must not depend on any check's fixed inputs
     search_seed: str = ""  # with one, the wanted exercises are among those known, and only the search is left
+    reference_calls: dict[str, bytes] = {}  # see `ReferenceCalls`
     workers: Ready = Ready("none")
     reference_passed: dict[str, str] = {}  # by check, for earlier students: see ReferenceRun
     reference_used: dict[str, dict[str, int]] = {}  # see `OutsidePaths`
@@ -48,6 +49,7 @@ class JobResult(Struct, frozen=True, kw_only=True):
     items: tuple[Item, ...] = ()
     reference_passed: dict[str, str] = {}
     reference_used: dict[str, dict[str, int]] = {}  # see `OutsidePaths`
+    reference_calls: dict[str, bytes] = {}
     problems: tuple[str, ...] = ()  # the grader's own failures, in a detail that is not for students
     libraries: tuple[str, ...] = ()  # which the checks imported late
     needed_mistakes: bool = False

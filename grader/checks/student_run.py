@@ -22,6 +22,8 @@ from grader.checks.loading.specs import CheckSpec
 from grader.checks.messages import Job, JobResult
 from grader.checks.outcome import Outcome, all_passed
 from grader.checks.reference_run import ReferenceRun
+from grader.checks.search.item_search import ItemSearch
+from grader.checks.search.reference_calls import ReferenceCalls
 from grader.model.result import Check, Diagnosis, Item, grader_fault, unscored_item
 from grader.sandbox.proxy import Proxy
 from grader.sandbox.proxy_setup import ProxySetup
@@ -56,15 +58,13 @@ class StudentRun:
         return self._search() if self.job.search_seed else self._grade()
 
     def _search(self) -> JobResult:
-        from grader.checks.search.item_search import ItemSearch
-
         right = ReferenceRun(CheckRunner(self.plugin, self.job.search_seed), self.setup, {}, lambda _: "")
-        found = []
+        calls, found = ReferenceCalls(right, self.job.reference_calls), []
         with closing(self.proxy), closing(self.reference), closing(right):
             for item in map(self.items.__getitem__, self.job.wanted):
                 self._list_checks(item.id)
-                found.append(ItemSearch(item, self.job.code[item.id], partial(self._attempt_with, item), right).run())
-        return JobResult(items=(*found,))
+                found.append(ItemSearch(item, self.job.code[item.id], partial(self._attempt_with, item), calls).run())
+        return JobResult(items=(*found,), reference_calls=calls.learned)
 
     @contextmanager
     def _attempt_with(self, item: Item, source: str) -> Iterator[Attempt]:

@@ -35,6 +35,7 @@ class Grader:
         self._file_states = FileStates(course, self.cache_keys.secret_seed)
         self._pools: dict[bool, CheckPool] = {}
         self._quizzes: dict[str, Quiz] | None = None
+        self._reference_calls: dict[str, bytes] = {}
         self._lock = threading.Lock()
         self._closed = False
 
@@ -138,8 +139,11 @@ class Grader:
             return result
         secret = self.cache_keys.secret_seed
         seed, common = digest(secret, CodeDigests(code).whole, ""), digest(secret, "the whole class")
-        done = self._pool().run(Job(code=code, seed=seed, wanted=wanted, known=exercises, search_seed=common))
+        calls = {key: data for key, data in [*self._reference_calls.items()] if key.partition(":")[0] in wanted}
+        job = Job(code=code, seed=seed, wanted=wanted, known=exercises, search_seed=common, reference_calls=calls)
+        done = self._pool().run(job)
         with self._lock:
+            self._reference_calls |= done.reference_calls
             self.problems |= {
                 f"The search for examples failed, which costs no points. {one}": None for one in done.problems
             }

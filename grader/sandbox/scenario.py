@@ -82,14 +82,18 @@ def is_plain(value: Any) -> bool:
 
 
 def _closeness(got: Any, want: Any, is_plain: bool) -> float:
+    if isinstance(want, np.ndarray | float) and (near := _nearness(got, want)) < ROUGHLY:
+        return near
+    if isinstance(got, tuple) and isinstance(want, tuple) and 0 < len(got) == len(want) < 5 and not is_plain:
+        scores = [_closeness(*parts, False) for parts in zip(got, want, strict=True)]
+        return min(scores) if min(scores) >= ROUGHLY else min(sum(scores) / len(want), 0.8)
     if (is_plain or want is None) and type(got) is type(want):
         if got == want:
             return EXACT
     elif got is not None and is_all_data(got) and same_value(got, want):
         return EXACT if all(_is_same_class(*pair) for pair in ((got, want), *pairs(got, want))) else ALIKE
-    if isinstance(got, tuple) and isinstance(want, tuple) and len(got) == len(want) and not is_plain:
-        scores = [_closeness(*parts, False) for parts in zip(got, want, strict=True)]
-        return min(scores) if min(scores) >= ROUGHLY else min(sum(scores) / len(want), 0.8)
+    if isinstance(want, np.ndarray | float) and near == ROUGHLY:
+        return near
     if type(got) is not type(want):
         return 0.05 if got is None else 0.1
     if isinstance(want, int):
@@ -98,12 +102,25 @@ def _closeness(got: Any, want: Any, is_plain: bool) -> float:
         shared = sum(member in want for member in got[:50]) / max(len(got[:50]), len(want[:50]))
         in_place = sum(mine == theirs for mine, theirs in zip(got, want, strict=False)) / max(len(got), len(want))
         return 0.25 + 0.1 * (len(got) == len(want)) + 0.15 * shared + 0.15 * in_place
-    if isinstance(want, np.ndarray | float) and np.shape(got) == np.shape(want):
-        errors = np.nan_to_num(abs(np.subtract(got, want)), nan=1e9)  # how many entries are right, and how nearly
-        if (errors <= 1e-3 * (1e-3 + np.abs(want).max())).all():
-            return ROUGHLY
-        return round(float(0.35 + 0.25 * (errors < 1e-6).mean() + 0.15 / (1 + 10 * errors.mean())), 3)
     return 0.3
+
+
+def _nearness(got: Any, want: Any) -> float:
+    """By how many entries are right, and how nearly: at most ROUGHLY. EXACT means that this cannot tell."""
+    if (
+        not isinstance(got, np.ndarray | float)
+        or np.shape(got) != np.shape(want)
+        or np.result_type(got, want).kind not in "fc"
+    ):
+        return EXACT
+    errors, scale = np.abs(got - want), np.abs(want).max(initial=0)
+    if not scale < np.inf:
+        return EXACT
+    if (worst := errors.max(initial=0)) <= 1e-3 * (1e-3 + scale):
+        return ROUGHLY
+    return round(
+        float(0.35 + 0.25 * np.count_nonzero(errors < 1e-6) / errors.size + 0.15 / (1 + 10 * min(1e9, worst))), 3
+    )
 
 
 def _is_same_class(got: Any, want: Any) -> bool:

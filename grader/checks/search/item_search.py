@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
 from hashlib import sha256
 from itertools import islice, takewhile
 from typing import Any
@@ -13,12 +12,11 @@ from msgspec.structs import replace
 from grader.checks.attempt import Attempt
 from grader.checks.loading.specs import CheckSpec
 from grader.checks.outcome import Outcome
-from grader.checks.reference_run import ReferenceRun
 from grader.checks.search import repair
 from grader.checks.search.cases import Case, cases_in
 from grader.checks.search.example_text import example_text, script_text
-from grader.checks.search.known_answers import has_known_answers
 from grader.checks.search.players import Players, plain_steps, read_endings
+from grader.checks.search.reference_calls import ReferenceCalls
 from grader.checks.search.shrink import Shrinker
 from grader.checks.time_sharing import slow_share
 from grader.model.result import Check, Diagnosis, Item, Repair, TraceLine
@@ -30,7 +28,6 @@ from grader.values.agreement import outline
 
 _MOST_DIAGNOSES = 4
 _MOST_CASES = 40
-_LARGEST_CASE = 20_000  # numbers
 _TRIES_BY_CHECKS = 100
 _TRIES_IN_A_HANDOUT = 600  # where one person is waiting, and there is no other way
 _FIRST_ROWS, _LAST_ROWS = 7, 7
@@ -42,12 +39,12 @@ class ItemSearch:
         item: Item,
         source: str,
         attempt_with: Callable[[str], AbstractContextManager[Attempt]],
-        reference: ReferenceRun,
+        reference: ReferenceCalls,
     ) -> None:
-        """`attempt_with` gives a worker of its own to a version of the source. `reference` has the class's one seed."""
+        """`attempt_with` gives a worker of its own to a version of the source."""
         self.item, self.original, self.attempt_with, self.reference = item, source, attempt_with, reference
         self.source = source.removesuffix("\n") + "\n"  # with the repairs so far
-        self.specs = {spec.id: spec for spec in reference.runner.plugin.checks[item.id]}
+        self.specs = {spec.id: spec for spec in reference.plugin.checks[item.id]}
         self.passing = {check.id for check in item.checks if check.status == "passed"}
 
     def run(self) -> Item:
@@ -60,24 +57,17 @@ class ItemSearch:
             diagnoses.append(replace(found, searched=True))
         return replace(self.item, diagnoses=tuple(diagnoses))
 
-    @cached_property
-    def _right(self) -> list[Outcome]:
-        """How the reference does, whose calls are the cases."""
-        exists = self.reference.exists_for(self.item.id)
-        return [one for one in self.reference.outcomes([*self.specs.values()]) if one.passed] if exists else []
-
     def _searched(self, found: Diagnosis, failing: list[Check]) -> Diagnosis:
-        ids, unit = {check.id for check in failing}, found.function.partition(".")[0]
-        kept = ids if found.fault == "changed_argument" else ()  # other checks may not mind a changed argument
-        every = [case for one in self._right for case in cases_in(one, one.check.id in kept)]
-        own = [case for case in every if case.is_about(unit) and case.size <= _LARGEST_CASE]
+        ids = {check.id for check in failing}
+        asked = self.reference.of(self.item.id, found.function.partition(".")[0])
+        keeps = ids if found.fault == "changed_argument" else ()  # other checks may not mind a changed argument
+        own = [pair[pair[0].check in keeps] for pair in zip(asked.cases, asked.keeping_arguments, strict=True)]
         by_size = sorted(own, key=lambda case: case.size)
         chosen = {*[case for case in by_size if case.check in ids][:_MOST_CASES]}
         chosen |= {*[case for case in by_size if case.check in self.passing][: _MOST_CASES // 2]}
         cases = [case for case in own if case in chosen]  # in the checks' order, in case the code keeps state
         with self.attempt_with(self.original) as attempt:
             players = Players(attempt)
-            is_known = has_known_answers(attempt, unit, [self.specs[id] for id in {case.check: 0 for case in own}])
             cases = _with_endings(players, cases, self.passing, may_hang=found.fault == "hang")
             disputed = [case for case in cases if case.check in self.passing and case.first_wrong(ALIKE) is not None]
             cases = [
@@ -85,10 +75,10 @@ class ItemSearch:
             ]  # the checks allow more than the reference's result
             is_strict = all(case.first_wrong(EXACT) is None for case in cases if case.check in self.passing)
             wrong, good = _plainest_failures(cases, is_strict)
-            if not wrong or (disputed and not is_known):
+            if not wrong or (disputed and not asked.has_known_answers):
                 return self._by_checks(found, failing, players)
-            shrinker, case = Shrinker(players, every, good), None
-            if is_known:
+            shrinker, case = Shrinker(players, own, good), None
+            if asked.has_known_answers:
                 case, trace = self._example(players, shrinker, wrong, cases)
                 example = case and example_text(case, players.reference)
                 behaviour = sorted((one.check, len(one.steps), _outline(one.got[-1])) for one in wrong)
@@ -134,7 +124,7 @@ class ItemSearch:
         is_script = any(call.operation == "script" for one in outcomes for call in one.calls)
         callees = None if is_script else players.ask("callees", unit, afresh=True)
         names = [unit, *callees[0]] if type(callees) is tuple and callees and type(callees[0]) is tuple else []
-        tries = _TRIES_BY_CHECKS if self._right else _TRIES_IN_A_HANDOUT
+        tries = _TRIES_BY_CHECKS if players.reference else _TRIES_IN_A_HANDOUT
         checks, lines = [outcome.check for outcome in outcomes], repair.lines_of(self.source, names)
         suggestions = repair.by_checks(players.attempt, self.source, lines, checks, tries)
         return replace(found, repair=self._confirmed(suggestions, {check.id for check in failing}))

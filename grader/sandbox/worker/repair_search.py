@@ -66,7 +66,7 @@ def next_repair(search: Iterator[Found]) -> Found | None:
 def _case(steps: Any, wanted: Any) -> Case:
     values = [*within([[step[1:3] for step in steps], [ending[0] for ending in wanted]])]
     entries = [adapter.memory(one).size for one in values if (adapter := adapter_for(one)).has_memory]
-    weight = 1 + (8 + sum(entries) / 50 if entries else 0) + 100 * any(adapter_for(one).library for one in values)
+    weight = 1 + (15 + sum(entries) / 50 if entries else 0) + 100 * any(adapter_for(one).library for one in values)
     limit = min(
         200 + 15 * (len(values) + sum(entries) + sum(len(one) for one in values if type(one) is str)), MOST_STEPS
     )

@@ -1,0 +1,80 @@
+"""What the checks ask of one function, as the reference shows it. It is the same for the whole class."""
+
+import inspect
+import pickle
+import re
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from grader.checks.attempt import Attempt
+from grader.checks.loading.introspection import Compared
+from grader.checks.loading.specs import CheckSpec
+from grader.checks.outcome import Outcome
+from grader.checks.reference_run import ReferenceRun
+from grader.checks.search.cases import Case, cases_in
+from grader.values.compare import MismatchError
+
+_LARGEST_CASE = 20_000  # numbers
+_MOST_PROBES = 3
+_MOST_KEPT_BYTES = 1_000_000
+
+
+class Asked(NamedTuple):
+    cases: list[Case]
+    keeping_arguments: list[Case]  # the same, but wrong too if an argument is changed that the reference leaves alone
+    # Otherwise they accept any result with the right properties. The reference's would then mislead, or spoil a puzzle.
+    has_known_answers: bool
+
+
+class ReferenceCalls:
+    def __init__(self, reference: ReferenceRun, kept: dict[str, bytes]) -> None:
+        """`kept` is what the examiners of earlier students have `learned`. No student's code has a part in it."""
+        self.reference, self.plugin, self.kept = reference, reference.runner.plugin, kept
+        self.learned: dict[str, bytes] = {}
+
+    def of(self, exercise: str, unit: str) -> Asked:
+        if not self.reference.exists_for(exercise):
+            return Asked([], [], False)
+        if (key := f"{exercise}:{unit}") in self.kept:
+            kept: Asked = pickle.loads(self.kept[key])
+            return kept
+        outcomes = [one for one in self.reference.outcomes(self.plugin.checks[exercise]) if one.passed]
+        plain, keeping = (
+            [
+                case
+                for one in outcomes
+                for case in cases_in(one, keeps)
+                if case.is_about(unit) and case.size <= _LARGEST_CASE
+            ]
+            for keeps in (False, True)
+        )
+        checks = [one.check for one in outcomes if any(case.check == one.check.id for case in plain)]
+        asked = Asked(plain, keeping, self._has_known_answers(exercise, unit, checks))
+        with suppress(Exception):  # such as for a class that was made as its value crossed
+            if len(data := pickle.dumps(asked)) <= _MOST_KEPT_BYTES:
+                self.learned[key] = data
+        return asked
+
+    def _has_known_answers(self, exercise: str, unit: str, checks: Sequence[CheckSpec]) -> bool:
+        """They have if they call the reference's function, or compare a result of None with something as it stands."""
+        if inspect.isclass(getattr(self.plugin.references.modules.get(exercise), unit, None)):
+            return True
+        if any(re.search(rf"\breference\.{re.escape(unit)}\(", self.plugin.source_of(check)) for check in checks):
+            return True
+        gives_none = {exercise: {unit: lambda *args, **kwargs: None}}
+        attempt = Attempt(self.reference.runner, self.reference.proxy, exercise, (), gives_none, lambda *_: None)
+        probes = [*{check.family: check for check in checks}.values()][:_MOST_PROBES]
+        return any(self._compared_none(outcome) for probe in probes for outcome in attempt.rerun([probe], 0.1))
+
+    def _compared_none(self, outcome: Outcome) -> bool:
+        error = outcome.error
+        if isinstance(error, MismatchError):
+            return error.problem.startswith("is None;")
+        if isinstance(error, AssertionError) and error.args and isinstance(found := error.args[0], Compared):
+            return found.sign in ("==", "is") and (found.left is None) != (found.right is None)
+        # One of a library's own assertions, such as assertEqual or assert_allclose.
+        codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__ if error else None)]
+        named = (code for code in codes if re.match(r"assert.*(equal|close)", code.co_name, re.IGNORECASE))
+        return any(not self.plugin.course.owns(code.co_filename) for code in named)
