@@ -97,7 +97,7 @@ def _mistakes(rows: list[StudentRow]) -> list[CommonMistake]:
         example = min((one.example for one in found if one.example and group), key=len, default="")
         advice = next((one.advice for one in found if one.advice and group), "")
         mistakes.append(CommonMistake(key[0], key[1], name, hint, who, group, example, advice))
-    return mistakes
+    return sorted(mistakes, key=lambda mistake: not mistake.group or len(mistake.who) < 2)
 
 
 def _grouped(rows: list[StudentRow], keys: Callable[[StudentRow], Iterable[T]]) -> list[tuple[T, list[StudentRow]]]:
