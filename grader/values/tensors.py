@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.autograd.graph import GradientEdge
 
 from grader.values.compare import Comparison, wrong_kind
 from grader.values.containers import StructSequence
@@ -41,24 +42,20 @@ class _FromOtherProcess(torch.autograd.Function):
         return None, *found
 
 
-_Edge = tuple[Any, int]  # a node of the graph, and which of its outputs
 _asked: list[Any] = []  # the tensor of each call of `_gradients` in progress, the innermost last
 
 
-def _edge(value: Any) -> _Edge:
-    return value.grad_fn, value.output_nr
-
-
-def _gradients(value: Any, inputs: list[Any], ends: list[_Edge], gradient: Any, create_graph: bool) -> tuple[Any, ...]:
-    """Nothing flows on past `ends`: the other side carries it from there, and it would count twice."""
+def _gradients(value: Any, inputs: list[tuple[Any, Any]], gradient: Any, create_graph: bool) -> tuple[Any, ...]:
+    """Nothing flows on past `inputs`: the other side carries it from there, and it would count twice."""
+    ends = [edge for _, edge in inputs]
 
     def stop(index: int, arriving: tuple[Any, ...]) -> tuple[Any, ...] | None:
         return (*arriving[:index], None, *arriving[index + 1 :]) if _asked[-1] is value else None
 
-    hooks = [node.register_prehook(partial(stop, index)) for node, index in ends]
+    hooks = [node.register_prehook(partial(stop, index)) for node, index, *_ in ends if not hasattr(node, "variable")]
     _asked.append(value)
     try:
-        return tuple(torch.autograd.grad(value, inputs, gradient, True, create_graph is True, allow_unused=True))
+        return tuple(torch.autograd.grad(value, ends, gradient, True, create_graph is True, allow_unused=True))
     finally:
         _asked.pop()
         for hook in hooks:
@@ -77,7 +74,8 @@ def _note_crossed(value: Any) -> Any:
     return value
 
 
-def _inputs(value: Any) -> list[Any]:
+def _inputs(value: Any) -> list[tuple[Any, Any]]:
+    """Each tensor, with the place in the graph that it had when it crossed."""
     pending, seen, inputs = [value.grad_fn], set(), []
     while pending:
         for edge in pending.pop().next_functions:
@@ -87,9 +85,9 @@ def _inputs(value: Any) -> list[Any]:
             seen.add(edge)
             crossed = node.metadata.get(("crossed", index), type(None))()
             if hasattr(node, "variable"):
-                inputs.append(node.variable)
-            elif crossed is not None and _edge(crossed) == edge and not crossed._backward_hooks:
-                inputs.append(crossed)
+                inputs.append((node.variable, GradientEdge(node, index)))
+            elif crossed is not None and not crossed._backward_hooks:
+                inputs.append((crossed, GradientEdge(node, index)))
             else:
                 pending.append(node)
     return inputs
@@ -143,7 +141,7 @@ class Tensor(Adapter):
             return ()
         inputs = _inputs(value)
         _note_crossed(value)
-        return partial(_gradients, value, inputs, [_edge(one) for one in inputs if one.grad_fn]), *inputs
+        return partial(_gradients, value, inputs), *(tensor for tensor, _ in inputs)
 
     def linked(self, value: Any, *links: Any) -> Any:
         with torch.enable_grad():

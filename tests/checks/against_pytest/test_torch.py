@@ -165,6 +165,7 @@ def test_training(): assert (losses := work.train())[2] < losses[0]
 
 VARIANTS = {
     "modes": ("no_grad(): return model", "enable_grad(): return model", "generator=generator", "generator=None"),
+    "style in place": ("return x * x", "return (x if x.is_leaf else x.mul_(1)) * x"),
     "seed": ("torch.manual_seed(seed)", "pass", "x.max(0)", "x.min(0)", "hidden * hidden", "x * x * 9"),
     "style": ("return x * x", "return x.pow(2)", "x.view(2, -1)", "x.reshape(2, 2)", "2 * x\n", "x.clone().mul_(2)\n"),
     "gradients": (
