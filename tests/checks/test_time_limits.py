@@ -106,3 +106,20 @@ def test_a_course_without_a_seed_has_numbers_that_follow_from_its_secrets(open_c
         failures(open_course(one_exercise(f"def f(): return {n}", checks)).grade(work="f = int")) for n in (1, 1, 2)
     ]
     assert found[0] == found[1] != found[2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize(
+    ("helper", "loop", "line"),
+    [
+        ("while n % 9999: n += 1", "while n: n = helper(n) + 1", 5),
+        ("n = sum(range(n, 9999))", "for _ in range(10**12): helper(1)", 5),
+        ("n = sum(range(n, 9999)) * 0 + 1", "while n: n = helper(n)", 5),
+        ("while n: n += 1", "while n < 9: n = helper(n)", 2),
+    ],
+)
+def test_a_hang_names_the_loop_that_goes_on(open_course, helper, loop, line):
+    checks = "def test_it(student): assert student.f(1) == 1"
+    course = open_course(one_exercise("def f(n): return 1", checks, "limits: {cpu_seconds: 0.4}"))
+    work = f"def helper(n):\n    {helper}\n    return n\ndef f(n):\n    {loop}"
+    assert f"It was at line {line} " in failures(course.grade(work=work))["test_it"]

@@ -12,7 +12,9 @@ import math
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import lru_cache
+from traceback import walk_stack
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -22,6 +24,7 @@ from grader.values.table import adapter_for
 
 _MOST_LINES = 3000
 _MOST_VALUES = 100_000
+_SIGHTINGS = 3  # the time between looks doubles, so three cover at least half of it
 _PURE = """abs all any bool chr dict divmod enumerate filter float frozenset int isinstance len list map max min ord pow
 print range repr reversed round set sorted str sum tuple type zip IndexError KeyError TypeError ValueError Exception"""
 _PURE_IDS = {id(getattr(builtins, name)) for name in _PURE.split()} | {id(value) for value in vars(math).values()}
@@ -32,6 +35,26 @@ _TALLIES = (int, float, str, list, np.int64, np.float64)
 
 class _NoProofError(Exception):
     pass
+
+
+def lasting_stack(frame: FrameType | None, files: Collection[str]) -> str:
+    """As `faulthandler` writes it, but only the calls that earlier looks saw too. So it names a loop, not its helper.
+
+    The count rides on the frame's tracer, since holding the frame would keep its variables alive after it returns.
+    """
+    stack = [one for one, _ in walk_stack(frame) if one.f_code.co_filename in files]
+    for one in stack:
+        one.f_trace = tracer = one.f_trace or (lambda *_: None)
+        with suppress(AttributeError):  # a tracer of the student's own
+            tracer.sightings = _sightings(one) + 1  # type: ignore[union-attr]
+    enough = min(max(map(_sightings, stack), default=0), _SIGHTINGS)
+    lasting = [(one.f_code, _line_of(one)) for one in stack if _sightings(one) >= enough][:100]
+    lines = (f'  File "{code.co_filename}", line {line} in {code.co_name}\n' for code, line in lasting)
+    return f"Stack (most recent call first):\n{''.join(lines)}"
+
+
+def _sightings(frame: FrameType) -> int:
+    return getattr(frame.f_trace, "sightings", 0)
 
 
 class LoopProver:
@@ -46,7 +69,8 @@ class LoopProver:
         while frame:
             file = frame.f_code.co_filename
             if file in self._files() and (loops := _loops_at(frame)):
-                frame.f_trace = self._tracer(loops)
+                tracer = self._tracer(loops)
+                tracer.sightings, frame.f_trace = _sightings(frame), tracer
                 sys.settrace(self._count)
             frame = frame.f_back
 
@@ -149,10 +173,10 @@ def _loops_at(frame: FrameType) -> list[ast.While]:
 
 
 def _is_in(loop: ast.While, frame: FrameType) -> bool:
-    return loop.lineno <= line_of(frame) <= (loop.end_lineno or 0)
+    return loop.lineno <= _line_of(frame) <= (loop.end_lineno or 0)
 
 
-def line_of(frame: FrameType) -> int:
+def _line_of(frame: FrameType) -> int:
     """A jump back to the top of a loop may belong to no line, and that is just where signals are handled."""
     earlier = (line for start, _, line in frame.f_code.co_lines() if line and start <= frame.f_lasti)
     return frame.f_lineno or [0, *earlier][-1]

@@ -9,7 +9,6 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Collection
-from contextlib import suppress
 from importlib import import_module
 from types import FrameType, ModuleType
 from typing import Any
@@ -29,7 +28,7 @@ from grader.sandbox.surroundings.provided import ProvidedState
 from grader.sandbox.surroundings.setting import Agreement
 from grader.sandbox.surroundings.table import SETTINGS
 from grader.sandbox.worker import bans, inspecting
-from grader.sandbox.worker.endless import LoopProver
+from grader.sandbox.worker.endless import LoopProver, lasting_stack
 from grader.sandbox.worker.loader import Loader
 from grader.sandbox.worker.output import MOST_CAPTURED, Output
 from grader.sandbox.worker.refusals import REFUSALS, UNSENDABLE
@@ -71,9 +70,11 @@ class Worker(Peer):
             prover = LoopProver(self._files, self._report_endless)
 
             def show_stack(number: int, frame: FrameType | None) -> None:
-                faulthandler.dump_traceback(stack, all_threads=False)
-                with suppress(RecursionError, MemoryError):  # the student's code may have left no room for either
+                try:
+                    os.write(stack, lasting_stack(frame, self._files()).encode(errors="replace"))
                     prover.watch(frame)
+                except (RecursionError, MemoryError):  # the student's code has left no room for either
+                    faulthandler.dump_traceback(stack, all_threads=False)
 
             signal.signal(host.stack_signals[0], show_stack)
             faulthandler.register(host.stack_signals[1], stack, all_threads=False)
