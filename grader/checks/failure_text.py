@@ -58,7 +58,7 @@ class FailureText:
             id=spec.id,
             title=spec.title,
             status=status,
-            message=self._shown(shorten(self._message(outcome), _MAX_MESSAGE)),
+            message=self._shown(shorten(self._message_in_any_case(outcome), _MAX_MESSAGE)),
             weight=spec.weight,
             traceback=visible(self._traceback(call.frames)) if call and status == "failed" else "",
             output=self._shown(folded(outcome.output)),
@@ -144,6 +144,13 @@ class FailureText:
 
     def _shown(self, text: str) -> str:
         return visible(re.sub(r" at 0x[0-9a-fA-F]{6,}", "", self._proxy.scratch.without_name(text)))
+
+    def _message_in_any_case(self, outcome: Outcome) -> str:
+        """A value that cannot be described must not undo a verdict."""
+        try:
+            return self._message(outcome)
+        except (Exception, Fault):
+            return "The result is not what this check asks for."
 
     def _message(self, outcome: Outcome) -> str:
         error, calls = outcome.error, [call for call in outcome.calls if call.label]

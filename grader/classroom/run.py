@@ -181,6 +181,8 @@ def _search_all(executor: Executor, out: Path, students: list[str], progress: Pr
         for stored, found in executor.each(map(folder.stored, students), task):
             if isinstance(found, Result):
                 folder.add([found if one.attempt == found.attempt else one for one in stored.attempts], stored)
+            else:
+                executor.grader.problems[f"The search for examples failed, which costs no points. {found!r}"] = None
             advance()
     folder.end_run()
     return folder

@@ -11,12 +11,11 @@ from grader.edits.slips import slips
 from grader.edits.source import Edit, Source
 from grader.edits.statements import StatementEdits
 
-MOST_LINES = 4  # that a repair may change
 MOST_RANK = 7
 
 _SLIP_KINDS: dict[type, str] = {ast.Constant: "constant", ast.Call: "call", ast.UnaryOp: "sign", ast.Attribute: "order"}
 _SLIP_KINDS |= {ast.BinOp: "operator", ast.Compare: "comparison", ast.Break: "loop", ast.Continue: "loop"}
-_UNEDITED = (ast.JoinedStr, ast.Raise, ast.Assert, ast.pattern)
+_UNEDITED = (ast.JoinedStr, ast.Raise, ast.Assert, ast.pattern)  # within
 
 
 def candidates(text: str, seen: Seen, module_names: Collection[str]) -> list[Edit]:

@@ -24,7 +24,8 @@ OTHER_SIGNS |= {"==": "!= <= >= < > in", "!=": "== < >"}
 
 _ALIKE = (
     "append extend add,pop remove,index count find,keys values items,lower upper,sum len,sort reverse,int round float,"
-    "list tuple set,sum mean,stack concatenate,hstack vstack,startswith endswith,strip split,range len,log log2 log10"
+    "list tuple set,sum mean,stack concatenate,hstack vstack,startswith endswith,strip split,range len,log log2 log10,"
+    "var std"
 )
 _GROUPS = [group.split() for group in _ALIKE.split(",")]
 _METHODS = sorted({name for kind in (list, dict, set, str) for name in dir(kind) if name[0] != "_"})
@@ -85,7 +86,8 @@ class ExpressionEdits:
         at = self.source.text.find(sign, start, self.source.start(right))
         kind = "comparison" if isinstance(op, ast.cmpop) else "operator"
         for place, other in enumerate(OTHER_SIGNS.get(sign, "").split() if at >= 0 else ()):
-            if other != "@" or "array" in self.scope.sorts(left):
+            is_vast = other == "**" and sign == "*" and getattr(right, "value", 99) not in range(10)
+            if not is_vast and (other != "@" or "array" in self.scope.sorts(left)):
                 text = f" {other} " if other.isalpha() else other
                 yield Edit(min(1 + 1.2 * place, 4.5), at, at + len(sign), text, kind, left.end_lineno or 0)
 
@@ -103,6 +105,19 @@ class ExpressionEdits:
                         yield rank, str(other), "constant"
                 yield from ((4.5, f"len({name})", "constant") for name in self.scope.holding(SIZED))
                 yield from ((5, name, "name") for name in self.scope.holding(NUMBER))
+            case ast.Constant(value=str() as words) if len(words) < 80:
+                if re.search(r"\{\w.*\}", words) and text(node)[0] in "'\"":
+                    yield 1, f"f{text(node)}", "constant"
+                spellings = (
+                    words.lower(),
+                    words.upper(),
+                    words.capitalize(),
+                    words.strip(),
+                    f"{words} ",
+                    f" {words}",
+                    "",
+                )
+                yield from ((3.5, repr(other), "constant") for other in spellings if other != words)
             case ast.List() | ast.Tuple() if text(node)[0] + text(node)[-1] in ("[]", "()"):
                 inner = text(node)[1:-1].strip().removesuffix(",")
                 comma = "," * (len(node.elts) == 1)
@@ -118,7 +133,7 @@ class ExpressionEdits:
                     (3.5, text(node.right), "extra"),
                 )
                 if sign := SIGNS.get(type(node.op)):
-                    is_symmetric = sign in "+*" and self.scope.sorts(node) <= NUMBER
+                    is_symmetric = sign == "**" or (sign in "+*" and self.scope.sorts(node) <= NUMBER)
                     yield 3.5 + 9 * is_symmetric, f"{operand(node.right)} {sign} {operand(node.left)}", "order"
                     yield from self._regrouped(node, sign)
             case ast.BoolOp():
@@ -126,6 +141,13 @@ class ExpressionEdits:
                 parts = [operand(one) if isinstance(one, ast.BoolOp) else text(one) for one in node.values]
                 yield from ((3, word.join(parts[:at] + parts[at + 1 :]), "condition") for at in range(len(parts)))
                 yield 3.5, word.join(reversed(parts)), "order"
+                if isinstance(test := node.values[0], ast.Compare) and isinstance(node.values[1], ast.Constant):
+                    options = ", ".join(map(text, (test.comparators[0], *node.values[1:])))  # x == 1 or 2
+                    yield (
+                        1,
+                        f"{text(test.left)} {'in' if isinstance(test.ops[0], ast.Eq) else 'not in'} ({options})",
+                        "condition",
+                    )
             case ast.Compare():
                 yield from self._other_tests(node)
             case ast.Subscript():
@@ -169,7 +191,8 @@ class ExpressionEdits:
         if node.id in scope.undefined:
             known = [*scope.variables, *scope.module_names, *_BUILTINS]
             yield from ((0.5, name, "name") for name in get_close_matches(node.id, known, 3, 0.5))
-            yield from ((1, f"self.{node.id}", "name") for _ in {"self"}.intersection(scope.variables))
+        if "self" in scope.variables and node.id != "self" and (is_lost or node.id in scope.unused):
+            yield 1, f"self.{node.id}", "name"
         if node is getattr(parent, "func", None):
             yield from ((3, name, "call") for name in _alike(node.id))
         elif node.id in scope.variables or is_lost:
@@ -249,6 +272,15 @@ class ExpressionEdits:
             yield from ((2.5 + 2 * is_result, f"[{text}]", "type"), (3.5 + 2 * is_result, f"({text},)", "type"))
         if isinstance(node, ast.Constant) or sorts <= {"truth"}:
             return
+        if (
+            is_joined
+            and sorts & NUMBER
+            and scope.sorts(parent.left if node is getattr(parent, "right", None) else getattr(parent, "right", node))
+            & TEXT
+        ):
+            yield 1.5, f"str({text})", "type"
+        if isinstance(parent, ast.Lambda | ast.Tuple) and sorts & NUMBER:  # a sort key
+            yield 2.5, f"-{operand}", "sign"
         if sorts & NUMBER:
             is_bound = isinstance(parent, ast.Slice | ast.Subscript | ast.Return) or _is_range(parent)
             is_tight = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute)

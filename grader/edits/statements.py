@@ -121,6 +121,12 @@ class StatementEdits:
                 yield 1.5, f"return {text(shown)}", "return"
             case ast.Expr(value=ast.Compare(ops=[ast.Eq()]) as test):
                 yield 1, f"{text(test.left)} = {text(test.comparators[0])}", "assignment"
+            case ast.Expr(value=ast.BinOp() as step) if sign := SIGNS.get(type(step.op)):
+                yield 1, f"{text(step.left)} {sign}= {text(step.right)}", "assignment"
+                yield 2, f"return {text(step)}", "return"
+            case ast.Raise(exc=ast.Call(func=kind) | (ast.Name() as kind)):
+                others = (text(node).replace(text(kind), name, 1) for name in sorted(self.scope.seen.get("raise", ())))
+                yield from ((1, other, "name") for other in others)
             case ast.Expr(value=value):
                 yield 2.5, f"return {text(value)}", "return"
                 names = dict.fromkeys(one.id for one in ast.walk(value) if isinstance(one, ast.Name))
@@ -142,12 +148,20 @@ class StatementEdits:
                 name, operand = text(node.target), self.source.operand(node.value)
                 yield 3, f"{name} = {text(node.value)}", "assignment"
                 yield 4, f"{operand} {sign}= {name}", "order"
+                if isinstance(entry := node.target, ast.Subscript) and "dict" in self.scope.sorts(entry.value):
+                    before = f"{text(entry.value)}.get({text(entry.slice)}, {'[]' if operand[0] == '[' else 0})"
+                    yield 1.5, f"{name} = {before} {sign} {operand}", "start"
                 yield 4, f"{name} = {operand} {sign} {name}", "order"
                 yield 4, f"{name} = {name} {sign} {operand}", "copy"
             case ast.Return(value=value):
                 is_blank = value is None or isinstance(value, ast.Constant | ast.List | ast.Tuple)
                 yield from ((2 if is_blank else 3.5, f"return {result}", "result") for result in self.results)
                 yield from ((4.5, jump, "loop") for jump in ("continue", "break"))
+                if value:
+                    is_error = re.match(r"\w*(Error|Exception)\b", text(value))
+                    yield (
+                        (1, f"raise {text(value)}", "keyword") if is_error else (4.5, f"yield {text(value)}", "keyword")
+                    )
                 if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
                     yield 2, text(value) + self._then(node, f"return {text(value.func.value)}"), "result"
 

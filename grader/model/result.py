@@ -33,7 +33,7 @@ CHANGE_KINDS = {
     "import": "a missing import",
     "indent": "a line that is indented too far, or not far enough",
     "index": "a wrong or missing index or slice",
-    "keyword": "a mix-up between `if`, `elif` and `while`",
+    "keyword": "the wrong keyword, such as `if` for `elif`, or `return` for `raise`",
     "loop": "what the loop goes over, or how it moves on and ends",
     "move": "a line that belongs outside its block",
     "name": "the wrong name",

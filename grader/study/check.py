@@ -1,6 +1,7 @@
 """`grader check`: a learner's own work, checked in its own folder."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -91,10 +92,13 @@ def check_once(course: Course, folder: Path, item: str | None, page: Path | None
             result = score(hold_doubtful(grader.run_checks(work), work))
         else:
             result = grader.grade(work := read_work(course, folder), only={item} if item else None)
-        if not item:
+        if item or page:
+            result = grader.search(result, work.code)
+        if item:
+            show_result(result)
+        else:
             show_items(result)
-        result = grader.search(result, work.code) if page else search_first(grader, result, work)
-        (show_result if item else show_next)(result)
+            show_next(result, partial(_search_first, grader, result, work))
     for problem in grader.problems:
         echo(f"\nThe grader failed: {problem}", "red")
     checks = [check for graded in result.items for check in graded.checks]
@@ -108,7 +112,7 @@ def check_once(course: Course, folder: Path, item: str | None, page: Path | None
     return int(any(check.status in FAILING for check in checks) or bool(hand_in and (work.held or work.doubts)))
 
 
-def search_first(grader: Grader, result: Result, work: Submission) -> Result:
+def _search_first(grader: Grader, result: Result, work: Submission) -> Result:
     """With the search done for the exercise that has the first thing to fix."""
     from grader.report.findings import first_to_fix, sections
 

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from grader.values.compare import Comparison
-from grader.values.describe import brief, kind_of
 from grader.values.handles import Handle
-from grader.values.table import adapter_for, handles_in, is_data, within
+from grader.values.table import adapter_for, handles_in, is_data
 
 _DOUBLE = Comparison(rtol=1e-7, atol=1e-8)
 _SINGLE = Comparison(rtol=1e-4, atol=1e-4)
@@ -41,16 +40,3 @@ def same_value(got: Any, want: Any) -> bool:
         if len(widths) > 1 or (_SINGLE if widths == {4} else _DOUBLE).difference(mine, theirs):
             return False
     return True
-
-
-def outline(value: Any) -> str:
-    """Equal for results that differ only by rounding."""
-    parts = []
-    for part in within(value):
-        adapter = adapter_for(part)
-        entries = adapter.memory(part) if adapter.has_memory else np.array(part) if type(part) is float else None
-        if entries is not None and entries.dtype.kind in "fc":
-            parts.append(f"{entries.shape}{(entries.round(5) + 0).ravel()[:200].tolist()}")
-        else:
-            parts.append(f"{kind_of(part)} {'' if adapter.is_container else brief(part)}")
-    return "|".join(parts)

@@ -15,9 +15,9 @@ NUMBERS = (int, float, complex, np.number, np.bool_)
 
 
 class MismatchError(AssertionError):
-    def __init__(self, what: str, problem: str) -> None:
+    def __init__(self, what: str, problem: str, got: Any = None) -> None:
         super().__init__(f"{what or 'The result'} {problem}")
-        self.what, self.problem = what, problem
+        self.what, self.problem, self.got = what, problem, got
 
 
 def expect(got: Any, want: Any, what: str = "", *, rtol: float = 1e-7, atol: float = 1e-7, dtype: bool = False) -> None:
@@ -26,7 +26,7 @@ def expect(got: Any, want: Any, what: str = "", *, rtol: float = 1e-7, atol: flo
     `what` names the value in the message. With `dtype`, arrays, tensors and columns must have the same dtype too.
     """
     if problem := Comparison(rtol, atol, dtype).difference(got, want):
-        raise MismatchError(what, problem)
+        raise MismatchError(what, problem, got)
 
 
 def as_numbers(value: Any) -> Array | None:

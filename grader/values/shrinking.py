@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import combinations, pairwise
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ def size_of(value: Any) -> int:
 
 class Domain:
     def __init__(self, calls: Sequence[Arguments]) -> None:
+        self.calls = calls
         self.values: dict[Measure, set[float]] = {}
         self.orders: dict[tuple[Measure, Measure], set[int]] = {}
         self.lacked: set[Any] = set()  # traits that some call does without
@@ -85,12 +87,37 @@ class Domain:
                 nearer = (0, 1, 2, int(min(self.values.get((name, "value"), [0]), key=abs)), value // 2, value - 1)
                 yield from ({**call, name: one} for one in dict.fromkeys(nearer) if abs(one) < abs(value))
 
+    def varied(self, like: Arguments) -> Iterator[Arguments]:
+        """Without end, and the same each time: the checks' calls, each with one or two arguments changed."""
+        chance = Random(0)
+        calls = [call for call in self.calls if call.keys() == like.keys() and size_of([*call.values()]) < 200] or [
+            like
+        ]
+        while like:
+            call = dict(chance.choice(calls))
+            for name in chance.choices([*call], k=2):
+                call[name] = _varied(call[name], [other[name] for other in calls], chance)
+            yield call
+
     def rounded(self, call: Arguments) -> Iterator[Arguments]:
         """With fewer digits: all of the arguments, then each alone."""
         for digits in (1, 2, 4):
             short = {name: _rounded(value, digits) for name, value in call.items()}
             yield short
             yield from ({**call, name: short[name]} for name in call if len(call) > 1)
+
+
+def _varied(value: Any, fellows: Sequence[Any], chance: Random) -> Any:
+    """Another call's, a number between theirs, or a list with its members in another order or from theirs."""
+    if all(type(one) is int for one in fellows) and chance.random() < 0.9:
+        return value + chance.choice([-1, 1]) if chance.random() < 0.25 else chance.randint(min(fellows), max(fellows))
+    members = [member for one in fellows if type(one) is type(value) in (list, tuple) for member in one]
+    if not members or len({*map(type, members)}) > 1 or chance.random() < 0.3:
+        return chance.choice(fellows)
+    picked = chance.sample(value if chance.random() < 0.5 else members, len(value))
+    with suppress(TypeError, ValueError):
+        picked = sorted(picked) if [*value] == sorted(value) else picked
+    return type(value)(picked)
 
 
 def _shape(value: Any) -> tuple[int, ...]:

@@ -32,9 +32,7 @@ def recognise(
     if raising:
         hint = text.raised(raising[0], exercise)
         return Diagnosis(function=raising[0].label, mistake=None, hint=hint, fault="exception")
-    fault, problem = next(
-        general_faults(wrong), ("", "does not do what the checks ask. Compare it with its docstring.")
-    )
+    fault, problem = next(general_faults(wrong), ("", "does not do what the checks ask."))
     return Diagnosis(function=function, mistake=None, hint=f"{function} {problem}", fault=fault)
 
 

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from grader.checks.outcome import Outcome
 from grader.remote.calls import Call
-from grader.sandbox.scenario import Ending, Object, Scenario, Step, by_place, is_all_data
+from grader.sandbox.scenario import Ending, Object, Scenario, Step, by_place
+from grader.values.closeness import is_all_data
 from grader.values.handles import OPERATIONS, Handle
 from grader.values.shrinking import size_of
 
@@ -50,7 +51,7 @@ def cases_in(outcome: Outcome, keeps_arguments: bool) -> Iterator[Case]:
     made: set[int] = set()
     together: list[tuple[Step, Ending, str]] = []
     is_broken = False  # a step has been left out, so later ones might end otherwise
-    for call in outcome.calls:
+    for call in _with_lists(outcome.calls):
         step = _step(call, outcome.check.exercise, made)
         if not step:
             is_broken |= any(
@@ -66,9 +67,29 @@ def cases_in(outcome: Outcome, keeps_arguments: bool) -> Iterator[Case]:
         yield Case(outcome.check.id, steps, wanted, labels)
 
 
+def _with_lists(calls: Sequence[Call]) -> Iterator[Call]:
+    """The calls by which a check runs through an iterable to its end become one."""
+    at = 0
+    while at < len(calls):
+        first, end = calls[at], at + 1
+        while (
+            first.operation in ("iter", "len") and end < len(calls) and calls[end].operation in ("iter", "len", "next")
+        ):
+            end += 1
+            if calls[end - 1].operation == "next" and calls[end - 1].error is not None:
+                break
+        nexts = [call for call in calls[at:end] if call.operation == "next"]
+        if nexts and isinstance(nexts[-1].error, StopIteration) and len({id(call.args[0]) for call in nexts}) == 1:
+            yield Call("list", first.label, first.args, {}, value=[call.value for call in nexts[:-1]])
+            at = end
+        else:
+            yield first
+            at += 1
+
+
 def _step(call: Call, exercise: str, made: set[int]) -> Step | None:
     """None unless the call can be made again from data alone."""
-    if call.operation not in OPERATIONS or call.had_surroundings or call.callbacks:
+    if call.operation not in (*OPERATIONS, "list") or call.had_surroundings or call.callbacks:
         return None
     objects: dict[int | str, Object] = {}
     for place, value in by_place(call.args, call.kwargs).items():

@@ -12,8 +12,9 @@ from grader.checks.search.cases import Case
 from grader.model.result import SCRIPT_EXAMPLE
 from grader.model.text import shorten, visible
 from grader.remote.calls import Call
-from grader.sandbox.scenario import ENDLESS, MOST_STEPS, Ending, Object, Step, by_place, is_all_data
+from grader.sandbox.scenario import ENDLESS, MOST_STEPS, Ending, Object, Step, by_place
 from grader.values.agreement import same_value
+from grader.values.closeness import is_all_data
 from grader.values.compare import Comparison
 from grader.values.describe import brief, kind_of
 from grader.values.literals import Literals, NoLiteralError
@@ -32,86 +33,88 @@ _FORMS |= {
     "contains": "({1} in {0})",
     "neg": "(-{0})",
 }
-_BUILT_IN = "len iter next reversed bool str repr hash int float complex abs round format divmod"
+_BUILT_IN = "list len iter next reversed bool str repr hash int float complex abs round format divmod"
 
 
-def example_text(case: Case, reference: ModuleType | None) -> str | None:
-    """None where it would be too long to read, or has a value that Python has no way to write."""
+def example_text(case: Case, reference: ModuleType | None, verdict: str | None) -> str | None:
+    """A check's `verdict` takes the place of the expected result.
+
+    None where the text would be too long to read, or has a value that Python has no way to write.
+    """
     try:
-        text = _Writer(case, reference).text()
+        text = _Writer(case, reference, verdict).text()
     except NoLiteralError:
         return None
     return text if len(text) <= _MOST_CHARACTERS else None
 
 
-def script_text(call: Call) -> str | None:
+def script_text(call: Call, verdict: str) -> str | None:
     _, args, typed = call.args
     lines = [
         SCRIPT_EXAMPLE,
         *[f"sys.argv[1:] = {[*args]!r}"] * bool(args),
         f"sys.stdin = io.StringIO({typed.decode(errors='replace')!r})",
         f"runpy.run_path({call.label!r}, run_name='__main__')",
+        _quoted(verdict),
     ]
     text = "\n".join(lines) + "\n"
     return text if len(text) <= _MOST_CHARACTERS else None
 
 
 class _Writer:
-    def __init__(self, case: Case, reference: ModuleType | None) -> None:
-        self.case, self.reference, self.literals = case, reference, Literals()
+    def __init__(self, case: Case, reference: ModuleType | None, verdict: str | None) -> None:
+        self.case, self.reference, self.verdict, self.literals = case, reference, verdict, Literals()
         self.lines: list[str] = []
         self.names: dict[Object, str] = {}
-        self.taken = {
-            *vars(builtins),
-            *vars(reference or builtins),
-            *(name for step in case.steps for name in step.objects.values()),
-        }
+        used = (name for step in case.steps for name in step.objects.values())
+        self.taken = {*vars(builtins), *vars(reference or builtins), *used}
 
     def text(self) -> str:
         steps = self.case.steps
         for at, step in enumerate(steps[:-1]):
-            code = self._code(step)
             users = [later for later in steps[at + 1 :] if step.makes in later.objects.values()]
-            if step.makes is not None and step.operation == "getattr" and len(users) == 1:
-                self.names[step.makes] = code
-            elif step.makes is not None and users:
-                self.names[step.makes] = self._variable(self.case.labels[at].rpartition(".")[2], code)
-            elif errors := self.case.wanted[at].errors:
-                self.lines.append(f"try:\n    {code}\nexcept Exception:  # {errors[0]} is right here\n    pass")
+            got = self.case.got[at]
+            if len(users) == 1 and (step.operation in ("getattr", "iter") or users[0].operation == "list"):
+                self.names[step.makes or 0] = self._code(step)
+            elif users:
+                self.names[step.makes or 0] = self._variable(self.case.labels[at].rpartition(".")[2], self._code(step))
+            elif got.errors:
+                self.lines.append(f"try:\n    {self._code(step)}\nexcept Exception:\n    pass")
+            elif self.verdict is not None and got.value is not None:  # any of them may be the wrong one
+                self._show(step, got, None)
             else:
-                self.lines.append(code)
-        self._last_step()
+                self.lines.append(self._code(step))
+        self._show(steps[-1], self.case.got[-1], self.case.wanted[-1] if self.verdict is None else None)
         imports = sorted(self.literals.imports)
-        return "\n".join([*imports, *[""] * bool(imports), *self.lines]) + "\n"
+        ending = [] if self.verdict is None else [_quoted(self.verdict)]
+        return "\n".join([*imports, *[""] * bool(imports), *self.lines, *ending]) + "\n"
 
-    def _last_step(self) -> None:
-        step, case = self.case.steps[-1], self.case
-        got, want = (endings[-1] if len(endings) == len(case.steps) else None for endings in (case.got, case.wanted))
-        if got and want and not got.errors and want.after is not None and not same_value(got.after, want.after):
-            places = [*by_place(step.args, step.kwargs)]
-            at = next(
-                (at for at, pair in enumerate(zip(got.after, want.after, strict=False)) if not same_value(*pair)), 0
-            )
-            self.lines.append(self._code(step, named=places[at]))
-            shown, got, want = self.names["argument:"], Ending(got.after[at]), Ending(want.after[at])
+    def _show(self, step: Step, got: Ending, want: Ending | None) -> None:
+        """Prints the step's result, or else the argument that it should have changed, or left alone."""
+        given = by_place(step.args, step.kwargs)
+        after = [*given.values()] if not want else want.after
+        is_about_arguments = not got.errors and after is not None and (want or got.value is None)
+        pairs = zip(given, got.after, after, strict=False) if is_about_arguments else ()
+        if changed := next((pair for pair in pairs if not same_value(*pair[1:])), None):
+            place, mine, theirs = changed
+            shown = self._variable(self._parameter(step, place), self.literals.of(given[place]))
+            self.lines.append(self._code(step, {place: shown}))
+            got, want = Ending(mine), want and Ending(theirs)
         else:
             shown = self._code(step)
-        is_statement = step.operation in ("setattr", "setitem", "delitem")
-        self.lines.append(shown if is_statement else f"print({shown})")
+        self.lines.append(shown if step.operation in ("setattr", "setitem", "delitem") else f"print({shown})")
         self.lines += _remarks(got, want)
 
-    def _code(self, step: Step, named: int | str | None = None) -> str:
-        parts: dict[int | str, str] = {}
-        for place, value in by_place(step.args, step.kwargs).items():
-            if place in step.objects:
-                name = step.objects[place]
-                parts[place] = self.names.get(name) or str(name)
-            else:
-                parts[place] = self.literals.of(value)
-                if place == named or len(parts[place]) > _LONG_LINE // 2 < sum(map(len, parts.values())) - 10:
-                    parts[place] = self._variable(self._parameter(step, place), parts[place])
-                if place == named:
-                    self.names["argument:"] = parts[place]
+    def _code(self, step: Step, named: dict[int | str, str] | None = None) -> str:
+        parts = {place: self.names.get(name) or str(name) for place, name in step.objects.items()} | (named or {})
+        data = {
+            place: self.literals.of(value)
+            for place, value in by_place(step.args, step.kwargs).items()
+            if place not in parts
+        }
+        is_long = sum(map(len, data.values())) > _LONG_LINE
+        for place, text in data.items():
+            parts[place] = self._variable(self._parameter(step, place), text) if is_long and len(text) > 20 else text
         args = [parts[at] for at in range(len(step.args))]
         if step.operation == "call":
             return f"{args[0]}({', '.join([*args[1:], *(f'{name}={parts[name]}' for name in step.kwargs)])})"
@@ -142,6 +145,10 @@ class _Writer:
         return name
 
 
+def _quoted(verdict: str) -> str:
+    return "# The check said: " + visible(shorten(verdict.partition("\n")[0], 300))
+
+
 def _remarks(got: Ending | None, want: Ending | None) -> Sequence[str]:
     said = {"Yours": got, "Expected": want}
     texts = {who: _described(ending, digits=6) for who, ending in said.items() if ending}
@@ -170,6 +177,9 @@ def _whole(value: object, digits: int) -> str:
     if isinstance(value, list | tuple) and len(value) <= 24:
         inner = ", ".join(_whole(member, digits) for member in value)
         return f"[{inner}]" if isinstance(value, list) else f"({inner}{',' * (len(value) == 1)})"
+    with suppress(NoLiteralError):
+        if (adapter.library == "pandas" or type(value) in (dict, set, str)) and len(text := Literals().of(value)) < 250:
+            return text
     return brief(value, digits)
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from grader.checks.attempt import Attempt
 from grader.checks.replay import watched
-from grader.sandbox.scenario import Ending, Scenario, is_all_data, play
+from grader.sandbox.scenario import Ending, Scenario, play
+from grader.values.closeness import is_all_data
 from grader.values.table import snapshot
 
 
@@ -21,6 +22,11 @@ class Players:
             self.attempt.open()
         module = self.proxy.member(f"{self.attempt.exercise}:", "module")
         return self.proxy.ask_aside(question, module, *snapshot(args))
+
+    def use(self, source: str) -> None:
+        """As the student's file, from when it is next imported."""
+        sources: Any = self.proxy.code.sources
+        sources[self.attempt.exercise] = source
 
     def student(self, *scenarios: Scenario, afresh: bool = False) -> list[Sequence[Ending]]:
         """A scenario has fewer endings than steps if it could not go on."""

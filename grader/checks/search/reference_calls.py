@@ -1,10 +1,9 @@
 """What the checks ask of one function, as the reference shows it. It is the same for the whole class."""
 
-import inspect
 import pickle
 import re
 import traceback
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from grader.checks.outcome import Outcome
 from grader.checks.reference_run import ReferenceRun
 from grader.checks.search.cases import Case, cases_in
 from grader.values.compare import MismatchError
+from grader.values.table import within
 
 _LARGEST_CASE = 20_000  # numbers
 _MOST_PROBES = 3
@@ -26,6 +26,9 @@ class Asked(NamedTuple):
     keeping_arguments: list[Case]  # the same, but wrong too if an argument is changed that the reference leaves alone
     # Otherwise they accept any result with the right properties. The reference's would then mislead, or spoil a puzzle.
     has_known_answers: bool
+
+    def cases_keeping_arguments_in(self, checks: Collection[str]) -> list[Case]:
+        return [pair[pair[0].check in checks] for pair in zip(self.cases, self.keeping_arguments, strict=True)]
 
 
 class ReferenceCalls:
@@ -51,16 +54,14 @@ class ReferenceCalls:
             for keeps in (False, True)
         )
         checks = [one.check for one in outcomes if any(case.check == one.check.id for case in plain)]
-        asked = Asked(plain, keeping, self._has_known_answers(exercise, unit, checks))
+        asked = Asked(plain, keeping, any(map(_is_judged_by_effect, plain)) or self._compares(exercise, unit, checks))
         with suppress(Exception):  # such as for a class that was made as its value crossed
             if len(data := pickle.dumps(asked)) <= _MOST_KEPT_BYTES:
                 self.learned[key] = data
         return asked
 
-    def _has_known_answers(self, exercise: str, unit: str, checks: Sequence[CheckSpec]) -> bool:
-        """They have if they call the reference's function, or compare a result of None with something as it stands."""
-        if inspect.isclass(getattr(self.plugin.references.modules.get(exercise), unit, None)):
-            return True
+    def _compares(self, exercise: str, unit: str, checks: Sequence[CheckSpec]) -> bool:
+        """Whether the checks call the reference's function, or compare a result of None with something as it stands."""
         if any(re.search(rf"\breference\.{re.escape(unit)}\(", self.plugin.source_of(check)) for check in checks):
             return True
         gives_none = {exercise: {unit: lambda *args, **kwargs: None}}
@@ -71,10 +72,19 @@ class ReferenceCalls:
     def _compared_none(self, outcome: Outcome) -> bool:
         error = outcome.error
         if isinstance(error, MismatchError):
-            return error.problem.startswith("is None;")
+            return _holds_none(error.got)
         if isinstance(error, AssertionError) and error.args and isinstance(found := error.args[0], Compared):
-            return found.sign in ("==", "is") and (found.left is None) != (found.right is None)
+            return found.sign in ("==", "is") and _holds_none(found.left) != _holds_none(found.right)
         # One of a library's own assertions, such as assertEqual or assert_allclose.
         codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__ if error else None)]
         named = (code for code in codes if re.match(r"assert.*(equal|close)", code.co_name, re.IGNORECASE))
         return any(not self.plugin.course.owns(code.co_filename) for code in named)
+
+
+def _is_judged_by_effect(case: Case) -> bool:
+    """It uses an object or a generator, or works in place. No puzzle is set in that way."""
+    return len(case.steps) > 1 or case.wanted[0].after is not None
+
+
+def _holds_none(value: object) -> bool:
+    return any(part is None for part in within(value))

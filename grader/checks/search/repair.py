@@ -10,109 +10,110 @@ from typing import Any
 
 from grader.checks.attempt import Attempt
 from grader.checks.loading.specs import CheckSpec
-from grader.checks.outcome import all_passed
+from grader.checks.outcome import Outcome, all_passed
 from grader.checks.search.cases import Case
 from grader.checks.search.players import Players, plain_steps
 from grader.checks.time_sharing import slow_share
-from grader.edits.candidates import MOST_LINES, candidates
-from grader.edits.source import Source
+from grader.edits.candidates import candidates
+from grader.edits.source import Edit
 from grader.model.result import CHANGE_KINDS, Change, Repair
+from grader.remote.calls import MOST_CALLBACKS_KEPT
 from grader.sandbox.notebook_cells import place_in
 from grader.values.handles import Handle
 
-Splice = tuple[int, int, str, str]  # its start, end, text and kind
-
-TRIES = 2500  # in a worker, where one takes a fraction of a millisecond
+SHARE = 0.25  # of the time limits, for a check that is run again
+_MOST_LINES = 4  # that a repair may change
+_TRIES_BY_RESULTS = 2000  # each takes a fraction of a millisecond
+_TRIES_BY_CHECKS = 100
+_TRIES_IN_A_HANDOUT = 600  # where one person is waiting, and there is no other way
+_CALLS_IN_A_TRY, _TRIES_IN_A_LONG_CHECK = 4, 30
+_MOST_CHECKS_TRIED = 4
 _MOST_CONFIRMATIONS = 4
 _MOST_TEXT = 2000
 
 
 def by_results(
     players: Players, source: str, needed: Sequence[Case], further: Sequence[Case], is_strict: bool
-) -> Iterator[Sequence[Splice]]:
-    """Edits after which the cases end as wanted. The worker is told those endings, so it serves nothing else after."""
-    cases = ([(plain_steps(case.steps), [*map(tuple, case.wanted)]) for case in group] for group in (needed, further))
-    search = players.ask("repairs", source, *cases, is_strict, TRIES, afresh=True)
-    while type(search) is Handle and _is_repair(found := players.proxy.ask_aside("next_repair", search)):
-        yield found
+) -> Iterator[Sequence[Edit]]:
+    """Edits after which all the cases end as wanted. The worker is told those endings, so use it for nothing after."""
+    players.use(source)
+    groups = (sorted(group, key=lambda case: case.size) for group in (needed, further))
+    cases = ([(plain_steps(case.steps), [*map(tuple, case.wanted)]) for case in group] for group in groups)
+    search = players.ask("repairs", source, *cases, is_strict, _TRIES_BY_RESULTS, afresh=True)
+    while type(search) is Handle and (edits := _read_edits(players.proxy.ask_aside("next_repair", search))):
+        yield edits
 
 
-def by_checks(
-    attempt: Attempt, source: str, lines: Collection[int], checks: Sequence[CheckSpec], tries: int
-) -> Iterator[Sequence[Splice]]:
-    """Single edits after which the first few `checks` pass. It is slower, but needs no reference and fits any check."""
-    sources: Any = attempt.proxy.code.sources
-    share = slow_share(attempt.runner.settings.limits)
-    for splice in _likeliest(source, lines):
-        sources[attempt.exercise] = edited = _spliced(source, [splice])
-        if not _compiles(edited):
+def by_checks(players: Players, source: str, unit: str, failed: Sequence[Outcome]) -> Iterator[Sequence[Edit]]:
+    """Single edits after which the first few checks pass. It is slower, but needs no reference and fits any check."""
+    attempt, tries = players.attempt, _TRIES_BY_CHECKS if players.reference else _TRIES_IN_A_HANDOUT
+    is_script = any(call.operation == "script" for outcome in failed for call in outcome.calls)
+    callees = None if is_script or not failed else players.ask("callees", unit, afresh=True)
+    names = [unit, *callees[0]] if type(callees) is tuple and callees and type(callees[0]) is tuple else []
+    for edit in _edits_within(source, names) if failed else ():
+        if not _compiles(edited := edit.applied_to(source)):
             continue
-        for check in checks[:4]:
-            (outcome,) = attempt.rerun([check], share)
-            # A check that makes many calls, or waits for a hang, uses up more of the tries.
-            tries -= (
-                1 + sum(1 + len(call.callbacks) ** 2 // 5 for call in outcome.calls) // 4 + 30 * outcome.ran_out_of_time
-            )
+        players.use(edited)
+        for earlier in failed[:_MOST_CHECKS_TRIED]:
+            (outcome,) = attempt.rerun([earlier.check], slow_share(attempt.runner.settings.limits))
+            is_long = outcome.ran_out_of_time or any(len(one.callbacks) >= MOST_CALLBACKS_KEPT for one in outcome.calls)
+            tries -= _TRIES_IN_A_LONG_CHECK if is_long else 1 + len(outcome.calls) // _CALLS_IN_A_TRY
             if not outcome.passed:
                 break
         else:
-            yield [splice]
+            yield [edit]
         if tries <= 0:
             return
 
 
 def first_confirmed(
-    suggestions: Iterator[Sequence[Splice]], file: str, original: str, source: str, passes: Callable[[str], bool]
+    suggestions: Iterator[Sequence[Edit]], file: str, original: str, source: str, passes: Callable[[str], bool]
 ) -> Repair | None:
     """`source` is `original`, the student's file, with any earlier repairs."""
-    small = (found for found in suggestions if _lines_changed(source, _spliced(source, found)) <= MOST_LINES)
-    for splices in islice(small, _MOST_CONFIRMATIONS):
-        if passes(repaired := _spliced(source, splices)):
-            lines = [_line_in(original, _spliced(source, splices[:at]), one) for at, one in enumerate(splices)]
-            ordered = sorted(zip(lines, (kind for *_, kind in splices), strict=True))
-            changes = tuple(Change(line, place_in(original, file, line), kind) for line, kind in ordered)
+    small = (edits for edits in suggestions if _lines_changed(source, _applied(edits, source)) <= _MOST_LINES)
+    for edits in islice(small, _MOST_CONFIRMATIONS):
+        if passes(repaired := _applied(edits, source)):
+            found = sorted(
+                (_line_in(original, _applied(edits[:at], source), one), one.kind) for at, one in enumerate(edits)
+            )
+            changes = tuple(Change(line, place_in(original, file, line), kind) for line, kind in found)
             return Repair(line=changes[0].line, source=repaired, changes=changes)
     return None
 
 
-def passes_in_time(attempt: Attempt, checks: Collection[CheckSpec]) -> bool:
-    """As they would in a grade, on a quarter of the time."""
-    outcomes = attempt.rerun(checks, 0.25)
+def passes(attempt: Attempt, checks: Collection[CheckSpec]) -> bool:
+    """As they would in a grade, and with time to spare."""
+    outcomes = attempt.rerun(checks, SHARE)
     if all_passed(outcomes):
         attempt.confirm_passes(outcomes, attempt)
     return bool(outcomes) and all_passed(outcomes)
 
 
-def lines_of(source: str, names: Collection[str]) -> set[int]:
-    """Of the definitions with these names. Without any, of the whole file."""
-    nodes = [node for node in ast.parse(source).body if not names or getattr(node, "name", None) in names]
-    return {line for node in nodes for line in range(node.lineno, (node.end_lineno or 0) + 1)}
+def _edits_within(source: str, names: Collection[str]) -> Iterator[Edit]:
+    """To the definitions with these names. Without any, to the whole file."""
+    tree = ast.parse(source)
+    known = [getattr(node, "name", "") for node in tree.body]
+    known += [(one.asname or one.name).partition(".")[0] for one in ast.walk(tree) if isinstance(one, ast.alias)]
+    nodes = [node for node in tree.body if not names or getattr(node, "name", None) in names]
+    lines = {line for node in nodes for line in range(node.lineno, (node.end_lineno or 0) + 1)}
+    return (edit for edit in candidates(source, {}, known) if edit.line in lines)
 
 
-def _likeliest(source: str, lines: Collection[int]) -> Iterator[Splice]:
-    names = [getattr(node, "name", "") for node in Source(source).tree.body]
-    names += [
-        (one.asname or one.name).partition(".")[0] for one in ast.walk(ast.parse(source)) if isinstance(one, ast.alias)
-    ]
-    return (
-        (edit.start, edit.end, edit.text, edit.kind) for edit in candidates(source, {}, names) if edit.line in lines
+def _read_edits(answer: Any) -> list[Edit]:
+    """What a worker says may be anything."""
+    if type(answer) is not tuple or len(answer) > 2:
+        return []
+    splices = (one for one in answer if type(one) is tuple and [*map(type, one)] == [int, int, str, str])
+    edits = [Edit(0, start, end, text, kind, 0) for start, end, text, kind in splices]
+    is_sound = all(
+        0 <= one.start <= one.end and len(one.text) <= _MOST_TEXT and one.kind in CHANGE_KINDS for one in edits
     )
+    return edits if is_sound else []
 
 
-def _is_repair(found: Any) -> bool:
-    return (
-        type(found) is tuple
-        and 1 <= len(found) <= 2
-        and all(type(one) is tuple and [*map(type, one)] == [int, int, str, str] for one in found)
-        and all(
-            0 <= start <= end and len(text) <= _MOST_TEXT and kind in CHANGE_KINDS for start, end, text, kind in found
-        )
-    )
-
-
-def _spliced(source: str, splices: Sequence[Splice]) -> str:
-    for start, end, text, _ in splices:
-        source = source[:start] + text + source[end:]
+def _applied(edits: Sequence[Edit], source: str) -> str:
+    for edit in edits:
+        source = edit.applied_to(source)
     return source
 
 
@@ -130,14 +131,12 @@ def _lines_changed(before: str, after: str) -> int:
     return sum(max(j - i, n - m) for tag, i, j, m, n in _differences(before, after) if tag != "equal")
 
 
-def _line_in(original: str, source: str, splice: Splice) -> int:
+def _line_in(original: str, source: str, edit: Edit) -> int:
     """Where an edit to `source` is in the student's own file."""
-    start, end, text, _ = splice
-    old = source[start:end]
+    old, text = source[edit.start : edit.end], edit.text
     same = next((at for at, pair in enumerate(zip(old, text, strict=False)) if pair[0] != pair[1]), 0)
-    at = source.count("\n", 0, start + same)
+    at = source.count("\n", 0, edit.start + same)
     if not old and text.endswith("\n"):  # added lines go with the next one of their block, or else with the last
-        indent = text[: len(text) - len(text.lstrip())]
-        at -= not re.match(rf"{indent}\S", source[start : start + 200])
+        at -= not re.match(rf"{text.removesuffix(text.lstrip())}\S", source[edit.start : edit.start + 200])
     _, first, last, moved, _ = next(one for one in reversed(_differences(original, source)) if one[3] <= max(at, 0))
     return max(min(first + at - moved + 1, last), 1)

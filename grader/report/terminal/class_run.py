@@ -29,7 +29,8 @@ def show_run(summary: ClassSummary, tally: RunTally, out: Path, fail_under: Thre
     if tally.problems:
         echo("\nThe grader had problems. Correct them, and run the same command again:", "red")
     for problem in tally.problems[:MOST_LISTED]:
-        for line in problem.splitlines()[:MOST_LISTED]:
+        lines = problem.splitlines()
+        for line in [lines[0], "…", *lines[2 - MOST_LISTED :]] if lines[MOST_LISTED:] else lines:  # the error is last
             echo(f"  {line}")
     if fail_under and (low := tally.below(fail_under)):
         echo(

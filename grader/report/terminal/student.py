@@ -1,5 +1,7 @@
 """Results in a terminal: short, kind, and with the first thing to fix."""
 
+from collections.abc import Callable
+
 from grader.model.result import Check, Diagnosis, Result
 from grader.model.text import listed, shorten
 from grader.report import findings, wording
@@ -57,8 +59,8 @@ def show_items(result: Result) -> None:
     echo()
 
 
-def show_next(result: Result) -> None:
-    """The first thing to fix, and what to do next."""
+def show_next(result: Result, searched: Callable[[], Result] | None = None) -> None:
+    """The first thing to fix, and what to do next. `searched` is waited for only once the failure has been shown."""
     sections = findings.sections(result)
     first = findings.first_to_fix(sections)
     if not first:
@@ -67,6 +69,8 @@ def show_next(result: Result) -> None:
     item = first.item
     echo(f"{'Next to do' if first.unattempted else 'First thing to fix'}, in {item.title}:", bold=True)
     _finding(first, in_full=True)
+    if searched and item.awaits_search and (again := findings.first_to_fix(findings.sections(searched()))):
+        _search_results(again.diagnosis, in_full=True)
     echo()
     step = f"answer with `grader quiz {item.id}`" if item.kind == "quiz" else f"edit exercises/{item.id}.py"
     hint = ", and `grader hint` helps a step at a time" * (item.kind == "exercise")
@@ -142,18 +146,22 @@ def _finding(finding: Finding, *, in_full: bool) -> None:
         say(f"{shorten(finding.hint, 1000)} {finding.consequence}", 4, bold=in_full)
         for check in finding.example if in_full else ():
             _check(check, in_full=True)
-        if (found := finding.diagnosis) and found.example and in_full:
-            show_example(found, 4, with_trace=False)
-        if found and found.advice:
-            say(f"From your instructor: {found.advice}", 4, "cyan")
-        if found and found.repair:
-            say(wording.repair(found.repair), 4, "cyan")
+        _search_results(finding.diagnosis, in_full=in_full)
     elif finding.unattempted and finding.item.kind == "quiz":
         questions = listed([check.id for check in finding.checks])
         _excerpt(f"{'Questions' if finding.checks[1:] else 'Question'} {questions}: {finding.checks[0].message}", 4)
     elif finding.checks:
         _check(finding.checks[0], in_full=in_full)
         say(finding.consequence, 6, dim=True)
+
+
+def _search_results(found: Diagnosis | None, *, in_full: bool) -> None:
+    if found and found.example and in_full:
+        show_example(found, 4, with_trace=False)
+    if found and found.advice:
+        say(f"From your instructor: {found.advice}", 4, "cyan")
+    if found and found.repair:
+        say(wording.repair(found.repair), 4, "cyan")
 
 
 def _title(check: Check) -> str:

@@ -22,9 +22,9 @@ def endings(module: ModuleType, *scenarios: Any) -> tuple[tuple[Any, ...], ...]:
 
 
 def _ended(playing: Iterator[Ending], count: int, observe: Any = None) -> Iterator[tuple[Any, ...]]:
-    for at in range(count):
+    for _ in range(count):
         try:
-            yield snapshot((*Stepper().run(lambda: next(playing), MOST_STEPS, observe if at == count - 1 else None),))
+            yield snapshot((*Stepper().run(lambda: next(playing), MOST_STEPS, observe),))
         except OutOfSteps:
             yield (*Ending(errors=(ENDLESS,)),)
             return
@@ -33,7 +33,7 @@ def _ended(playing: Iterator[Ending], count: int, observe: Any = None) -> Iterat
 
 
 def trace(module: ModuleType, steps: Any) -> tuple[tuple[Any, ...], tuple[tuple[int, str], ...]]:
-    """The endings. Then, for the last step, each line that ran with what it changed."""
+    """The endings. Then each line that ran with what it changed."""
     tracer = _Tracer(file_name(module.__name__))
     with quietly():
         ended = (*_ended(play(steps, module), len(steps), tracer.observe),)
@@ -44,7 +44,7 @@ class _Tracer:
     def __init__(self, file: str) -> None:
         self.file = file
         self.rows: list[tuple[int, list[str]]] = []
-        self.frames: dict[FrameType, tuple[dict[str, str], list[str]]] = {}  # its variables, and its latest row
+        self.frames: dict[FrameType, tuple[dict[str, str], int, list[str]]] = {}  # its variables, line and row
         self.is_raising = False
 
     def observe(self, frame: FrameType, event: str, arg: Any) -> None:
@@ -52,22 +52,25 @@ class _Tracer:
         if code.co_filename != self.file or code.co_name.startswith("<") or len(self.rows) >= _MOST_ROWS:
             return
         if event == "call":
-            self.frames[frame] = {}, self._row(frame)
-        before, row = self.frames.get(frame, ({}, []))
+            self.frames[frame] = {}, frame.f_lineno, self._row(frame.f_lineno)
+        before, line, row = self.frames.get(frame, ({}, frame.f_lineno, []))
         now = dict(_variables(frame))
-        row += [f"{name} = {text}" for name, text in now.items() if before.get(name) != text]
+        changes = [f"{name} = {text}" for name, text in now.items() if before.get(name) != text]
+        if changes and self.rows and row is not self.rows[-1][1]:  # after the lines of the function that it called
+            row = self._row(line)
+        row += changes
         if event == "exception" and not issubclass(arg[0], StopIteration | GeneratorExit):
             row += [f"raises {arg[0].__name__}"] * (not self.is_raising)
             self.is_raising = True
         elif event == "return" and not self.is_raising:
             is_latest = row is self.rows[-1][1]
-            (row if is_latest else self._row(frame)).append(f"returns {_shown(arg)}")
+            (row if is_latest else self._row(frame.f_lineno)).append(f"returns {_shown(arg)}")
         elif event == "line":
-            row, self.is_raising = self._row(frame), False
-        self.frames[frame] = now, row
+            row, self.is_raising = self._row(line := frame.f_lineno), False
+        self.frames[frame] = now, line, row
 
-    def _row(self, frame: FrameType) -> list[str]:
-        self.rows.append((frame.f_lineno, []))
+    def _row(self, line: int) -> list[str]:
+        self.rows.append((line, []))
         return self.rows[-1][1]
 
 

@@ -16,8 +16,9 @@ from typing import Any
 from grader.edits.candidates import candidates
 from grader.edits.scope import sort_of
 from grader.edits.source import Edit, Source
-from grader.sandbox.scenario import ALIKE, EXACT, MOST_STEPS, Ending, Scenario, Step, is_plain, play
+from grader.sandbox.scenario import MOST_STEPS, Ending, Scenario, Step, play
 from grader.sandbox.worker.stepping import OutOfSteps, Stepper, quietly
+from grader.values.closeness import ALIKE, EXACT, NOTHING, needs_no_tolerance, of_all
 from grader.values.table import adapter_for, snapshot, within
 
 Parts = tuple[str, ...]  # the text of each top-level statement that may be edited
@@ -26,15 +27,16 @@ Found = tuple[tuple[int, int, str, str], ...]  # each edit's start, end, text an
 
 _TRY = 700  # characters compiled or steps run, in one try. A try that takes more counts for more
 _MOST_FAILING, _MOST_PASSING = 7, 4  # cases by which edits are ranked
-_RAISED = 0.05  # a score below this is for code that raised
 _SECOND_EDITS = 250  # tried after each first one
 
 
 @dataclass
-class Case:
+class Trial:
+    """A case, made ready to be run thousands of times."""
+
     steps: Scenario
     wanted: Sequence[Ending]
-    are_plain: Sequence[bool]
+    by_equality: Sequence[bool]
     weight: float  # of a step: one on large arrays takes longer
     limit: int
     cost: float = 0.0  # of running the student's own code on it
@@ -50,7 +52,7 @@ class Survey:
 
 
 def repairs(module: ModuleType, source: str, needed: Any, further: Any, is_strict: bool, tries: int) -> Iterator[Found]:
-    """Each case is a scenario with the wanted endings. A repair that gets the `further` ones right too comes first.
+    """Each case is a scenario with the wanted endings. The `further` ones only confirm, and rank no edit.
 
     With `is_strict`, a list will not do for a tuple.
     """
@@ -63,20 +65,21 @@ def next_repair(search: Iterator[Found]) -> Found | None:
         return next(search, None)
 
 
-def _case(steps: Any, wanted: Any) -> Case:
+def _case(steps: Any, wanted: Any) -> Trial:
     values = [*within([[step[1:3] for step in steps], [ending[0] for ending in wanted]])]
     entries = [adapter.memory(one).size for one in values if (adapter := adapter_for(one)).has_memory]
+    # NumPy takes some 15 steps' time for a line, and pandas or PyTorch 100. Work grows with the size of the input.
     weight = 1 + (15 + sum(entries) / 50 if entries else 0) + 100 * any(adapter_for(one).library for one in values)
     limit = min(
         200 + 15 * (len(values) + sum(entries) + sum(len(one) for one in values if type(one) is str)), MOST_STEPS
     )
-    plain = [is_plain(ending[0]) for ending in wanted]
-    return Case(tuple(Step(*step) for step in steps), [Ending(*one) for one in wanted], plain, weight, limit)
+    plain = [needs_no_tolerance(ending[0]) for ending in wanted]
+    return Trial(tuple(Step(*step) for step in steps), [Ending(*one) for one in wanted], plain, weight, limit)
 
 
 class RepairSearch:
     def __init__(
-        self, module: ModuleType, source: str, needed: list[Case], further: list[Case], is_strict: bool, tries: int
+        self, module: ModuleType, source: str, needed: list[Trial], further: list[Trial], is_strict: bool, tries: int
     ) -> None:
         self.module, self.source, self.needed, self.further = module, Source(source), needed, further
         self.cases = needed  # by which edits are ranked
@@ -85,7 +88,7 @@ class RepairSearch:
         self.stepper = Stepper()
         self.starts: list[int] = []  # of the parts, in the file
         self.compiled: dict[str, CodeType] = {}
-        self.second_best: list[Found] = []  # wrong in a container's class or a further case, which no check may mind
+        self.second_best: list[Found] = []  # wrong in a container's class, which the checks may not mind
 
     def run(self) -> Iterator[Found]:
         yield from self._search()
@@ -140,7 +143,7 @@ class RepairSearch:
         scores = self._scores(before, changes[-1], self.needed + self.further)
         if min(scores) >= self.good:
             yield (*found,)
-        elif min(scores[: len(self.needed)]) >= ALIKE:
+        elif min(scores) >= ALIKE:
             self.second_best.append((*found,))
 
     def _choose_parts_and_cases(self) -> Parts:
@@ -193,7 +196,7 @@ class RepairSearch:
                 for name, value in frame.f_locals.items():
                     seen.setdefault(name, set()).add(sort_of(value))
                     if type(value) in (list, tuple, str) and value:
-                        seen.setdefault(f"{name}[]", set()).add(sort_of(value[0]))
+                        seen.setdefault(f"{name}[]", set()).update(map(sort_of, value[:3]))
 
         is_installed = self._install(parts, None)
         for case in self.cases:
@@ -201,9 +204,12 @@ class RepairSearch:
             survey.scores.append(self._score(case, observe) if is_installed else 0.0)
             survey.lines.append(lines)
         seen["return"] = {sort_of(ending.value) for case in self.cases for ending in case.wanted if not ending.errors}
+        seen["raise"] = {ending.errors[0] for case in self.cases for ending in case.wanted if ending.errors}
         return survey
 
-    def _scores(self, parts: Parts, change: Change, cases: Sequence[Case], before: Sequence[float] = ()) -> list[float]:
+    def _scores(
+        self, parts: Parts, change: Change, cases: Sequence[Trial], before: Sequence[float] = ()
+    ) -> list[float]:
         """It stops at the first case that is wrong. Given the scores `before`, it goes on unless it has done harm."""
         scores: list[float] = []
         if self._install(parts, change):
@@ -212,7 +218,7 @@ class RepairSearch:
                 scores.append(score := self._score(case))
                 hangs += self.stepper.taken > case.limit
                 was = before[len(scores) - 1] if before else 0
-                has_broken = score < _RAISED <= was or (
+                has_broken = score < NOTHING <= was or (
                     case.weight > 1 and score < was
                 )  # arrays cost too much to go on
                 if score < ALIKE and (not before or has_broken or hangs > 1):
@@ -241,10 +247,9 @@ class RepairSearch:
         code: CodeType = compile(text, str(part), "exec", __future__.annotations.compiler_flag, dont_inherit=True)
         return code
 
-    def _score(self, case: Case, observe: Any = None) -> float:
+    def _score(self, case: Trial, observe: Any = None) -> float:
         def work() -> float:
-            scores = [*map(Ending.closeness, play(case.steps, self.module), case.wanted, case.are_plain)]
-            return min(scores) if min(scores) >= ALIKE else min(sum(scores) / len(scores), 0.8)
+            return of_all([*map(Ending.closeness, play(case.steps, self.module), case.wanted, case.by_equality)])
 
         try:
             # Code that gets further before it raises may have had one of two slips mended.

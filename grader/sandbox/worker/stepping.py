@@ -28,13 +28,23 @@ class Stepper:
 
     def run(self, work: Callable[[], T], limit: int, observe: Observer | None = None) -> T:
         taken = 0
+        lines: dict[FrameType, int] = {}
 
         def on_line(frame: FrameType, event: str, arg: Any) -> Any:
             nonlocal taken
             taken += 1
             if observe:
                 observe(frame, event, arg)
-            if not taken & 15 and (taken > limit or _is_too_large(frame)):
+            if taken > limit:
+                # At the head of a loop, where a bare `except:` inside that loop cannot catch it.
+                if (
+                    event == "call"
+                    or (event == "line" and frame.f_lineno <= lines.get(frame, 0))
+                    or taken > limit + 200
+                ):
+                    raise OutOfSteps
+                lines[frame] = frame.f_lineno
+            if not taken & 15 and _is_too_large(frame):
                 raise OutOfSteps
             return on_line
 
@@ -44,7 +54,10 @@ class Stepper:
 
         sys.settrace(on_call)
         try:
-            return work()
+            result = work()
+            if taken > limit:
+                raise OutOfSteps
+            return result
         finally:
             sys.settrace(None)
             self.taken = taken

@@ -165,7 +165,7 @@ def test_an_objects_example_keeps_only_the_calls_that_matter(course):
     """
     found = diagnosed(course, code)
     assert found.example.startswith("tally = Tally()\ntally.add('b')\ntally.add('b')\nprint(tally.count('b'))\n")
-    assert "self.seen = ['b']" in found.trace[0].values
+    assert any("self.seen = ['b']" in row.values for row in found.trace)
 
 
 def test_a_fault_that_needs_an_earlier_call_shows_it(course):
@@ -243,3 +243,86 @@ def test_a_list_is_called_a_list_and_repeated_output_is_folded(course):
     assert check.message.startswith("The result of evens is [3, 8, 5, 6, 4, 1]; expected [8, 6, 4].")
     assert item.diagnoses[0].hint == "evens returns a list of 6 where a list of 3 is expected."
     assert check.output == "here\n[that line, 49 more times]\n"
+
+
+SHAPES = """
+def grade(score):
+    return "pass" if score >= 50 else "fail"
+
+def clip_all(values, top):
+    values[:] = [min(value, top) for value in values]
+
+def evens(count):
+    yield from range(0, 2 * count, 2)
+
+def is_leap(year):
+    return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
+"""
+SHAPE_CHECKS = """
+    def test_grades(student):
+        assert [student.grade(score) for score in (50, 10, 90)] == ["pass", "fail", "pass"]
+
+    def test_clips(student):
+        values = [14, 3, 9, 27]
+        student.clip_all(values, 10)
+        assert values == [10, 3, 9, 10]
+
+    @pytest.mark.parametrize("count", [4, 1])
+    def test_evens(student, count):
+        assert list(student.evens(count)) == [0, 2, 4, 6][:count]
+
+    @pytest.mark.parametrize("year, want", [(2000, True), (1900, False), (2024, True), (2023, False)])
+    def test_leap(student, year, want):
+        assert student.is_leap(year) == want
+"""
+
+
+@pytest.fixture(scope="module")
+def shapes(open_course):
+    course = open_course(one_exercise(SHAPES, SHAPE_CHECKS))
+    return lambda code: course.search(work=SHAPES + code).items[0].diagnoses[0]
+
+
+@pytest.mark.parametrize(
+    ("code", "example"),
+    [
+        ("def grade(s):\n    return 'pass' if s > 50 else 'fail'\n", "print(grade(50))\n# Yours:    'fail'"),
+        ("def evens(n):\n    yield from range(2, 2 * n + 1, 2)\n", "print(list(evens(1)))\n# Yours:    [2]"),
+        (
+            "def clip_all(vs, top):\n    for v in vs:\n        v = min(v, top)\n",
+            "values = [14, 3, 9, 27]\nclip_all(values, 10)\nprint(values)\n# Yours:    [14, 3, 9, 27]",
+        ),
+    ],
+    ids=["one of several calls", "a generator", "in place"],
+)
+def test_the_example_shows_what_is_wrong(shapes, code, example):
+    assert shapes(code).example.startswith(example)
+
+
+def test_changes_in_place_that_differ_are_different_groups(shapes):
+    bodies = ("pass", "values[0] = top")
+    assert len({shapes(f"def clip_all(values, top):\n    {body}\n").groups for body in bodies}) == 2
+
+
+def test_an_edit_that_only_fits_the_checks_is_no_repair(shapes):
+    assert shapes("def is_leap(year):\n    return year % 4 == 0\n").repair is None
+
+
+def test_a_bare_except_does_not_stop_the_search(course):
+    code = """
+        def evens(numbers):
+            kept, at = [], 0
+            while at < len(numbers):
+                try:
+                    kept += [numbers[at]] * (numbers[at] % 2 == 1)
+                    at += 1
+                except:
+                    pass
+            return kept
+    """
+    assert is_proved(course, diagnosed(course, code))
+
+
+def test_a_value_that_is_hard_to_describe_is_still_graded(course):
+    (item,) = course.grade(work=with_slip("def evens(numbers):\n    return {numbers.copy: 1}\n")).items
+    assert {check.status for check in item.checks} == {"passed", "failed"}
