@@ -11,17 +11,21 @@ from typing import Any
 from numpy import ndarray
 
 from grader.remote.codec.reader import Reader
+from grader.remote.codec.short import is_only_view
 from grader.remote.codec.writer import Writer
 from grader.values.table import adapter_for
 
 _OVERHEAD = 30  # the work of looking at any value, in list entries
 
 
-def is_unheld_array(table: Any, key: int) -> bool:
-    """Whether only `table` holds it, and nothing else shows its memory."""
-    if type(table[key]) is not ndarray or getrefcount(table[key]) > 2:
-        return False
-    return table[key].base is None or getrefcount(table[key].base) == 2
+def are_unheld_arrays(values: Sequence[Any]) -> bool:
+    """Whether they are arrays that only `values` holds, and nothing else shows their memory."""
+    for index in range(len(values)):  # whether a variable adds to the count depends on the version of Python
+        if type(values[index]) is not ndarray or getrefcount(values[index]) > 2:
+            return False
+        if values[index].base is not None and not is_only_view(values[index]):
+            return False
+    return True
 
 
 def unheld(table: Any, keys: Sequence[int]) -> Iterator[int]:

@@ -3,11 +3,13 @@
 import io
 import os
 import struct
+from os import read, write
 
 MAX_MESSAGE_BYTES = 128 << 20
 
-_USUAL_BYTES = 4096
+_USUAL_BYTES = 4088  # with its header, a pipe takes this much whole
 _HEADER = struct.Struct("<II")  # 8 bytes
+_pack, _unpack = _HEADER.pack, _HEADER.unpack_from
 _MAGIC = 0x9E1A_C0DE  # lets stray writes be told from a message at once
 
 
@@ -27,21 +29,20 @@ class Channel:
         self._unread = b""
 
     def send(self, message: bytes) -> None:
-        header = _HEADER.pack(_MAGIC, len(message))
+        size = len(message)
         try:
-            for part in (header + message,) if len(message) < _USUAL_BYTES else (header, message):
-                sent = os.write(self.write_fd, part)
-                while sent < len(part):
-                    sent += os.write(self.write_fd, memoryview(part)[sent:])
+            sent = write(self.write_fd, _pack(_MAGIC, size) + message[:_USUAL_BYTES]) - 8
+            while sent < size:
+                sent += write(self.write_fd, memoryview(message)[sent:])
         except OSError as error:
             raise ChannelClosedError from error
 
     def receive(self) -> bytes | bytearray:
         try:
-            data = self._unread or os.read(self.read_fd, _USUAL_BYTES)
+            data = self._unread or read(self.read_fd, _USUAL_BYTES)
             if len(data) < 8:
                 data = bytes(self._fill(data, 8))
-            magic, size = _HEADER.unpack_from(data)
+            magic, size = _unpack(data)
             if magic != _MAGIC or size > MAX_MESSAGE_BYTES:
                 raise GarbledError
             end = 8 + size

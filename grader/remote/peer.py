@@ -4,11 +4,13 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from msgspec import Struct
+from numpy import ndarray
 
-from grader.remote.aliasing import AliasTracker, is_unheld_array, unheld
+from grader.remote.aliasing import AliasTracker, are_unheld_arrays, unheld
 from grader.remote.channel import Channel, GarbledError
 from grader.remote.codec.reader import Reader, decode
-from grader.remote.codec.tokens import SCALAR_TAGS
+from grader.remote.codec.short import short_message
+from grader.remote.codec.tokens import MARK, Tag
 from grader.remote.codec.writer import Writer
 from grader.remote.objects import Objects
 from grader.values.table import UnsendableError, overwrite
@@ -19,7 +21,7 @@ Frame = tuple[str, int, str]  # file, line, function
 # Either may follow a SYNC, with news of the values that both sides hold.
 # An answer may follow a KEEP, which lists the values of the exchange that the answering side still holds.
 _REQUEST, _RETURN, _RAISE, _UNSENDABLE, _SYNC, _KEEP = range(6)
-_FIXED = {int, float, str, bool, *SCALAR_TAGS}
+_YOURS = MARK[Tag.YOURS]
 
 
 class Reply(Struct):
@@ -60,9 +62,12 @@ class Peer(Objects):
         if self.shared:
             self.send_news()
         self._sent = number = self._sent + 1
-        writer = Writer(self, [_REQUEST, number, operation, len(args), len(kwargs), *kwargs])
-        if self.sends_callbacks and not kwargs and not self.shared:
-            writer.has_one_mutable = len([arg for arg in args[1:] if type(arg) not in _FIXED]) == 1
+        header = [_REQUEST, number, operation, len(args), len(kwargs), *kwargs]
+        is_callback = self.sends_callbacks and operation == "call" and not kwargs and not self.shared
+        if is_callback and (short := short_message([*header, _YOURS, args[0].handle_id], args[1:])):
+            self.channel.send(short[0])
+            return self.converse(number, short[1])
+        writer = Writer(self, header)
         writer.put_all((*args, *kwargs.values()) if kwargs else args)
         self.channel.send(writer.finish())
         return self.converse(number, writer.mutables, source_call)
@@ -150,7 +155,16 @@ class Peer(Objects):
         try:
             if self.shared:
                 self.send_news()
-            changed = request.changed()
+            changed = request.changed() if exchanged else ()
+            if (
+                kind == _RETURN
+                and not (changed or self.shared)
+                and are_unheld_arrays(exchanged)
+                and (type(values[0]) is not ndarray or are_unheld_arrays(values))
+                and (short := short_message([kind, number, 0], values))
+            ):
+                self.channel.send(short[0])
+                return
             writer = Writer(self, [kind, number, len(changed)], exchanged)
             for index in changed:
                 writer.tokens.append(index)
@@ -168,10 +182,6 @@ class Peer(Objects):
         self.channel.send(message)
 
     def _keep(self, exchanged: list[Any]) -> None:
-        while exchanged and is_unheld_array(exchanged, -1):  # the usual case, which needs no more than this
-            exchanged.pop()
-        if not exchanged:
-            return
         for index in unheld(exchanged, range(len(exchanged))):
             exchanged[index] = None
         if kept := [index for index, value in enumerate(exchanged) if value is not None]:

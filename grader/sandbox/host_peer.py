@@ -15,6 +15,7 @@ from grader.sandbox.access_policy import WORKER_OPERATIONS, AccessPolicy
 from grader.sandbox.guard import Guard
 from grader.sandbox.importer import REFERENCES
 from grader.sandbox.likeness import abilities_of
+from grader.sandbox.printed import PrintedText
 from grader.sandbox.student_module import StudentModule, handle_of
 from grader.sandbox.surroundings.generators import GlobalGenerator
 from grader.sandbox.surroundings.messages import show_record, show_warning
@@ -26,13 +27,13 @@ from grader.values.table import Undo, handles_in, overwrite, snapshot
 
 # `type(result)` may give the real class from these modules. Calling one of them does nothing outside Python.
 _INERT_MODULES = "abc builtins collections collections.abc dataclasses enum functools itertools re types typing"
-_AS_IT_IS = nullcontext()
 _BUFFERED_FILES = frozenset({io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom})
 
 
 class Listener(Protocol):
     access: AccessPolicy
     guard: Guard
+    printed: PrintedText
     provided: list[str]
 
     def forward(self, handle: Handle, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
@@ -40,8 +41,6 @@ class Listener(Protocol):
     def hear(self, event: str, args: list[Any]) -> Any: ...
 
     def member(self, id: str) -> Any: ...
-
-    def echo(self) -> None: ...
 
     def stop(self, reason: Fault | UndecidedError) -> BaseException: ...
 
@@ -78,19 +77,20 @@ class HostPeer(Peer):
 
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
         owner = self.owner
-        owner.echo()
+        owner.printed.echo(self.process)
         if operation not in OPERATIONS and operation not in WORKER_OPERATIONS:
             return owner.hear(operation, args)
-        torch = sys.modules.get("torch") if GRAD_MODE in kwargs else None
-        has_grad = kwargs.pop(GRAD_MODE, None) is True
+        if GRAD_MODE in kwargs:
+            has_grad, torch = kwargs.pop(GRAD_MODE) is True, sys.modules.get("torch")
+            with torch.set_grad_enabled(has_grad) if torch else nullcontext():
+                return self.perform(operation, args, kwargs)
         is_kept = operation == "call" and len(self.callbacks) < MOST_CALLBACKS_KEPT
-        question = snapshot((args, kwargs)) if is_kept else None
+        question = (snapshot(args), snapshot(kwargs) if kwargs else {}) if is_kept else None
         if operation == "setattr":
             self.injected_handles += handles_in(args[2:])
         owner.guard.serving += 1
         try:
-            with torch.set_grad_enabled(has_grad) if torch else _AS_IT_IS:
-                value = owner.access.perform(operation, args, kwargs, self.export_ids)
+            value = owner.access.perform(operation, args, kwargs, self.export_ids)
         except Exception as error:
             self.callbacks += [(question[0], question[1], None, error)] if question else []
             raise

@@ -189,10 +189,6 @@ class Proxy:
     def output(self, limit: int) -> str:
         return self.printed.text(self._peer.process if self._peer else None, limit)
 
-    def echo(self) -> None:
-        assert self._peer
-        self.printed.echo(self._peer.process)
-
     def _seed_for(self, key: str) -> int:
         # One way from the checks' seed, which the worker must not be able to work out.
         return int.from_bytes(hashlib.sha256(f"worker {self.setup.seed} {key}".encode()).digest()[:4], "little")
@@ -332,7 +328,7 @@ class Proxy:
         if peer.injected_handles:
             call.injected_handles, peer.injected_handles = peer.injected_handles, []
         if is_captured and operation != "script":
-            self.echo()
+            self.printed.echo(peer.process)
         if inputs is not None:
             scratch.restore_inputs(inputs)
         else:

@@ -14,6 +14,7 @@ from msgspec.msgpack import Ext
 
 from grader.remote.channel import ChannelClosedError, GarbledError
 from grader.remote.codec.reader import Reader, decode
+from grader.remote.codec.short import short_message
 from grader.remote.codec.tokens import Tag
 from grader.remote.codec.writer import Writer
 from grader.remote.peer import Peer
@@ -206,3 +207,22 @@ def test_a_forged_view_reaches_nothing_beside_the_argument():
     place = [4, Ext(Tag.ARGUMENT, b""), 0, 8, 16]  # claims the other column, and guesses its content
     peer = Peer(Script(msgspec.msgpack.encode([1, 1, 0, *array("<f8", [2], bytes(16), 3, *place[1:])])))
     assert not np.shares_memory(peer.converse(1, [table[:, 0]]).value, table)
+
+
+NUMBERS = st.none() | st.booleans() | st.integers() | st.floats() | st.floats().map(np.float64)
+
+
+@given(st.lists(NUMBERS | arrays.arrays(DTYPES, arrays.array_shapes(max_dims=2, max_side=3)), max_size=4))
+def test_a_short_message_is_what_the_writer_gives(values):
+    writer = Writer(Peer(Script()), ["header"])
+    writer.put_all(values)
+    if short := short_message(["header"], values):
+        assert short[0] == writer.finish()
+        assert [*map(id, short[1])] == [*map(id, writer.mutables)]
+
+
+def test_only_numbers_and_one_plain_vector_are_short():
+    vector = np.ones(4)
+    assert short_message([], [1, np.float64(2), vector[:2], None])
+    for values in ([vector, vector], [vector[::2]], [np.ones((2, 2))], [1 << 64], [[1]], [np.broadcast_to(1.0, 3)]):
+        assert short_message([], values) is None

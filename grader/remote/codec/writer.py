@@ -1,7 +1,6 @@
 """Values to tokens."""
 
 from collections.abc import Iterable, Sequence
-from sys import getrefcount
 from typing import Any
 
 import msgspec
@@ -11,13 +10,13 @@ from numpy import ndarray
 
 from grader.remote.channel import MAX_MESSAGE_BYTES
 from grader.remote.codec.memory import address, in_new_block
+from grader.remote.codec.short import is_only_view, numpy_token
 from grader.remote.codec.tokens import (
     CONSTANT_INDEXES,
     MARK,
     MAX_DEPTH,
     MAX_TOKENS,
     SCALAR_TAGS,
-    VECTOR_TAGS,
     ObjectTable,
     Tag,
 )
@@ -27,6 +26,7 @@ from grader.values.table import Adapter, Array, UnsendableError, adapter_for
 _DATA, _YOURS, _ARGUMENT, _REPEAT, _SHARED = (
     MARK[tag] for tag in (Tag.DATA, Tag.YOURS, Tag.ARGUMENT, Tag.REPEAT, Tag.SHARED)
 )
+_PLAIN = {int, float, str, bool, type(None)}
 _encode = msgspec.msgpack.Encoder().encode
 
 
@@ -39,7 +39,6 @@ class Writer(msgspec.Struct, gc=False):
     mutables: list[Any] = []
     known: dict[int, tuple[Ext, int]] = {}  # by id(): the two tokens for each of `arguments` and `mutables`
     blocks: dict[int, list[Any]] | None = None  # by address, the values that the receiver has in that block of memory
-    has_one_mutable: bool = False  # and the receiver holds none, and will not ask where this one lies
     is_detached: bool = False  # while it writes parts that exist only for this message
 
     def __post_init__(self) -> None:
@@ -62,14 +61,12 @@ class Writer(msgspec.Struct, gc=False):
         tokens, known, shared = self.tokens, self.known, self.objects.shared_keys
         for value in values:
             kind = type(value)
-            if kind is float or (kind is int and -(1 << 63) <= value < 1 << 63) or kind is str or kind is bool:
+            if kind in _PLAIN and (kind is not int or -(1 << 63) <= value < 1 << 63):
                 tokens.append(value)
             elif kind in HANDLE_TYPES:
                 tokens += _YOURS, value.handle_id
-            elif value is None:
-                tokens.append(None)
             elif kind in SCALAR_TAGS:
-                tokens.append(Ext(SCALAR_TAGS[kind], value.tobytes()))
+                tokens.append(numpy_token(value))
             elif kind is bytes:
                 tokens.append(Ext(Tag.BYTES, value))
             elif self.is_detached:
@@ -80,14 +77,11 @@ class Writer(msgspec.Struct, gc=False):
                 tokens += _SHARED, shared[key]
             elif (
                 kind is ndarray
-                and (value.base is None or self._stands_alone(value))
-                and value.ndim == 1
-                and len(value) < 1000
-                and value.dtype in VECTOR_TAGS
-                and value.flags.writeable
                 and not self.blocks
+                and (value.base is None or is_only_view(value))  # placing a view is slow
+                and (token := numpy_token(value))
             ):
-                tokens.append(Ext(VECTOR_TAGS[value.dtype], value.tobytes()))
+                tokens.append(token)
                 known[key] = _REPEAT, len(self.mutables)
                 self.mutables.append(value)
             elif (adapter := self._put(value, depth, is_whole=True)) and adapter.is_mutable:
@@ -95,12 +89,6 @@ class Writer(msgspec.Struct, gc=False):
                 self.mutables.append(value)
                 if adapter.has_memory and self.blocks is not None:
                     self.blocks.setdefault(address(adapter.block(value)), []).append(value)
-
-    def _stands_alone(self, view: Array) -> bool:
-        """Whether a copy will do, since the receiver gets nothing else of its block. Placing a view is slow."""
-        if not view.flags.c_contiguous or type(view.base) is not ndarray:
-            return False
-        return self.has_one_mutable or (getrefcount(view.base) == 2 and view.base.base is None)
 
     def put_content(self, value: Any, depth: int = 0) -> None:
         """What the value holds now, without its identity."""
