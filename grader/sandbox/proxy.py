@@ -1,37 +1,29 @@
 """One student's code as a check sees it: modules whose every use is a recorded request to a worker."""
 
-import hashlib
 import os
-import re
 import tempfile
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
 from grader.remote.calls import Call, Fault, UndecidedError
-from grader.remote.channel import ChannelClosedError, GarbledError
 from grader.remote.exceptions import contents
-from grader.remote.peer import Reply
-from grader.sandbox.host_peer import HostPeer
 from grader.sandbox.importer import file_name
 from grader.sandbox.printed import PrintedText
 from grader.sandbox.proxy_setup import ProxySetup
 from grader.sandbox.refused import Refused
 from grader.sandbox.student_code import StandIns, StudentCode
 from grader.sandbox.student_module import StudentModule
-from grader.sandbox.surroundings.provided import ProvidedState
-from grader.sandbox.surroundings.setting import Agreement
 from grader.sandbox.watchdog import Watch
 from grader.sandbox.worker.output import MOST_CAPTURED, Stream
+from grader.sandbox.worker_link import WorkerLink
 from grader.values.handles import Handle
-from grader.values.table import Undo, UnsendableError, handles_in, identical, snapshot
+from grader.values.table import Undo, handles_in, identical, snapshot
 
 _ATTRIBUTE_OPERATIONS = frozenset({"getattr", "setattr", "delattr"})
 _RUNNING_FUNCTIONS = ("generator", "_GeneratorContextManager", "coroutine")  # what these do is their function's doing
 _STRANGER = frozenset({"equal to nothing that a student makes"})
 _PATH = type(Path())
-_MAY_DRIFT = re.compile("rand|uuid|secrets|chdir")  # code without these needs no fresh seed or folder for each check
-_MOST_ALIAS_WORK = 20_000_000  # list entries looked at in one check: about half a second
 
 
 class Proxy:
@@ -47,7 +39,6 @@ class Proxy:
         self.scratch = setup.new_scratch()
         self.code = StudentCode({**code, **setup.provided}, self.scratch, self.stop)
         self.exercise = ""
-        self.has_run = False  # whether the present worker has run any of this code
         self.has_hung = False  # in any worker
         self.absent: Collection[tuple[str, str]] = ()  # missing names that give a handle, which fails when used
         # These are about the latest check.
@@ -61,15 +52,11 @@ class Proxy:
         self.can_retry = False  # a statement that hung or crashed will be skipped from now on
         self.withheld: Collection[str] = ()  # functions whose changes to arguments and input files are not kept
         self.before_comparing: Callable[[Call], None] | None = None
-        source = "\n".join(filter(None, self.code.sources.values()))
-        self._may_drift = setup.has_packages or bool(_MAY_DRIFT.search(source))
-        self._settings = [one for one in setup.settings if one.matters_for(source, has_packages=setup.has_packages)]
-        self._peer: HostPeer | None = None
+        self._link = WorkerLink(setup, self, self.code, self.scratch.path)
         self._watch: Watch | None = None
         self._handles: dict[str, Handle] = {}
         self._modules: dict[str, StudentModule] = {}
         self._members: dict[str, dict[str, Handle]] = {}  # of each module that the worker has imported
-        self._seed: int | None = None
         self.key = ""
 
     # Workers and modules.
@@ -79,14 +66,11 @@ class Proxy:
         self.exercise, self.code.stand_ins = exercise, stand_ins
         self.refused.in_import = ""
         self._members.clear()
-        if self._peer:
-            self._peer.is_open = False
+        if self._link.peer:
+            self._link.peer.is_open = False
 
     def close_worker(self) -> None:
-        if self._peer:
-            self.setup.watchdog.remove(self._peer.process)
-            self._peer.close()
-        self._peer, self.has_run = None, False
+        self._link.close()
         self._members.clear()
 
     def close(self) -> None:
@@ -95,13 +79,18 @@ class Proxy:
         self.scratch.remove()
 
     @property
+    def has_run(self) -> bool:
+        """Whether there is a worker, which has then run some of this code."""
+        return self._link.peer is not None
+
+    @property
     def is_spent(self) -> bool:
         """Whether the worker, and every object in it, must be given up."""
-        return self._peer is not None and self._peer.must_restart
+        return self._link.peer is not None and self._link.peer.must_restart
 
     def spend(self) -> None:
-        if self._peer:
-            self._peer.must_restart = True
+        if self._link.peer:
+            self._link.peer.must_restart = True
 
     def has_imported(self, name: str) -> bool:
         return name in self._members
@@ -144,25 +133,21 @@ class Proxy:
         self.printed.begin()
         self.changed_unshared.clear()
         self.access.refused = self.refused.in_check = ""
-        if not self._peer and not may_start_worker:
+        if not self._link.peer and not may_start_worker:
             self.stopped = Fault("misuse", "could not be used after an earlier failure.")
-        self._seed = self._seed_for(key) if self._may_drift else None
         os.chdir(self.setup.folder or self.scratch.path)
         tempfile.tempdir = self.scratch.path
         for setting in self.setup.settings:
             setting.scratch = self.scratch.path
         self._watch = self.setup.watchdog.start(Watch(share, self.scratch, self.code.files))
-        if self._peer:
-            self._peer.process.clear_output()
-            self._peer.aliases.work = 0
-            self.setup.watchdog.add(self._peer.process)
+        self._link.begin_check(key)
         Proxy.active = self
         self.guard.watch(self)
 
     def end(self) -> None:
         try:
-            if self._peer and self._peer.aliases.is_paused and not self.stopped:
-                self._catch_up(self._peer)
+            if not self.stopped:
+                self._link.catch_up()
         except Fault:
             pass
         finally:
@@ -174,9 +159,9 @@ class Proxy:
         self.has_hung |= watch.fault is not None and watch.fault.kind == "hang"
         if fault := watch.fault or ((excess := self.scratch.excess()) and Fault("crash", excess)):
             self.stop(fault)
-        if self._peer:
-            self._peer.must_restart |= bool(fault) or self._peer.aliases.is_paused
-            self.changes.take_over(self._peer.changes)
+        if self._link.peer:
+            self._link.peer.must_restart |= bool(fault) or self._link.peer.aliases.is_paused
+            self.changes.take_over(self._link.peer.changes)
 
     def stop(self, reason: Fault | UndecidedError) -> BaseException:
         """The check ends with this, even if it catches it. Returns what to raise."""
@@ -184,25 +169,10 @@ class Proxy:
         return self.stopped
 
     def cpu_seconds(self) -> float:
-        return self._peer.process.cpu_seconds() if self._peer else 0.0
+        return self._link.peer.process.cpu_seconds() if self._link.peer else 0.0
 
     def output(self, limit: int) -> str:
-        return self.printed.text(self._peer.process if self._peer else None, limit)
-
-    def _seed_for(self, key: str) -> int:
-        # One way from the checks' seed, which the worker must not be able to work out.
-        return int.from_bytes(hashlib.sha256(f"worker {self.setup.seed} {key}".encode()).digest()[:4], "little")
-
-    def _catch_up(self, peer: HostPeer) -> None:
-        """Shared values were too large to follow. That did not matter if none has changed."""
-        peer.aliases.is_paused, peer.aliases.is_late, peer.aliases.work = False, True, 0
-        held = [*peer.aliases.values.values()]  # the check has ended, and would release them before the worker looked
-        if peer.aliases.has_changed():
-            peer.lose_track()
-        else:
-            self._ready_peer()
-        held.clear()
-        peer.aliases.is_late = False
+        return self.printed.text(self._link.peer.process if self._link.peer else None, limit)
 
     # Requests.
 
@@ -253,22 +223,22 @@ class Proxy:
 
     def run_script(self, args: tuple[str, ...], stdin: bytes) -> tuple[int, list[tuple[Stream, str]]]:
         """In a worker of its own. Its exit code, and what it printed and read."""
-        before = self._peer, self._members, self.has_run, self._seed
-        self._peer, self._members, self._seed = None, {}, self._seed_for(f"{self.key} {len(self.calls)}")
+        before = self._link, self._members
+        self._link, self._members = self._link.for_script(f"{self.key} {len(self.calls)}"), {}
         call = Call("script", file_name(self.exercise), (self.exercise, args, stdin), {}, module=self.exercise)
         try:
             code = self._recorded(call, "script", call.args, {})
-            assert self._peer
-            dialogue = self.printed.take(self._peer.process)
+            assert self._link.peer
+            dialogue = self.printed.take(self._link.peer.process)
             call.value = "".join(text for stream, text in dialogue if stream == "stdout")
             self.printed.of_script = "".join(text for _, text in dialogue).encode()
             return code if type(code) is int else 1, dialogue
         except BaseException:
-            self.printed.of_script = self._peer.process.output(MOST_CAPTURED) if self._peer else b""
+            self.printed.of_script = self._link.peer.process.output(MOST_CAPTURED) if self._link.peer else b""
             raise
         finally:
             self.close_worker()
-            self._peer, self._members, self.has_run, self._seed = before
+            self._link, self._members = before
 
     def _as_data(self, value: Any) -> Any:
         """The path of a file beside the checks, which a worker cannot read, becomes that of its copy in `data`."""
@@ -311,7 +281,7 @@ class Proxy:
         self, call: Call, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any], wants_classes: bool
     ) -> Any:
         is_captured = self.printed.is_captured
-        peer, scratch = self._ready_peer(is_captured, is_script=operation == "script"), self.scratch
+        peer, scratch = self._link.ready(is_captured), self.scratch
         if scratch.written:
             scratch.hand_over()
         inputs = None
@@ -322,7 +292,7 @@ class Proxy:
         call.callbacks = peer.callbacks = []
         if is_captured:
             peer.process.clear_output()
-        reply = self._request(peer, operation, args, kwargs, call)
+        reply = self._link.request(peer, operation, args, kwargs, call)
         call.has_objects = peer.handles_seen > handles_seen
         call.had_surroundings = bool(scratch.inputs) or peer.settings.is_unusual
         if peer.injected_handles:
@@ -349,58 +319,9 @@ class Proxy:
             raise Fault("misuse", "gave a value that contains itself.") from None
         return reply.value
 
-    def _ready_peer(self, is_captured: bool = False, *, is_script: bool = False) -> HostPeer:
-        """With a worker that knows the modules, and has the surroundings as the check has them now."""
-        peer, setup = self._peer, self.setup
-        if not peer:
-            with setup.watchdog.paused():
-                process = setup.start_worker(self.scratch.path)
-            # A script shows its own warnings and log records, as it would in a terminal.
-            settings = Agreement(setting for setting in self._settings if setting.steers_code or not is_script)
-            peer = self._peer = HostPeer(process, self, {*setup.libraries, *self.provided}, settings)
-            setup.watchdog.add(process)
-        if not peer.is_open:
-            peer.aliases.clear()
-            peer.forget_objects()
-            peer.is_open = self.has_run = True
-            provided = (*self.provided,), ProvidedState.names
-            classes = tuple((name, (*found,)) for name, found in setup.object_classes.items())
-            followed = (*peer.settings.settings,), setup.unshared
-            self._request(peer, "open", ((*self.code.sources,), provided, classes, *followed), {})
-        if self._seed is not None:
-            seed, self._seed = self._seed, None
-            self._request(peer, "begin", (seed,), {})
-            peer.settings.values.update(dict.fromkeys(peer.generators))
-        limit = MOST_CAPTURED if is_captured or is_script else setup.watchdog.limits.output_kb << 10
-        told = limit, peer.aliases.work > _MOST_ALIAS_WORK
-        if (changes := peer.settings.changes()) or told != peer.told:
-            if told[1] and not peer.aliases.is_paused:
-                peer.send_news()
-            peer.told, peer.aliases.is_paused = told, told[1]
-            if error := self._request(peer, "arrange", (changes, *told), {}).error:
-                raise self.stop(
-                    UndecidedError(f"What the check has set or patched cannot be set for the student's code: {error}.")
-                )
-        return peer
-
-    def _request(
-        self, peer: HostPeer, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any], call: Call | None = None
-    ) -> Reply:
-        try:
-            return peer.request(operation, args, kwargs, call)
-        except UnsendableError as error:
-            peer.must_restart = True
-            raise Fault("misuse", f"gave a value that {error}.") from None
-        except (ChannelClosedError, GarbledError) as error:
-            peer.must_restart = True
-            raise self.setup.watchdog.verdict() or peer.process.crash(error, self.code.files) from None
-        except BaseException:
-            peer.must_restart = True  # the worker is still waiting for an answer
-            raise
-
     def hear(self, event: str, args: list[Any]) -> Any:
         """What the worker tells of its own accord."""
-        assert self._peer
+        assert self._link.peer
         match event, *args:
             case "endless", tuple(frames):
                 self.setup.watchdog.look_sooner()
@@ -415,11 +336,11 @@ class Proxy:
                 return self.refused.note_path(path, is_writing=is_writing, is_importing=self._is_importing)
             case "chmod" | "utime", str(path), tuple(values), dict(named):
                 return self.scratch.stamp(event, path, [*values, *named.values()], in_ns="ns" in named)
-            case "changed", tuple(changes) if self._peer.generators and self.calls:
+            case "changed", tuple(changes) if self._link.peer.generators and self.calls:
                 args = [self._without_withheld(changes, self.calls[-1])]
             case _ if event in StudentCode.EVENTS:
                 return self.code.hear(event, args)
-        return self._peer.hear(event, args)
+        return self._link.peer.hear(event, args)
 
     @property
     def _is_importing(self) -> bool:
@@ -427,8 +348,8 @@ class Proxy:
 
     def _without_withheld(self, changes: tuple[Any, ...], call: Call) -> tuple[Any, ...]:
         """A generator counts as an argument, since to seed it is to choose the check's next inputs."""
-        assert self._peer
-        others = tuple(change for change in changes if change[0] not in self._peer.generators)
+        assert self._link.peer
+        others = tuple(change for change in changes if change[0] not in self._link.peer.generators)
         call.changed_later |= len(others) < len(changes) and call.operation != "library"
         return others if call.label in self.withheld else changes
 
