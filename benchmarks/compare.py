@@ -94,7 +94,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         names = dict.fromkeys(["gradescope", "pytest", *args.peers])
-        for name in ("ours", *names):
+        for name in names:
             (root / name).mkdir()
         ours, peers = Ours(root / "ours"), {name: PEERS[name](root / name) for name in names}
         print("| Work | rope-grader | Against | Ratio |\n|---|---|---|---|")

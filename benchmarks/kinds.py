@@ -119,7 +119,7 @@ def main():
     if not args.suites and (unknown := {*args.names} - KINDS.keys()):
         parser.error(f"{min(unknown)} is not one of {', '.join(KINDS)}, and there is no --suites")
     with tempfile.TemporaryDirectory() as scratch:
-        ours = Ours(Path(scratch), LIBRARIES)
+        ours = Ours(Path(scratch), "libraries", libraries=LIBRARIES)
         print("| Course | pytest | `--no-explain` | Default |\n|---|---|---|---|")
         for name in args.names:
             compare(KINDS.get(name) or outside_kind(args.suites, name), Path(scratch, name), ours, args)

@@ -14,9 +14,9 @@ from measuring import NUMPY, install
 
 
 class Ours:
-    def __init__(self, root, libraries=()):
-        self.root = root
-        self.bin = install("libraries" if libraries else "ours", NUMPY, "pytest==9.2.0", *libraries, ROOT)
+    def __init__(self, root, name="ours", checkout=ROOT, libraries=()):
+        root.mkdir(exist_ok=True)
+        self.root, self.bin = root, install(name, NUMPY, "pytest==9.2.0", *libraries, checkout)
         self.env = {"PATH": os.defpath, "LANG": "C.UTF-8", "HOME": str(root), "PYTHONUNBUFFERED": "1"}
 
     def run(self, *args, cwd=None):

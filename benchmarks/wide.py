@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-from functools import partial
 from pathlib import Path
 
 from classes import FAULTY, ROOT, forty_class, rope_class, write_files
@@ -26,9 +25,6 @@ def classes(root, ours):
         row(f"`export --to {name}` of those", seconds(lambda: ours.run("export", out, "--to", name)))  # noqa: B023
     forty_class(root / "failing", 100, FAULTY)
     row("`grade`, 40 checks, 100 students who all fail", seconds(lambda: ours.grade(root / "failing", WORKERS)))
-    for kind, work in (("hangs", "a loop that is proved endless"), ("counts_for_ever", "a loop that counts for ever")):
-        [student] = forty_class(root / kind, 1, [kind])
-        row(f"`grade`, 40 checks, one student with {work}", seconds(partial(ours.grade, student, WORKERS)))
 
 
 def large_arrays(root, ours):
@@ -65,8 +61,7 @@ def study_and_author(root, ours):
     for exercise in ("ex1_relative_distance", "ex3_larger_dimensions"):
         row(f"save to verdict, {exercise}", ours.save_to_verdict(root / "study", exercise))
     row("`release`", seconds(lambda: ours.run("release", root / "handout")))
-    row("`verify`, the RoPE course", seconds(lambda: ours.run("verify")))
-    row("`verify --mutate`", seconds(lambda: ours.run("verify", "--mutate")))
+    row("`verify --mutate`, the RoPE course", seconds(lambda: ours.run("verify", "--mutate")))
 
 
 def main():
