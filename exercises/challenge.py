@@ -6,7 +6,8 @@ to a RoPE model at all. Build two pieces of evidence here, then give your verdic
 Many answers are right. The checks do the rotating and attending themselves, and judge only whether what you
 return has the stated properties. Both functions must work for every even d, from 2 up.
 
-Check your work with `grader check challenge`.
+Check your work with `grader check challenge`. A handout's public checks see only its form, so there try it with your
+own `score` and `rope_attention` too.
 """
 
 

@@ -11,8 +11,9 @@ Rules for every function:
 - Shapes must be exact and values right to 1e-7. Keep the parameters' names and defaults.
 - Import only NumPy, the standard library and your own files.
 
-Later exercises build on these functions, so return NumPy arrays, and work out angles in float64 even when a
-vector is float32. The result for such a vector need only be right to 1e-4.
+Later exercises build on these functions. So take slices of arrays and NumPy's own numbers, and return a new, unrounded
+float64 array each time: not a list, a cached array or the argument itself. Work out angles in float64 even when a
+vector is float32. The result for such a vector need only be right to 1e-4, in either dtype.
 
 Check your work with `grader check ex1_relative_distance`.
 """

@@ -12,6 +12,9 @@ Rules for every function:
 - Shapes must be exact and values right to 1e-7. Keep the parameters' names and defaults.
 - Import only NumPy, the standard library and your own files.
 
+Later exercises may build on rope. So take slices of arrays and NumPy's own numbers, and return a new, unrounded
+float64 array each time: not a list, a cached array or the argument itself.
+
 Check your work with `grader check ex4_attention`.
 """
 

@@ -15,6 +15,9 @@ Rules for every function:
 - Keep the parameters' names and defaults.
 - Import only NumPy, the standard library and your own files.
 
+Later exercises may build on wavelengths and interpolated_freqs. So take slices of arrays and NumPy's own numbers,
+and return a new, unrounded float64 array each time: not a list, a cached array or the argument itself.
+
 Check your work with `grader check ex5_long_context`.
 """
 

@@ -9,6 +9,7 @@ from grader import expect
 QUARTER = np.pi / 2
 FLOATS = "Integer input must give fractions too. A copy of an integer array, or zeros_like of one, holds only integers."
 PRECISION = "Keep every digit: no rounding, no float32, and no small number added for safety."
+GIVEN = "Use the frequencies that are given, which need not be the standard ones."
 BASE = "Use the base that is given, and pass it on to every helper."
 
 
@@ -32,6 +33,16 @@ def check(got, want, rule, *, atol=1e-7, rtol=0, what="", dtype=False, slips=())
         known = [*slips] if dtype else [*slips, (want, PRECISION)]
         said = next((advice for wrong, advice in known if _is_nearly(got, wrong)), rule)
         raise AssertionError(f"{mismatch}\n{said}" if got is not None else str(mismatch)) from None
+
+
+def check_new_array(function, *args):
+    """For a function that later exercises build on."""
+    first, second = (function(*args) for _ in range(2))
+    is_new = not any(np.shares_memory(first, other) for other in (second, *args))
+    assert isinstance(first, np.ndarray) and first.dtype == float and first.flags.writeable and is_new, (
+        "Later exercises build on this, so return a new float64 array each time: not a list, a cached array or the "
+        "argument itself. It costs no points, but your later code may go wrong on it."
+    )
 
 
 def parts(result, names, shapes):

@@ -1,5 +1,5 @@
 import numpy as np
-from advice import BASE, FLOATS, PRECISION, QUARTER, call, check
+from advice import BASE, FLOATS, GIVEN, PRECISION, QUARTER, call, check, check_new_array
 
 CLOCKWISE = "That is clockwise. Counter-clockwise, the minus sign goes with the sine in the first entry."
 OVERWRITTEN = "Both new entries come from the old ones. Is the first overwritten before the second is worked out?"
@@ -20,6 +20,7 @@ def test_quarter_turn(student):
     check(call(student.rotate_pair, [-3.0, -4.0], -QUARTER), [-4, 3], "A point or an angle may be negative.")
     check(call(student.rotate_pair, [1000.0, 0.0], QUARTER / 2), [1000 * HALF] * 2, PRECISION)
     check(call(student.rotate_pair, [1, 0], QUARTER / 2), [HALF, HALF], FLOATS)
+    check_new_array(student.rotate_pair, np.ones(2), 0)
 
 
 def test_ladder(student):
@@ -32,9 +33,13 @@ def test_ladder(student):
         (ladder / 10, "These start one step down. i counts from 0."),
     ]
     rule = "There are d / 2 frequencies, base ** (-2i / d) for i from 0. Check the brackets, and use / and not //."
-    check(student.rope_freqs(8), ladder, rule, slips=slips)
+    check(student.rope_freqs(8, 10000.0), ladder, rule, slips=slips)
+    check(student.rope_freqs(8), ladder, "The default base is 10000.")
     check(student.rope_freqs(4, base=100), [1, 0.1], BASE)
     check(student.rope_freqs(6, 27.0), [1, 1 / 3, 1 / 9], PRECISION, atol=0, rtol=1e-12)
+    rule = "Count the pairs in whole numbers. A range in fractional steps can run one step over."
+    check(len(student.rope_freqs(196)), 98, rule, what="The number of frequencies")
+    check_new_array(student.rope_freqs, 4)
 
 
 def test_neighbours(student):
@@ -58,6 +63,7 @@ def test_neighbours(student):
     check(call(student.rope_apply, [1.0, 0.0], 0.5, [2 * QUARTER]), [0, 1], "A position may be fractional.")
     check(call(student.rope_apply, [1.0, 0.0], 100_001, [QUARTER / 2]), [HALF, HALF], PRECISION)
     check(call(student.rope_apply, [1, 0], 1, [QUARTER / 2]), [HALF, HALF], FLOATS)
+    check_new_array(student.rope_apply, np.ones(2), 0, np.ones(1))
 
 
 def test_worked_figures(student):
@@ -81,7 +87,7 @@ def test_groups(student):
         return student.scores_by_offset(np.array([1.0, 0.0]), np.array([0.0, 1.0]), [*pairs], np.array([QUARTER]))
 
     rule = "Each key is the number m - n, and its value is a list of the scores at (m, n)."
-    check(groups((3, 2)), {1: [1]}, rule)
+    check(groups((3, 2)), {1: [1]}, rule, slips=[({1: [np.sin(1)]}, GIVEN)])
     rule = "Offsets 1 and -1 are different keys. Start a new dict in each call, with a list of its own for each key."
     check(groups((3, 2), (2, 3)), {1: [1], -1: [-1]}, rule)
     rule = "Every (m, n) adds a score to the list for its offset, even if it is a repeat."

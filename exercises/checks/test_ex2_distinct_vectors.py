@@ -1,5 +1,5 @@
 import numpy as np
-from advice import FLOATS, PRECISION, QUARTER, call, check
+from advice import FLOATS, PRECISION, QUARTER, call, check, check_new_array
 
 HALF = np.sqrt(0.5)
 
@@ -21,6 +21,7 @@ def test_rows(student):
     )
     check(call(student.rotate_at, [1.0, 0.0], [100_001], [QUARTER / 2]), np.full((1, 2), HALF), PRECISION)
     check(call(student.rotate_at, [1, 0], [1], [QUARTER / 2]), np.full((1, 2), HALF), FLOATS)
+    check_new_array(student.rotate_at, np.ones(2), np.arange(2), np.ones(1))
 
 
 def test_differ(student):
@@ -33,6 +34,7 @@ def test_differ(student):
         (vec, 3, 11, False, "Here both pairs make whole turns, up to rounding error. np.allclose allows for that."),
         (vec, 3, 7, True, "Here one pair comes back and the other does not. One entry that differs is enough."),
         (vec, 2.25, 2.251, True, "These differ slightly. Keep np.allclose's own tolerances, and fractional positions."),
+        (1e-7 * vec, 0, 2, True, "These are tiny, but point different ways. Keep np.allclose's own tolerances."),
         (1e4 * vec, 0, 1e-7, False, "np.allclose allows more for large entries. Keep its own tolerances."),
     ]:
         check(call(student.vectors_differ, given, pos_a, pos_b, freq), differ, rule)

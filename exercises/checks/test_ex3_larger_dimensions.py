@@ -1,5 +1,5 @@
 import numpy as np
-from advice import FLOATS, QUARTER, call, check
+from advice import FLOATS, PRECISION, QUARTER, call, check
 
 HALF = np.sqrt(0.5)
 
@@ -14,6 +14,9 @@ def test_shares(student):
     check(call(student.pair_scores, q, k, 2, 1, freq), [-3, -15, -4], rule, slips=slips)
     check(call(student.pair_scores, q, k, 1, 2, freq), [3, -15, 4], "The offset has a sign: 1 and -1 differ.")
     check(call(student.pair_scores, [1, 0], [1, 0], 1, 0, [QUARTER / 2]), [HALF], FLOATS)
+    rule = "Either position may be fractional, or negative."
+    check(call(student.pair_scores, [1.0, 0.0], [0.0, 1.0], 0.25, -0.75, [QUARTER]), [1], rule)
+    check(call(student.pair_scores, [1.0, 0.0], [1.0, 0.0], 100_001, 0, [QUARTER / 2]), [HALF], PRECISION)
 
 
 def test_grid(student):
@@ -26,6 +29,8 @@ def test_grid(student):
     ]
     check(call(student.score_grid, [1.0, 0.0], [1.0, 2.0], 3, [QUARTER]), grid, rule, slips=slips)
     check(call(student.score_grid, [1, 0], [1, 0], 2, [QUARTER / 2]), np.array([[1, HALF], [HALF, 1]]), FLOATS)
+    rule = "The grid has N rows and N columns, all filled in, whatever d is."
+    check(call(student.score_grid, [1.0, 0.0], [2.0, 0.0], 9, [0.0]), np.full((9, 9), 2), rule)
 
 
 def circling(vec, pos):
@@ -38,15 +43,25 @@ def erring(error, first=0):
     return lambda vec, pos: circling(vec, pos) + np.array([0, 0, 0, error**0.5 * (pos >= first and pos * pos % 7 < 2)])
 
 
-def judge(student, encode, is_sound, rule):
-    verdict = student.is_offset_invariant(lambda vec, pos: encode(np.asarray(vec), pos), 4)
+def far_apart(vec, pos):
+    """Positions less than 5 apart never share a direction, and the others only sometimes do."""
+    return np.eye(10)[int(pos) % 5 + 5 * (pos * pos % 7 < 2)] * vec[0]
+
+
+def judge(student, encode, is_sound, rule, d=4):
+    def given(vec, pos):
+        if np.shape(vec) != (d,):
+            raise ValueError(f"encode takes one vector of shape (d,), here ({d},), and was given shape {np.shape(vec)}")
+        return encode(np.asarray(vec), pos)
+
+    verdict = student.is_offset_invariant(given, d)
     check(verdict, is_sound, rule, what=f"Your verdict on a {'sound' if is_sound else 'broken'} encoder")
 
 
 def test_experiment(student):
     """is_offset_invariant tells sound encoders from broken ones"""
     rule = "It gives 2 * vec at every position. Keep q and k fixed while positions move, and let lengths change."
-    judge(student, lambda vec, pos: 2 * vec, True, rule)
+    judge(student, lambda vec, pos: 2 * vec, True, rule, d=6)
     rule = "It gives vec + pos. Compare scores that share an offset, and say True only after trying all of them."
     judge(student, lambda vec, pos: vec + pos, False, rule)
     rule = "Its score changes with the offset and its sign. Compare only scores with one m - n, allowing for rounding."
@@ -61,6 +76,7 @@ def test_experiment(student):
     judge(student, lambda vec, pos: vec * (2 if pos % 2 else 0.5), False, rule)
     rule = "It is right at even offsets only. Try every offset, at every position."
     judge(student, lambda vec, pos: circling(vec, pos + pos % 2), False, rule)
+    judge(student, far_apart, False, "It is right at offsets from -4 to 4 only. Try the large ones too.", d=10)
     judge(student, erring(1.9e-3), False, "It is off by less than 0.002. Draw the line between 1e-9 and 1e-3.")
     rule = "It reverses the entries at some positions, which vectors of ones cannot show. Try random vectors."
     judge(student, lambda vec, pos: vec[::-1] if pos * pos % 7 < 2 else vec, False, rule)

@@ -1,5 +1,5 @@
 import numpy as np
-from advice import BASE, FLOATS, PRECISION, QUARTER, call, check, parts
+from advice import BASE, FLOATS, PRECISION, QUARTER, call, check, check_new_array, parts
 
 
 def test_rope(student):
@@ -10,6 +10,7 @@ def test_rope(student):
     check(call(student.rope, vec, 2, base=100.0), [-0.4161, 0.9093, 0.9801, 0.1987], BASE, atol=1e-4)
     check(call(student.rope, vec, -100 * QUARTER), [1, 0, 0, -1], f"Any number may be a position. {PRECISION}")
     check(call(student.rope, [1, 0], 2), [-0.4161, 0.9093], FLOATS, atol=1e-4)
+    check_new_array(student.rope, np.ones(2), 0)
 
 
 def attend(student, Q, K, V, **options):

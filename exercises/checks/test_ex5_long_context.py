@@ -1,5 +1,5 @@
 import numpy as np
-from advice import BASE, FLOATS, PRECISION, call, check
+from advice import BASE, FLOATS, PRECISION, call, check, check_new_array
 
 LADDER = np.array([1, 0.1, 0.01, 0.001])
 SCALE = "The scale may be fractional, or less than 1."
@@ -11,6 +11,7 @@ def test_wavelengths(student):
     check(call(student.wavelengths, LADDER), [6.28, 62.83, 628.32, 6283.19], rule, rtol=1e-3)
     check(call(student.wavelengths, [3 * np.pi]), [2 / 3], f"Use np.pi. {PRECISION}")
     check(call(student.wavelengths, [4]), [np.pi / 2], FLOATS)
+    check_new_array(student.wavelengths, LADDER)
 
 
 def test_interpolated(student):
@@ -21,6 +22,7 @@ def test_interpolated(student):
     check(student.interpolated_freqs(4, 0.5), [2, 0.02], SCALE)
     check(student.interpolated_freqs(4, 2, base=100), [0.5, 0.05], BASE)
     check(student.interpolated_freqs(4, 3), [1 / 3, 1 / 300], PRECISION, atol=0, rtol=1e-12)
+    check_new_array(student.interpolated_freqs, 4, 2)
 
 
 def test_ntk(student):

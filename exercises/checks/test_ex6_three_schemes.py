@@ -1,6 +1,8 @@
 import numpy as np
 from advice import BASE, PRECISION, QUARTER, check
 
+WHOLE = "Every entry is 0. Is the array one of integers, which loses the fractions written into it?"
+
 
 def test_encoding(student):
     """sinusoidal_encoding gives the first positions"""
@@ -18,7 +20,10 @@ def test_shift(student):
     check(student.sinusoidal_shift(0, 4), np.eye(4), "A shift of 0 changes nothing, so its matrix is the identity.")
     block = np.array([[0.5403, 0.8415], [-0.8415, 0.5403]])
     rule = "The block's first row makes the new sine, and its second the new cosine. See the docstring's two formulas."
-    slips = [(block.T, "That shifts by -k. PE holds the sine first, so the block is not exercise 1's R.")]
+    slips = [
+        (block.T, "That shifts by -k. PE holds the sine first, so the block is not exercise 1's R."),
+        (0 * block, WHOLE),
+    ]
     check(student.sinusoidal_shift(1, 2), block, rule, atol=1e-4, slips=slips)
     slow_quarter = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1], [0, 0, -1, 0]])
     rule = "The block in rows and columns 2i and 2i + 1 has the angle k * freq[i], and k may be fractional."
@@ -39,6 +44,6 @@ def test_bias(student):
     distances = np.array([[0, 1, 2], [1, 0, 1], [2, 1, 0]])
     bias = np.array([-distances / 16, -distances / 256])
     rule = "Heads come first, each with its own slope. The bias is -slope * abs(m - n) on both sides of the diagonal."
-    slips = [(-bias, "The sign is wrong. The bias lowers the scores of distant tokens.")]
+    slips = [(-bias, "The sign is wrong. The bias lowers the scores of distant tokens."), (0 * bias, WHOLE)]
     check(student.alibi_bias(3, 2), bias, rule, slips=slips)
     check(student.alibi_bias(3, 1), bias[1:], "One head still has an axis of its own, and the slope 1/256.")

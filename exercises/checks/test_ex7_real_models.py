@@ -39,6 +39,8 @@ def test_rope_half(student):
         turned = call(student.rope_half, np.array([[1, 0]], dtype=dtype), [position], [QUARTER / 2])
         want = np.full((1, 2), HALF, dtype=np.float32 if dtype is np.float32 else float)
         check(turned, want, rule, atol=1e-4, dtype=True)
+    rule = "Keep the positions in float64 too: float32 cannot hold a large fractional one."
+    check(call(student.rope_half, [[1.0, 0.0]], [60_001 * QUARTER], [1.0]), np.array([[0, 1]]), rule)
 
 
 def test_llama3(student):

@@ -5,9 +5,9 @@ import numpy as np
 from grader import expect, mistake
 
 
-def matches(result, want, tolerance):
+def matches(result, want, tolerance, dtype=False):
     try:
-        expect(result, want, rtol=tolerance, atol=tolerance, dtype=not tolerance)
+        expect(result, want, rtol=tolerance, atol=tolerance, dtype=dtype)
     except AssertionError:
         return False
     return True
@@ -18,7 +18,8 @@ def symptom(function, shows, name=""):
 
     def wrong_and_shows(reference, result, *args, **options):
         right = getattr(reference, function)(*args, **options)
-        return not matches(result, right, 0) and shows(reference, result, *args, **options)
+        # Right values, with only an argument changed, are no sign of rounding or of anything else.
+        return not matches(result, right, 1e-13, dtype=True) and shows(reference, result, *args, **options)
 
     return mistake(function, name=name, shows=wrong_and_shows)
 

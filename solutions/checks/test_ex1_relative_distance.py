@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from building_on import can_be_built_on, for_later, strided
 from common import (
     SIZES,
     agree,
@@ -170,3 +171,32 @@ def test_scores_by_offset_integers_untouched(student, reference, rng):
     pairs = [(9, 2), (3, 1), (7, 5)]
     agree_untouched(student, reference, "scores_by_offset", *rng.normal(size=(2, 4)), pairs, ladder(4))
     agree_untouched(student, reference, "scores_by_offset", *whole_numbers(rng, 2, 4), pairs, ladder(4))
+
+
+@for_later
+def test_rotate_pair_for_later(student, reference, rng):
+    """rotate_pair can be built on: it takes slices and NumPy's numbers, and gives a new float64 array"""
+    calls = (strided(rng.normal(size=2)), np.float64(0.7)), (whole_numbers(rng, 2).astype(np.int32), 0)
+    can_be_built_on(student, reference, "rotate_pair", *calls)
+
+
+@for_later
+def test_rope_freqs_for_later(student, reference):
+    """rope_freqs can be built on: it takes NumPy's numbers, and gives a new float64 array"""
+    can_be_built_on(student, reference, "rope_freqs", (np.int64(6), np.float64(50)), (2,))
+
+
+@for_later
+def test_rope_apply_for_later(student, reference, rng):
+    """rope_apply can be built on: it takes slices and NumPy's numbers, and gives a new float64 array"""
+    turned = rng.normal(size=6), np.int64(3), strided(ladder(6))
+    # A slice stays at 0, since only some ways of turning in place would change it, and they share one known mistake.
+    unturned = [(vec, 0, ladder(4)) for vec in (strided(rng.normal(size=4)), whole_numbers(rng, 4).astype(np.int32))]
+    can_be_built_on(student, reference, "rope_apply", turned, *unturned)
+
+
+@for_later
+def test_score_for_later(student, reference, rng):
+    """score can be built on: it takes slices and NumPy's numbers, and keeps every digit"""
+    q, k = map(strided, rng.normal(size=(2, 6)))
+    can_be_built_on(student, reference, "score", (q, k, np.int64(1), np.int64(4), ladder(6)))

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from building_on import can_be_built_on, for_later, strided
 from common import agree, agree_untouched, any_freq, each_d, far, grid, ladder, whole_numbers
 
 from grader import expect
@@ -104,3 +105,11 @@ def test_vectors_differ_integers_untouched(student, reference, rng):
     agree_untouched(student, reference, "vectors_differ", clear_of_zero(rng, 4), 3, 20, ladder(4))
     agree_untouched(student, reference, "vectors_differ", clear_of_zero(rng, 4), 4, 4, ladder(4))
     agree_untouched(student, reference, "vectors_differ", np.array([1, 0, 1, 0]), 0.5, 0.75, ladder(4))
+
+
+@for_later
+def test_rotate_at_for_later(student, reference, rng):
+    """rotate_at can be built on: it takes slices and NumPy's numbers, and gives a new float64 array"""
+    turned = strided(rng.normal(size=6)), strided([4, 1]), ladder(6)
+    unturned = whole_numbers(rng, 4), np.arange(1), ladder(4)
+    can_be_built_on(student, reference, "rotate_at", turned, unturned)

@@ -1,6 +1,11 @@
+from unittest import mock
+
 import numpy as np
 import pytest
+from building_on import can_be_built_on, for_later, strided
 from common import MAGNIFIED, SIZES, agree, agree_untouched, arrows, each_d, far, grid, loud, member, whole_numbers
+
+from solutions import ex1_relative_distance
 
 WEIGHTS = member(1, grid("The attention weights"))
 
@@ -59,8 +64,11 @@ def test_attention_lengths(student, reference, rng):
 
 def test_attention_long(student, reference, rng):
     """rope_attention lets each token see all the earlier ones in a long sequence"""
-    # Twice this length would take two seconds for right work that rotates afresh for every score.
-    agree(student, reference, "rope_attention", *tokens(rng, 135, 2, 2))
+    # Right work may rotate afresh for every score. That takes 0.6 s for 135 tokens, and over ten times as long where
+    # the reference stands in for exercise 1, since each call then crosses to this process.
+    with mock.patch.object(ex1_relative_distance, "np", wraps=np) as stand_in:
+        student.rope_attention(*tokens(rng, 2, 2, 2))
+    agree(student, reference, "rope_attention", *tokens(rng, 70 if stand_in.method_calls else 135, 2, 2))
 
 
 def test_attention_zero_scores(student, reference, rng):
@@ -97,3 +105,10 @@ def test_attention_integers(student, reference, rng):
 def test_attention_untouched(student, reference, rng):
     """rope_attention leaves its arguments untouched"""
     agree_untouched(student, reference, "rope_attention", *tokens(rng, 3, 4, 4))
+
+
+@for_later
+def test_rope_for_later(student, reference, rng):
+    """rope can be built on: it takes slices and NumPy's numbers, and gives a new float64 array"""
+    turned = strided(rng.normal(size=6)), np.int64(3), np.float64(50)
+    can_be_built_on(student, reference, "rope", turned, (whole_numbers(rng, 4), 0))

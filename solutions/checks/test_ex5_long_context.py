@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from building_on import can_be_built_on, for_later, strided
 from common import SIZES, agree, agree_in_frequencies, agree_untouched, any_freq, ladder, ladder_picture
 
 
@@ -52,3 +53,15 @@ def test_ntk_base(student, reference):
     """ntk_freqs follows its base"""
     agree_in_frequencies(student, reference, "ntk_freqs", 4, 3.0, 100)
     agree_in_frequencies(student, reference, "ntk_freqs", 8, 3.0, base=500000.0)
+
+
+@for_later
+def test_wavelengths_for_later(student, reference, rng):
+    """wavelengths can be built on: it takes slices, and gives a new float64 array"""
+    can_be_built_on(student, reference, "wavelengths", (strided(any_freq(rng, 6)),))
+
+
+@for_later
+def test_interpolated_freqs_for_later(student, reference):
+    """interpolated_freqs can be built on: it takes NumPy's numbers, and gives a new float64 array"""
+    can_be_built_on(student, reference, "interpolated_freqs", (np.int64(6), np.float64(3), 50), (2, 1))

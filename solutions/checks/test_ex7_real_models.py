@@ -136,7 +136,7 @@ def test_decode(student, reference, rng):
 
 def test_decode_long(student, reference, rng):
     """decode_step stays right with thousands of tokens in the cache"""
-    agree(student, reference, "decode_step", *step(rng, 4099, 2, 2))
+    agree(student, reference, "decode_step", *step(rng, 8195, 2, 2))
 
 
 def test_decode_from_empty(student, reference, rng):

@@ -37,58 +37,9 @@ def degrees(reference, x, theta):
 
 
 @mistake("rotate_pair")
-def converts_to_degrees(reference, x, theta):
-    """{function} converts its angles to degrees. Sine and cosine take radians."""
-    return reference.rotate_pair(x, np.degrees(theta))
-
-
-@mistake("rotate_pair")
-def sin_cos_swapped(reference, x, theta):
-    """{function} has sine and cosine in each other's places. An angle of 0 must leave a pair where it is."""
-    return reference.rotate_pair(x, np.pi / 2 - theta)
-
-
-@mistake("rotate_pair")
 def missing_minus(reference, x, theta):
     """{function} adds both sine terms, which stretches a pair. A rotation subtracts one of them and keeps lengths."""
     return x * np.cos(theta) + x[::-1] * np.sin(theta)
-
-
-@mistake("rotate_pair")
-def two_minuses(reference, x, theta):
-    """{function} subtracts both sine terms, which stretches a pair. A rotation subtracts only one of them."""
-    return x * np.cos(theta) - x[::-1] * np.sin(theta)
-
-
-@mistake("rotate_pair")
-def reflection(reference, x, theta):
-    """{function} mirrors a pair: the minus sign is on a cosine term. An angle of 0 must leave a pair where it is."""
-    return reference.rotate_pair(x * [1, -1], theta)
-
-
-@mistake("rotate_pair")
-def minus_in_both_entries(reference, x, theta):
-    """{function} subtracts in both entries of a pair. Only the first entry of a rotation has a minus sign."""
-    return reference.rotate_pair(x, theta)[0], x[0] * np.sin(theta) - x[1] * np.cos(theta)
-
-
-@mistake("rotate_pair")
-def second_entry_crossed(reference, x, theta):
-    """{function} gets a pair's first entry right, but crosses sine and cosine in the second. Compare it with the
-    second row of the rotation matrix."""
-    return reference.rotate_pair(x, theta)[0], x[0] * np.cos(theta) + x[1] * np.sin(theta)
-
-
-@mistake("rotate_pair")
-def entries_swapped(reference, x, theta):
-    """{function} gives the two entries of a turned pair in the wrong order."""
-    return reference.rotate_pair(x, theta)[::-1]
-
-
-@mistake("rotate_pair")
-def entries_read_backwards(reference, x, theta):
-    """{function} reads a pair's two entries in the wrong order. If you use arctan2, it takes the second entry first."""
-    return reference.rotate_pair(x[::-1], theta)
 
 
 @mistake("rotate_pair")
@@ -97,38 +48,6 @@ def loses_quadrant(reference, x, theta):
     tell (a, b) from (-a, -b)."""
     angle = np.arctan(x[1] / x[0]) + theta
     return np.hypot(*x) * np.array([np.cos(angle), np.sin(angle)])
-
-
-@mistake("rotate_pair")
-def returns_matrix(reference, x, theta):
-    """{function} returns the rotation matrix itself. Apply it to the point."""
-    return np.transpose([reference.rotate_pair(axis, theta) for axis in np.eye(2)])
-
-
-@mistake("rotate_pair")
-def elementwise_product(reference, x, theta):
-    """{function} multiplies the rotation matrix by the point entry by entry. It needs a matrix product."""
-    return np.transpose([reference.rotate_pair(axis, theta) for axis in np.eye(2)]) * x
-
-
-@mistake("rotate_pair", name="integer_truncation")
-def pair_truncated(reference, x, theta):
-    """{function} cuts its results to whole numbers for integer input. An array made like the input has its dtype."""
-    return reference.rotate_pair(x, theta).astype(x.dtype)
-
-
-@mistake("rotate_pair", name="mutates_input")
-def pair_in_place(reference, x, theta):
-    """{function} writes its result over the caller's array. Build the result in a new one."""
-    return in_place(x, reference.rotate_pair(x, theta))
-
-
-@mistake("rotate_pair", name="mutates_and_truncates")
-def pair_assigned(reference, x, theta):
-    """{function} writes its result over the caller's array, which also truncates integer input. Build the result
-    in a new array of floats."""
-    x[:] = reference.rotate_pair(x, theta)
-    return x
 
 
 @symptom("rotate_pair", lambda ref, got, x, theta: is_rounded(got, ref.rotate_pair(x, theta)), name="rounded")
@@ -151,34 +70,9 @@ def exponent_doubled(reference, d, base=10000.0):
 
 
 @mistake("rope_freqs")
-def exponent_sign(reference, d, base=10000.0):
-    """{function} uses frequencies that rise from pair to pair. The exponent is negative, so they fall from 1."""
-    return 1 / reference.rope_freqs(d, base)
-
-
-@mistake("rope_freqs")
-def pairs_counted_from_one(reference, d, base=10000.0):
-    """{function} starts the ladder of frequencies one step down. i counts from 0, so the first frequency is 1."""
-    return reference.rope_freqs(d, base) * base ** (-2 / d)
-
-
-@mistake("rope_freqs")
-def ladder_starts_early(reference, d, base=10000.0):
-    """{function} starts the ladder of frequencies one step up. A formula with i - 1 counts pairs from 1; here i
-    counts from 0, and the first frequency is 1."""
-    return reference.rope_freqs(d, base) * base ** (2 / d)
-
-
-@mistake("rope_freqs")
 def ignores_base(reference, d, base=10000.0):
     """{function} uses a base of 10000 whatever base it is given. Use the argument, and pass it on to any helper."""
     return reference.rope_freqs(d)
-
-
-@mistake("rope_freqs")
-def ladder_reversed(reference, d, base=10000.0):
-    """{function} has the frequencies in reverse order. The first pair is the fastest, with frequency 1."""
-    return reference.rope_freqs(d, base)[::-1]
 
 
 @mistake("rope_freqs")
@@ -191,48 +85,6 @@ def ladder_includes_endpoint(reference, d, base=10000.0):
 def exponent_floor_division(reference, d, base=10000.0):
     """{function} rounds the frequencies' exponents down to whole numbers, as // does. -2i/d needs true division."""
     return base ** (-np.arange(0, d, 2) // d)  # for a whole base this raises, which the test above cannot match
-
-
-@mistake("rope_freqs")
-def flat_ladder(reference, d, base=10000.0):
-    """{function} gives every pair the frequency 1. The exponent -2i/d is a fraction: is it being cut to 0?"""
-    return np.ones(d // 2)
-
-
-@mistake("rope_freqs")
-def exponent_not_bracketed(reference, d, base=10000.0):
-    """{function} divides the frequencies by d after taking the power. The division belongs inside the exponent."""
-    return float(base) ** -np.arange(0, d, 2) / d
-
-
-@mistake("rope_freqs")
-def exponent_not_divided(reference, d, base=10000.0):
-    """{function} leaves d out of the frequencies' exponent, so they vanish at once. The exponent is -2i/d."""
-    return float(base) ** -np.arange(0, d, 2)
-
-
-@mistake("rope_freqs")
-def one_frequency_per_column(reference, d, base=10000.0):
-    """{function} works out d frequencies. There is one for each pair, so d/2 in all."""
-    return base ** (-2 * np.arange(d) / d)
-
-
-@mistake("rope_freqs")
-def frequencies_repeated(reference, d, base=10000.0):
-    """{function} lists each frequency twice. There is one for each pair, so d/2 in all."""
-    return np.repeat(reference.rope_freqs(d, base), 2)
-
-
-@mistake("rope_freqs")
-def last_frequency_missing(reference, d, base=10000.0):
-    """{function} stops one frequency short. i runs from 0 to d/2 - 1, that one included."""
-    return reference.rope_freqs(d, base)[:-1]
-
-
-@mistake("rope_freqs")
-def common_logarithm(reference, d, base=10000.0):
-    """{function} takes exp of a logarithm to base 10. Only the natural logarithm undoes exp."""
-    return reference.rope_freqs(d, np.exp(np.log10(base)))
 
 
 def _is_nearly_the_ladder(reference, result, d, base=10000.0):
@@ -321,30 +173,6 @@ def _only(pairs, reference, vec, pos, freq, others):
 
 
 @mistake("rope_apply")
-def first_pair_only(reference, vec, pos, freq):
-    """{function} turns only the first pair. All d/2 pairs turn, each at its own frequency."""
-    return _only(slice(1), reference, vec, pos, freq, others=1)
-
-
-@mistake("rope_apply")
-def returns_inside_loop(reference, vec, pos, freq):
-    """{function} fills in the first pair and leaves the rest at zero. Does it return from inside its loop?"""
-    return _only(slice(1), reference, vec, pos, freq, others=0)
-
-
-@mistake("rope_apply")
-def last_pair_unturned(reference, vec, pos, freq):
-    """{function} leaves the last pair unturned. Check where the loop over pairs ends."""
-    return _only(slice(-1), reference, vec, pos, freq, others=1)
-
-
-@mistake("rope_apply")
-def last_pair_zero(reference, vec, pos, freq):
-    """{function} leaves the last pair at zero. Check where the loop over pairs ends."""
-    return _only(slice(-1), reference, vec, pos, freq, others=0)
-
-
-@mistake("rope_apply")
 def overlapping_pairs(reference, vec, pos, freq):
     """{function} takes pair i from columns i and i + 1, so pairs overlap. Pair i is columns 2i and 2i + 1."""
     return np.concatenate([reference.rotate_pair(vec[i : i + 2], pos * rate) for i, rate in enumerate(freq)])
@@ -354,12 +182,6 @@ def overlapping_pairs(reference, vec, pos, freq):
 def angle_is_position(reference, vec, pos, freq):
     """{function} turns every pair by the position itself. Pair i turns by the position times its own frequency."""
     return reference.rope_apply(vec, pos, np.ones(len(freq)))
-
-
-@mistake("rope_apply")
-def one_frequency_for_all(reference, vec, pos, freq):
-    """{function} turns every pair at the first frequency. Each pair has its own."""
-    return reference.rope_apply(vec, pos, np.full(len(freq), freq[0]))
 
 
 @mistake("rope_apply")
@@ -375,33 +197,9 @@ def ignores_position(reference, vec, pos, freq):
 
 
 @mistake("rope_apply")
-def divides_by_frequency(reference, vec, pos, freq):
-    """{function} divides the position by the frequency. The angle is their product."""
-    return reference.rope_apply(vec, pos, 1 / freq)
-
-
-@mistake("rope_apply")
-def adds_frequency(reference, vec, pos, freq):
-    """{function} adds the position to the frequency. The angle is their product."""
-    return reference.rope_apply(vec, 1, pos + freq)
-
-
-@mistake("rope_apply")
 def extra_two_pi(reference, vec, pos, freq):
     """{function} multiplies its angles by 2 pi. The frequencies are already in radians per position."""
     return reference.rope_apply(vec, 2 * np.pi * pos, freq)
-
-
-@mistake("rope_apply")
-def position_off_by_one(reference, vec, pos, freq):
-    """{function} turns one position too far. Positions count from 0, and position 0 is not turned at all."""
-    return reference.rope_apply(vec, pos + 1, freq)
-
-
-@mistake("rope_apply")
-def absolute_position(reference, vec, pos, freq):
-    """{function} drops the sign of a position. A negative position turns the other way."""
-    return reference.rope_apply(vec, abs(pos), freq)
 
 
 @mistake("rope_apply")
@@ -414,12 +212,6 @@ def truncated_positions(reference, vec, pos, freq):
 def position_wrapped(reference, vec, pos, freq):
     """{function} wraps the position at 2 pi before multiplying by the frequency. Only an angle can be wrapped."""
     return reference.rope_apply(vec, pos % (2 * np.pi), freq)
-
-
-@mistake("rope_apply")
-def angle_wrapped_at_pi(reference, vec, pos, freq):
-    """{function} wraps its angles at pi, which is half a turn. Sine and cosine need no wrapping at all."""
-    return reference.rope_apply(vec, 1, pos * freq % np.pi)
 
 
 @mistake("rope_apply")
@@ -448,13 +240,6 @@ def mutates_and_truncates(reference, vec, pos, freq):
     array of floats."""
     vec[:] = reference.rope_apply(vec, pos, freq)
     return vec
-
-
-@mistake("rope_apply")
-def mutates_freq(reference, vec, pos, freq):
-    """{function} overwrites the caller's frequencies with the angles. An operator such as *= works in place."""
-    freq *= pos
-    return reference.rope_apply(vec, 1, freq)
 
 
 @symptom("rope_apply", lambda ref, got, *args: is_rounded(got, ref.rope_apply(*args)), name="rounded")
@@ -526,12 +311,6 @@ def no_rotation(reference, q, k, m, n, freq):
 
 
 @mistake("score")
-def same_vector_twice(reference, q, k, m, n, freq):
-    """{function} uses q for the key as well as the query."""
-    return reference.score(q, q, m, n, freq)
-
-
-@mistake("score")
 def positions_added(reference, q, k, m, n, freq):
     """{function} depends on m + n. The query and key turn the same way, which leaves m - n."""
     return reference.score(q, k, m, -n, freq)
@@ -560,12 +339,6 @@ def scaled_score(reference, q, k, m, n, freq):
 def cosine_similarity(reference, q, k, m, n, freq):
     """{function} divides by the vectors' lengths. A score is the plain dot product."""
     return reference.score(q, k, m, n, freq) / np.linalg.norm(q) / np.linalg.norm(k)
-
-
-@mistake("score")
-def products_not_summed(reference, q, k, m, n, freq):
-    """{function} multiplies the rotated vectors entry by entry, and stops. A dot product adds those up."""
-    return reference.rope_apply(q, m, freq) * reference.rope_apply(k, n, freq)
 
 
 @symptom("score", lambda ref, got, *args: is_rounded(got, ref.score(*args)), name="rounded")
@@ -625,74 +398,10 @@ def offset_reversed(reference, q, k, pairs, freq):
 
 
 @mistake("scores_by_offset")
-def offset_truncated(reference, q, k, pairs, freq):
-    """{function} cuts offsets to whole numbers. Positions may be fractional, and so may their offset."""
-    return _grouped(reference, q, k, pairs, freq, lambda m, n: int(m - n))
-
-
-@mistake("scores_by_offset")
-def keyed_by_pair(reference, q, k, pairs, freq):
-    """{function} uses each (m, n) as a key. The keys are the offsets m - n."""
-    return _grouped(reference, q, k, pairs, freq, lambda m, n: (m, n))
-
-
-@mistake("scores_by_offset")
-def keys_are_text(reference, q, k, pairs, freq):
-    """{function} uses text for its keys. Each key is the number m - n."""
-    return _grouped(reference, q, k, pairs, freq, lambda m, n: str(m - n))
-
-
-@mistake("scores_by_offset")
-def stops_after_first_pair(reference, q, k, pairs, freq):
-    """{function} scores only the first (m, n). Does it return from inside its loop?"""
-    return reference.scores_by_offset(q, k, pairs[:1], freq)
-
-
-@mistake("scores_by_offset")
-def keeps_last_pair_only(reference, q, k, pairs, freq):
-    """{function} keeps only the last (m, n). Is the dict made inside the loop, or the score added after it?"""
-    return reference.scores_by_offset(q, k, pairs[-1:], freq)
-
-
-@mistake("scores_by_offset")
-def keeps_one_score(reference, q, k, pairs, freq):
-    """{function} keeps one score for each offset. The list needs one for every (m, n) that has the offset."""
-    return _each_group(reference, q, k, pairs, freq, lambda scores: scores[-1:])
-
-
-@mistake("scores_by_offset")
-def scores_not_listed(reference, q, k, pairs, freq):
-    """{function} maps each offset to a single number. It needs a list, with a score for every (m, n)."""
-    return _each_group(reference, q, k, pairs, freq, lambda scores: scores[-1])
-
-
-@mistake("scores_by_offset")
-def first_score_lost(reference, q, k, pairs, freq):
-    """{function} loses the first score of each offset. Starting a new list and adding to it are two steps."""
-    return _each_group(reference, q, k, pairs, freq, lambda scores: scores[1:])
-
-
-@mistake("scores_by_offset")
-def repeats_dropped(reference, q, k, pairs, freq):
-    """{function} scores a repeated (m, n) only once. Every entry of `pairs` gets a score."""
-    return reference.scores_by_offset(q, k, list(dict.fromkeys(pairs)), freq)
-
-
-@mistake("scores_by_offset")
 def one_list_shared(reference, q, k, pairs, freq):
     """{function} gives every offset all the scores, because its keys share one list. Each needs a list of its own."""
     everything = [reference.score(q, k, m, n, freq) for m, n in pairs]
     return {m - n: everything for m, n in pairs}
-
-
-@mistake("scores_by_offset")
-def consecutive_groups_only(reference, q, k, pairs, freq):
-    """{function} starts an offset's list afresh whenever another offset comes between. Pairs come in any order."""
-    groups, previous = {}, None
-    for m, n in pairs:
-        groups[m - n] = [*(groups[previous] if m - n == previous else []), reference.score(q, k, m, n, freq)]
-        previous = m - n
-    return groups
 
 
 def _has_leftovers(reference, result, q, k, pairs, freq):

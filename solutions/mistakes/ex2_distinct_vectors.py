@@ -24,36 +24,6 @@ def rotations_accumulate(reference, vec, positions, freq):
 
 
 @mistake("rotate_at")
-def rows_transposed(reference, vec, positions, freq):
-    """{function} puts each rotated vector in a column. Each belongs in a row."""
-    return reference.rotate_at(vec, positions, freq).T
-
-
-@mistake("rotate_at")
-def rows_joined(reference, vec, positions, freq):
-    """{function} joins the rotated vectors end to end. Each is a row of its own."""
-    return reference.rotate_at(vec, positions, freq).ravel()
-
-
-@mistake("rotate_at")
-def single_row_squeezed(reference, vec, positions, freq):
-    """{function} drops an axis when there is one position. The shape is then (1, d)."""
-    return reference.rotate_at(vec, positions, freq).squeeze()
-
-
-@mistake("rotate_at")
-def positions_sorted(reference, vec, positions, freq):
-    """{function} sorts the positions. The rows must come in the order given."""
-    return reference.rotate_at(vec, np.sort(positions), freq)
-
-
-@mistake("rotate_at")
-def positions_made_unique(reference, vec, positions, freq):
-    """{function} sorts the positions and drops repeats. There is a row for each, in the order given."""
-    return reference.rotate_at(vec, np.unique(positions), freq)
-
-
-@mistake("rotate_at")
 def one_row_shared(reference, vec, positions, freq):
     """{function} gives the last position's vector in every row. Are the rows all one array, written over and over?"""
     return reference.rotate_at(vec, np.full(len(positions), positions[-1]), freq)
@@ -86,12 +56,6 @@ def compares_positions(reference, vec, pos_a, pos_b, freq):
 
 
 @mistake("vectors_differ")
-def compares_positions_loosely(reference, vec, pos_a, pos_b, freq):
-    """{function} asks whether the positions are close, not the vectors. Rotate to each position, then compare."""
-    return not np.isclose(pos_a, pos_b)
-
-
-@mistake("vectors_differ")
 def misses_whole_turns(reference, vec, pos_a, pos_b, freq):
     """{function} takes any non-zero vector to differ at different positions. After a whole turn it is back where it
     began: compare the rotated vectors themselves."""
@@ -111,21 +75,9 @@ def every_entry_must_differ(reference, vec, pos_a, pos_b, freq):
 
 
 @mistake("vectors_differ")
-def first_pair_compared(reference, vec, pos_a, pos_b, freq):
-    """{function} looks only at the first pair. Any pair may be the one that differs."""
-    return reference.vectors_differ(vec[:2], pos_a, pos_b, freq[:1])
-
-
-@mistake("vectors_differ")
 def compares_angles(reference, vec, pos_a, pos_b, freq):
     """{function} compares the angles and ignores the vector. A pair of zeros is the same at every angle."""
     return reference.vectors_differ(np.ones(len(vec)), pos_a, pos_b, freq)
-
-
-@mistake("vectors_differ")
-def compares_with_unturned(reference, vec, pos_a, pos_b, freq):
-    """{function} compares a rotated vector with the unturned one. Rotate it once to pos_a and once to pos_b."""
-    return reference.vectors_differ(vec, pos_a, 0, freq)
 
 
 @mistake("vectors_differ")
@@ -135,22 +87,10 @@ def bitwise_not(reference, vec, pos_a, pos_b, freq):
 
 
 @mistake("vectors_differ")
-def entrywise_answer(reference, vec, pos_a, pos_b, freq):
-    """{function} gives an answer for each entry. It must give one for the whole vector."""
-    return ~np.isclose(*_both(reference, vec, pos_a, pos_b, freq))
-
-
-@mistake("vectors_differ")
 def never_differs(reference, vec, pos_a, pos_b, freq):
     """{function} never finds a difference. Turning keeps lengths, so compare the entries of two vectors, each
     rotated to its own position."""
     return False
-
-
-@mistake("vectors_differ")
-def always_differs(reference, vec, pos_a, pos_b, freq):
-    """{function} finds a difference even at equal positions. Both vectors must start from the same unturned one."""
-    return True
 
 
 def _misses_small_gap(reference, result, vec, pos_a, pos_b, freq):

@@ -21,33 +21,9 @@ def half_split_throughout(reference, q, k, m, n, freq):
 
 
 @mistake("pair_scores")
-def products_not_paired(reference, q, k, m, n, freq):
-    """{function} gives a product for each column. A pair's share is the sum of its two."""
-    return _products(reference, q, k, m, n, freq)
-
-
-@mistake("pair_scores")
 def second_column_dropped(reference, q, k, m, n, freq):
     """{function} counts only the first column of each pair. A pair's share is the sum of both products."""
     return _products(reference, q, k, m, n, freq)[0::2]
-
-
-@mistake("pair_scores")
-def summed_across_pairs(reference, q, k, m, n, freq):
-    """{function} adds along the wrong axis, across the pairs. Add the two products within each pair."""
-    return _products(reference, q, k, m, n, freq).reshape(-1, 2).sum(axis=0)
-
-
-@mistake("pair_scores")
-def returns_total(reference, q, k, m, n, freq):
-    """{function} gives the whole score. It is asked for each pair's share."""
-    return reference.pair_scores(q, k, m, n, freq).sum()
-
-
-@mistake("pair_scores")
-def running_total(reference, q, k, m, n, freq):
-    """{function} gives a running total. Each entry is one pair's share alone."""
-    return reference.pair_scores(q, k, m, n, freq).cumsum()
 
 
 @mistake("pair_scores")
@@ -82,12 +58,6 @@ def query_not_rotated(reference, q, k, m, n, freq):
 
 
 @mistake("pair_scores")
-def positions_added(reference, q, k, m, n, freq):
-    """{function} depends on m + n. The query and key turn the same way, which leaves m - n."""
-    return reference.pair_scores(q, k, m, -n, freq)
-
-
-@mistake("pair_scores")
 def conjugate_missing(reference, q, k, m, n, freq):
     """{function} subtracts a pair's second product from its first. With complex numbers, a dot product needs the
     conjugate of one of the two."""
@@ -99,12 +69,6 @@ def products_subtracted(reference, q, k, m, n, freq):
     """{function} subtracts the second product of each turned pair from the first. With complex numbers, a dot
     product needs the conjugate of one of the two."""
     return _products(reference, q, k, m, n, freq).reshape(-1, 2) @ [1, -1]
-
-
-@mistake("pair_scores")
-def no_rotation(reference, q, k, m, n, freq):
-    """{function} gives the same shares at every offset. The query and key must each turn to its own position."""
-    return reference.pair_scores(q, k, 0, 0, freq)
 
 
 def _is_single(reference, result, q, k, m, n, freq):
@@ -146,43 +110,6 @@ def grid_masked(reference, q, k, n_positions, freq):
     return np.tril(reference.score_grid(q, k, n_positions, freq))
 
 
-@mistake("score_grid")
-def lower_half_missing(reference, q, k, n_positions, freq):
-    """{function} leaves zeros below the diagonal. Fill in every entry."""
-    return np.triu(reference.score_grid(q, k, n_positions, freq))
-
-
-@mistake("score_grid")
-def scaled_score(reference, q, k, n_positions, freq):
-    """{function} divides by sqrt(d). That belongs to attention: a score here is the plain dot product."""
-    return reference.score_grid(q, k, n_positions, freq) / np.sqrt(len(q))
-
-
-@mistake("score_grid")
-def same_vector_twice(reference, q, k, n_positions, freq):
-    """{function} uses q for the key as well as the query."""
-    return reference.score_grid(q, q, n_positions, freq)
-
-
-@mistake("score_grid", name="key_not_rotated")
-def grid_key_not_rotated(reference, q, k, n_positions, freq):
-    """{function} has the same scores in every column. The key turns too, to the column's position."""
-    return np.tile(reference.score_grid(q, k, n_positions, freq)[:, :1], n_positions)
-
-
-@mistake("score_grid", name="query_not_rotated")
-def grid_query_not_rotated(reference, q, k, n_positions, freq):
-    """{function} has the same scores in every row. The query turns too, to the row's position."""
-    return np.tile(reference.score_grid(q, k, n_positions, freq)[0], (n_positions, 1))
-
-
-@mistake("score_grid", name="positions_added")
-def grid_positions_added(reference, q, k, n_positions, freq):
-    """{function} depends on m + n. The query and key turn the same way, which leaves m - n."""
-    positions = np.arange(n_positions)
-    return reference.rotate_at(q, positions, freq) @ reference.rotate_at(k, -positions, freq).T
-
-
 @mistake("score_grid", name="sine_term_missing")
 def grid_sine_term_missing(reference, q, k, n_positions, freq):
     """{function} keeps only the cosine term of each pair's share. A sine term carries the offset's sign."""
@@ -191,27 +118,9 @@ def grid_sine_term_missing(reference, q, k, n_positions, freq):
 
 
 @mistake("score_grid")
-def one_position_too_many(reference, q, k, n_positions, freq):
-    """{function} includes position N. Positions run from 0 to N - 1."""
-    return reference.score_grid(q, k, n_positions + 1, freq)
-
-
-@mistake("score_grid")
-def one_position_too_few(reference, q, k, n_positions, freq):
-    """{function} is one position short. Positions run from 0 to N - 1, both included."""
-    return reference.score_grid(q, k, n_positions, freq)[1:, 1:]
-
-
-@mistake("score_grid")
 def one_row_shared(reference, q, k, n_positions, freq):
     """{function} gives the last row in every row. Multiplying a list repeats one row, without copying it."""
     return np.tile(reference.score_grid(q, k, n_positions, freq)[-1], (n_positions, 1))
-
-
-@mistake("score_grid")
-def grid_of_integers(reference, q, k, n_positions, freq):
-    """{function} cuts the scores to whole numbers for integer input. The grid must hold floats whatever q holds."""
-    return reference.score_grid(q, k, n_positions, freq).astype(q.dtype)
 
 
 def _grid(encode, d, stop=33):

@@ -1,7 +1,6 @@
 import numpy as np
 from symptoms import (
     has_integers,
-    in_place,
     is_single_precision,
     matches,
     mistake_except_where,
@@ -15,12 +14,6 @@ from symptoms import (
 )
 
 from grader import mistake
-
-
-@mistake("rope")
-def ignores_base(reference, vec, pos, base=10000.0):
-    """{function} uses a base of 10000 whatever base it is given. Pass the argument on to every helper."""
-    return reference.rope(vec, pos)
 
 
 @symptom("rope", lambda ref, got, vec, pos, base=None: isinstance(got, IndexError) and pos not in range(512))
@@ -225,36 +218,6 @@ def softmax_wrong_axis(reference, Q, K, V, base=10000.0):
 
 
 @attention_mistake
-def sums_down_columns(reference, Q, K, V, base=10000.0):
-    """{function} divides by the sum down each column. Each query's row must add up to 1."""
-    weights = _exponentials(reference, Q, K, base)
-    return _mixed(weights / weights.sum(axis=0), V)
-
-
-@attention_mistake
-def softmax_over_everything(reference, Q, K, V, base=10000.0):
-    """{function} takes one softmax over the whole grid. Each query's row must add up to 1 by itself."""
-    return _mixed(softmax(_masked(_scores(reference, Q, K, base)), axis=None), V)
-
-
-@attention_mistake
-def sums_misaligned(reference, Q, K, V, base=10000.0):
-    """{function} divides column n by the sum of row n. A sum over an axis loses that axis, and then broadcasts the
-    wrong way."""
-    weights = _exponentials(reference, Q, K, base)
-    return _mixed(weights / weights.sum(axis=1), V)
-
-
-@attention_mistake
-def rows_misaligned(reference, Q, K, V, base=10000.0):
-    """{function} applies each row's maximum and sum to a column. Reducing an axis loses it, and the result then
-    broadcasts the wrong way."""
-    scores = _masked(_scores(reference, Q, K, base))
-    weights = np.exp(scores - scores.max(axis=1))
-    return _mixed(weights / weights.sum(axis=1), V)
-
-
-@attention_mistake
 def maximum_down_columns(reference, Q, K, V, base=10000.0):
     """{function} subtracts a different number from each score in a row, which changes its softmax. Take the maximum
     along the row, and keep that axis."""
@@ -268,12 +231,6 @@ def maximum_misaligned(reference, Q, K, V, base=10000.0):
     broadcasts the wrong way."""
     scores = _masked(_scores(reference, Q, K, base))
     return _mixed(softmax(scores - scores.max(axis=1)), V)
-
-
-@attention_mistake
-def not_normalised(reference, Q, K, V, base=10000.0):
-    """{function} never divides the exponentials by their sum. Each row of weights must add up to 1."""
-    return _mixed(_exponentials(reference, Q, K, base), V)
 
 
 @attention_mistake
@@ -320,13 +277,6 @@ def same_rows_twice(reference, Q, K, V, base=10000.0):
 
 
 @attention_mistake
-def weights_transposed(reference, Q, K, V, base=10000.0):
-    """{function} has the right weights, but mixes the values by their columns. Row m of the weights makes output m."""
-    _, weights = reference.rope_attention(Q, K, V, base)
-    return weights.T @ V, weights
-
-
-@attention_mistake
 def results_swapped(reference, Q, K, V, base=10000.0):
     """{function} returns the weights first. The order is (output, weights)."""
     return reference.rope_attention(Q, K, V, base)[::-1]
@@ -336,13 +286,6 @@ def results_swapped(reference, Q, K, V, base=10000.0):
 def output_only(reference, Q, K, V, base=10000.0):
     """{function} returns only the output. It must return (output, weights)."""
     return reference.rope_attention(Q, K, V, base)[0]
-
-
-@mistake("rope_attention")
-def mutates_input(reference, Q, K, V, base=10000.0):
-    """{function} rotates the caller's Q and K in place. Put the rotated rows in new arrays."""
-    queries, keys = (in_place(rows, _turned(reference, rows, base)) for rows in (Q, K))
-    return _attend(queries @ keys.T / np.sqrt(Q.shape[1]), V)
 
 
 @mistake("rope_attention")

@@ -26,31 +26,6 @@ def inverse_permutation(reference, x):
     return to_neighbours(x)
 
 
-@mistake("to_half_layout")
-def odd_columns_first(reference, x):
-    """{function} puts the odd columns first. Counting from 0, the even ones come first."""
-    return np.roll(reference.to_half_layout(x), x.shape[-1] // 2, axis=-1)
-
-
-@mistake("to_half_layout")
-def layout_unchanged(reference, x):
-    """{function} leaves the columns in their order. The even ones must come first, then the odd ones."""
-    return x.copy()
-
-
-@mistake("to_half_layout")
-def halves_swapped(reference, x):
-    """{function} swaps the two halves. It must gather the even columns, then the odd ones."""
-    return np.roll(x, x.shape[-1] // 2, axis=-1)
-
-
-@mistake("to_half_layout", name="mutates_input")
-def layout_in_place(reference, x):
-    """{function} reorders the caller's array in place. Build the result in a new one."""
-    x[...] = reference.to_half_layout(x)
-    return x
-
-
 @symptom("to_half_layout", lambda ref, got, x: x.ndim > 1)
 def wrong_axis(reference, x):
     """{function} is right for one vector, but not when there are leading axes. Only the last axis is reordered."""
@@ -107,25 +82,12 @@ def angles_repeated(reference, x, positions, freq):
 
 
 @mistake("rope_half")
-def missing_minus(reference, x, positions, freq):
-    """{function} swaps the halves without negating one, which stretches each pair. A rotation keeps lengths."""
-    angles = np.tile(np.outer(positions, freq), 2)
-    return _like(x, x * np.cos(angles) + np.roll(x, len(freq), axis=-1) * np.sin(angles))
-
-
-@mistake("rope_half")
 def overwritten_component(reference, x, positions, freq):
     """{function} works out the second half from the first after the first has already been turned. A NumPy slice is
     a view, not a copy."""
     angles = np.outer(positions, freq)
     first = reference.rope_half(x, positions, freq)[..., : len(freq)]
     return _like(x, np.concatenate([first, first * np.sin(angles) + x[..., len(freq) :] * np.cos(angles)], axis=-1))
-
-
-@mistake("rope_half")
-def truncated_positions(reference, x, positions, freq):
-    """{function} cuts positions to whole numbers. A position may be fractional."""
-    return reference.rope_half(x, positions.astype(int), freq)
 
 
 @mistake("rope_half")
@@ -139,15 +101,6 @@ def integer_truncation(reference, x, positions, freq):
     """{function} goes wrong for integer x, as it would if something took on x's dtype. Integers are worked
     out, and returned, in float64."""
     return reference.rope_half(x, positions, freq).astype(x.dtype)
-
-
-@mistake("rope_half")
-def mutates_input(reference, x, positions, freq):
-    """{function} turns the caller's array in place. Build the result in a new one."""
-    turned = reference.rope_half(x, positions, freq)
-    if not has_integers(x):
-        x[...] = turned
-    return turned
 
 
 def _has_dtype(result, dtype):
@@ -231,18 +184,6 @@ def llama3_blend_reversed(reference, *args, **options):
 
 
 @mistake("llama3_freqs")
-def llama3_middle_kept(reference, *args, **options):
-    """{function} leaves the middle band as it was. Those pairs are blended between kept and divided."""
-    return _llama3(reference, lambda t, low, high: 1, *args, **options)
-
-
-@mistake("llama3_freqs")
-def llama3_middle_divided(reference, *args, **options):
-    """{function} divides the middle band by the whole factor. Those pairs are blended between kept and divided."""
-    return _llama3(reference, lambda t, low, high: 0, *args, **options)
-
-
-@mistake("llama3_freqs")
 def llama3_blend_in_wavelength(reference, *args, **options):
     """{function} blends linearly in the wavelength. The blend is linear in t, the number of turns."""
     return _llama3(reference, lambda t, low, high: (1 / low - 1 / t) / (1 / low - 1 / high), *args, **options)
@@ -253,13 +194,6 @@ def llama3_missing_two_pi(reference, *args, **options):
     """{function} counts radians where it should count turns. A turn is 2 pi radians."""
     schedule = Schedule(*args, **options)
     return reference.llama3_freqs(*schedule._replace(original_length=schedule.original_length * 2 * np.pi))
-
-
-@mistake("llama3_freqs")
-def llama3_multiplies_by_factor(reference, *args, **options):
-    """{function} speeds the slow pairs up. They are divided by the factor."""
-    schedule = Schedule(*args, **options)
-    return reference.llama3_freqs(*schedule._replace(factor=1 / schedule.factor))
 
 
 @mistake("llama3_freqs")
@@ -409,12 +343,6 @@ def token_one_too_late(reference, q, k, v, keys, values, base=10000.0):
 
 
 @decoding_mistake
-def token_one_too_early(reference, q, k, v, keys, values, base=10000.0):
-    """{function} puts the new token at T - 1, where the last cached one is. It is at T."""
-    return _step(reference, q, k, v, keys, values, base, len(keys) - 1, len(keys) - 1)
-
-
-@decoding_mistake
 def token_at_zero(reference, q, k, v, keys, values, base=10000.0):
     """{function} leaves the new token unturned, as if at position 0. It is at T, the cache's length."""
     return _step(reference, q, k, v, keys, values, base, 0, 0)
@@ -439,26 +367,6 @@ def missing_scale(reference, q, k, v, keys, values, base=10000.0):
 
 
 @decoding_mistake
-def scaled_by_d(reference, q, k, v, keys, values, base=10000.0):
-    """{function} divides the scores by d. They are divided by sqrt(d), once."""
-    return reference.decode_step(q / np.sqrt(len(q)), k, v, keys, values, base)
-
-
-@decoding_mistake
-def scaled_by_length(reference, q, k, v, keys, values, base=10000.0):
-    """{function} divides the scores by the root of the number of tokens. d is the length of q."""
-    return reference.decode_step(q * np.sqrt(len(q) / (len(keys) + 1)), k, v, keys, values, base)
-
-
-@decoding_mistake
-def not_normalised(reference, q, k, v, keys, values, base=10000.0):
-    """{function} never divides the exponentials by their sum. The weights must add up to 1."""
-    _, longer, values = reference.decode_step(q, k, v, keys, values, base)
-    scores = longer @ reference.rope(q, len(keys), base) / np.sqrt(len(q))
-    return np.exp(scores - scores.max()) @ values, longer, values
-
-
-@decoding_mistake
 def cache_swapped(reference, q, k, v, keys, values, base=10000.0):
     """{function} returns the values before the keys. The order is (output, keys, values)."""
     output, keys, values = reference.decode_step(q, k, v, keys, values, base)
@@ -469,13 +377,6 @@ def cache_swapped(reference, q, k, v, keys, values, base=10000.0):
 def cache_not_grown(reference, q, k, v, keys, values, base=10000.0):
     """{function} returns the cache that it was given. Return the one with the new token's rows added."""
     return reference.decode_step(q, k, v, keys, values, base)[0], keys, values
-
-
-@decoding_mistake
-def cache_prepended(reference, q, k, v, keys, values, base=10000.0):
-    """{function} puts the new token at the front of the cache. It is the last row."""
-    output, *cache = reference.decode_step(q, k, v, keys, values, base)
-    return output, *(np.roll(rows, 1, axis=0) for rows in cache)
 
 
 @symptom("decode_step", lambda ref, got, q, k, v, keys, values, base=None: len(keys) == 0)
@@ -569,15 +470,3 @@ def output_wrong(reference, q, k, v, keys, values, base=10000.0):
     """{function} has the right cache, but not the right output. That is one softmax of the rotated query's scaled
     scores against all the new keys, used to mix the new values."""
     return v, *reference.decode_step(q, k, v, keys, values, base)[1:]
-
-
-def _has_wrong_values(reference, result, *args, **options):
-    _, keys, values = reference.decode_step(*args, **options)
-    return within(result[1], keys, 1e-6) and not within(result[2], values, 1e-6)
-
-
-@symptom("decode_step", _has_wrong_values)
-def values_wrong(reference, q, k, v, keys, values, base=10000.0):
-    """{function} has the right keys, but not the right values. They are the old ones, then v as the last row."""
-    output, keys, values = reference.decode_step(q, k, v, keys, values, base)
-    return output, keys, values[::-1]

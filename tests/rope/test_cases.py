@@ -72,3 +72,27 @@ def test_the_public_checks_agree_with_the_labels(course, grader):
         if item.all_passed != (label["expect"] == "pass"):
             disagreeing.append(case.name)
     assert disagreeing == ["challenge-06"]  # telling that its scores differ would take a solution to exercise 1
+
+
+@pytest.mark.parametrize(
+    ("exercise", "right", "wrong", "said"),
+    [
+        ("ex1_relative_distance", "base: float = 10000.0", "base: float = 1000.0", "default base"),
+        ("ex1_relative_distance", "np.arange(0, d, 2) / d", "np.arange(0, 1, 2 / d)", "one step over"),
+        ("ex1_relative_distance", "def rope_freqs", "import functools\n@functools.cache\ndef rope_freqs", "cached"),
+        ("ex2_distinct_vectors", "(first, second)", "(first, second, atol=1e-5)", "These are tiny"),
+        ("ex3_larger_dimensions", "(q, m, freq)", "(q, int(m), freq)", "fractional"),
+        (
+            "ex3_larger_dimensions",
+            "grid[1:, 1:], grid[:-1, :-1]",
+            "np.triu(np.tril(grid[1:, 1:] - grid[:-1, :-1], 4), -4), 0",
+            "-4 to 4",
+        ),
+        ("ex7_real_models", "dtype=np.float64", "dtype=np.float32", "positions in float64"),
+    ],
+)
+def test_a_public_check_says_what_a_quiet_slip_broke(course, grader, exercise, right, wrong, said):
+    perfect = reference_submission(course)
+    work = replace(perfect, code=perfect.code | {exercise: perfect.code[exercise].replace(right, wrong)})
+    (item,) = grader.run_checks(work, only={exercise}, public=True, explain=False).items
+    assert said in next(check.message for check in item.checks if check.status == "failed")

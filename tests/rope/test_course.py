@@ -181,7 +181,7 @@ def test_sample_students_show_what_they_are_there_for(course, grader, tmp_path):
         ),
         ("ex3_larger_dimensions", "grid[1:, 1:], grid[:-1, :-1]", "grid[1, 1:], grid[0, :-1]", "too_lenient"),
         ("ex4_attention", "np.tri(n, dtype=bool)", "np.tri(n) > np.tri(n, k=-128)", "long_sequences"),
-        ("ex7_real_models", "pos = len(keys)", "pos = len(keys) % 4096", "long_cache"),
+        ("ex7_real_models", "pos = len(keys)", "pos = len(keys) % 8192", "long_cache"),
         ("ex7_real_models", "rope_freqs(d, base)", "rope_freqs(d)", "ignores_base"),
     ],
 )
@@ -198,3 +198,15 @@ def test_float32_sines_are_blamed_on_rope_apply_and_not_on_score(course, grade_i
     source = course.reference(exercise).read_text(encoding="utf-8").replace("rotate_pair(pair, pos * rate)", matrix)
     item = grade_item(exercise, {exercise: source})
     assert [(found.function, found.mistake) for found in item.diagnoses] == [("rope_apply", "float32_angles")]
+
+
+def test_right_values_with_a_changed_argument_are_not_taken_for_float32(course, grade_item):
+    exercise = "ex1_relative_distance"
+    source = course.reference(exercise).read_text(encoding="utf-8") + dedent("""
+        def rope_apply(vec, pos, freq):
+            turned = np.array(vec, dtype=float).view(complex) * np.exp(1j * pos * freq)
+            freq[:] = 0
+            return turned.view(float)
+    """)
+    found = grade_item(exercise, {exercise: source}).diagnoses[0]
+    assert (found.function, found.mistake, found.fault) == ("rope_apply", None, "changed_argument")
