@@ -24,7 +24,7 @@ class Case:
 
     @cached_property
     def size(self) -> int:
-        return size_of([step[1:3] for step in self.steps])
+        return size_of([[step[1:3] for step in self.steps], [ending.value for ending in self.wanted]])
 
     def is_about(self, unit: str) -> bool:
         return any(label.partition(".")[0] == unit for label in self.labels)

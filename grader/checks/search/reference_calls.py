@@ -16,7 +16,7 @@ from grader.checks.search.cases import Case, cases_in
 from grader.values.compare import MismatchError
 from grader.values.table import within
 
-_LARGEST_CASE = 20_000  # numbers
+_LARGEST_CASE = 10_000  # numbers given and returned
 _MOST_PROBES = 3
 _MOST_KEPT_BYTES = 1_000_000
 
