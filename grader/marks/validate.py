@@ -8,8 +8,10 @@ from msgspec.structs import replace
 
 from grader.marks.apply import RUBRIC_CHANGED, drops, for_a_person
 from grader.marks.late import handed_in_at
+from grader.marks.unknown_students import require_known_students
 from grader.model.classroom import Classroom
 from grader.model.course import LatePolicy
+from grader.model.errors import UserError
 from grader.model.marks import EntryKey, Marks, mark_key, plain
 from grader.model.result import Result
 from grader.model.text import listed, shorten
@@ -32,7 +34,7 @@ class MarksValidator:
         self.groups: set[str] = set()
         self.awaits_search = False
         self.untimed = 0
-        self.has_late_flags = False
+        self.has_late_flags = self.is_any_late = False
 
     def add(self, result: Result, attempts: Sequence[Result] = ()) -> None:
         """`result` is the one that counts, among the student's `attempts`."""
@@ -45,6 +47,7 @@ class MarksValidator:
         if result.student in self.marks.keep:
             self.attempts[result.student] = {result.attempt, *(attempt.number for attempt in result.attempts)}
         self.has_late_flags |= result.flagged_late
+        self.is_any_late |= any(one.late and one.late.penalty for one in (result, *attempts))
         if self.late and not result.flagged_late and not handed_in_at(result, self.marks):
             self.untimed += 1
         for item in result.items:
@@ -70,6 +73,13 @@ class MarksValidator:
         return [f"Marks file: {fault}" for fault in faults]
 
     def noted_in(self, classroom: Classroom) -> Classroom:
+        """Raises UserError for a mistyped entry that leaves nothing pending, since some final grade may be wrong."""
+        if not classroom.shard:
+            require_known_students(
+                self.marks, classroom, {*self.students, *classroom.stale}, is_any_late=self.is_any_late
+            )
+            if fault := next(self._unknown_drops(), None):
+                raise UserError(f"Marks file: {fault}")
         notes = [] if classroom.shard else self.faults()  # most entries are for other shards, and `merge` will say
         is_told_by_canvas = self.has_late_flags and {at.lms for at in classroom.whence.values()} == {"canvas"}
         if self.untimed and not is_told_by_canvas:
@@ -102,14 +112,18 @@ class MarksValidator:
                         f"{override.score:g} is more than the item's {self.points[item]:g} points."
                     )
 
-    def _dropped(self) -> Iterator[str]:
-        for item, names in self.marks.dropped.items():
+    def _unknown_drops(self) -> Iterator[str]:
+        for item, names in self.marks.dropped.items() if self.points else ():
             if item not in self.points:
                 yield _unknown("dropped", "item", item, self.points)
-                continue
-            for name in names:
-                if not any(drops(name, check) for check in self.checks[item]):
-                    yield _unknown("dropped", f"check of {item}", name, self.checks[item])
+            elif self.checks[item] - {item}:  # an item that nobody's checks ran for has one check, of its own name
+                for name in names:
+                    if not any(drops(name, check) for check in self.checks[item]):
+                        yield _unknown("dropped", f"check of {item}", name, self.checks[item])
+
+    def _dropped(self) -> Iterator[str]:
+        yield from self._unknown_drops()
+        for item in self.marks.dropped:
             if item in self.emptied:
                 yield f"all of {item} is dropped, so its points are pending. Give it `points: 0` in course.yaml."
 

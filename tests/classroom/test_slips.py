@@ -152,6 +152,17 @@ def test_an_override_that_cannot_be_applied_leaves_no_final_grade(decided, entry
 def test_an_entry_for_nobody_stops_the_run(decided, entry):
     write({"marks.yaml": entry})
     assert "Did you mean 'bo'?" in refused()
+    assert "Did you mean 'bo'?" in run("export out --to canvas", 2)
+
+
+@pytest.mark.parametrize("entry", ["extensions: {Bo: {waived: true}}", "dropped: {q: [b]}", "dropped: {quiz: [a]}"])
+def test_so_does_a_mistyped_extension_or_drop(decided, entry):
+    write({"marks.yaml": entry})
+    grade(code=2)
+    run("export out --to canvas", 2)
+    write({"marks.yaml": "extensions: {bo: {waived: true}, cy: {waived: true}, later: {waived: true}}"})
+    grade()
+    assert rows()["bo"] == FULL
 
 
 def test_a_missing_student_can_be_given_a_mark_and_have_it_taken_back(decided):
