@@ -1,8 +1,9 @@
 """Fitting what a run finds into a student's earlier attempts."""
 
+import re
 from collections.abc import Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -10,6 +11,8 @@ from grader.classroom.doubts import hold_doubtful
 from grader.model.hand_in import HandIn
 from grader.model.result import Item, Result, grader_fault
 from grader.model.submission import Submission
+
+T = TypeVar("T")
 
 
 class ToGrade(NamedTuple):
@@ -43,19 +46,29 @@ def attempts_to_grade(stored: Sequence[Result], found: Sequence[tuple[Submission
     """
     kept, numbered = _fitted(stored, [_work(*attempt) for attempt in found])
     name, latest = found[-1][0].name, stored[-1] if stored else None
-    return [
+    attempts = [
         *(ToGrade(_submission(result, work, name), work.upload, result.attempt, result) for result, work in kept),
         *(ToGrade(*attempt, number, same or latest) for attempt, (number, same) in zip(found, numbered, strict=True)),
     ]
+    return _latest_last(attempts, [attempt.upload for attempt in attempts])
 
 
 def joined(stored: Sequence[Result], graded: Sequence[Result], is_same_course: bool) -> list[Result]:
     """For `merge`, which cannot grade. An attempt that an earlier version of the course graded is left undecided."""
     kept, numbered = _fitted(stored, [result.work or HandIn() for result in graded])
-    return [
+    results = [
         *(result if is_same_course else _undecided(result, graded[-1]) for result, _ in kept),
         *(replace(result, attempt=number) for result, (number, _) in zip(graded, numbered, strict=True)),
     ]
+    return _latest_last(results, [result.work.upload if result.work else "" for result in results])
+
+
+def _latest_last(attempts: list[T], uploads: Sequence[str]) -> list[T]:
+    """An older download may be graded after a newer. The numbers or times by which an LMS names uploads tell which."""
+    if not all(uploads):
+        return attempts
+    ages = [max(int(re.sub(r"\D", "", part) or 0) for part in upload.split()) for upload in uploads]
+    return [attempts[at] for at in sorted(range(len(attempts)), key=ages.__getitem__)]
 
 
 def _fitted(

@@ -141,3 +141,12 @@ def test_classroom50_is_early_until_the_deadline(site, deadline, options, maximu
     document = json.loads((site / "result.json").read_text(encoding="utf-8"))
     assert (document["score"], document["max-score"]) == (maximum / 2, maximum)
     assert ("Not right" in said + (site / "release-body.md").read_text(encoding="utf-8")) == bool(maximum)
+
+
+def test_an_older_canvas_download_does_not_become_the_latest(site):
+    write_files(site, course())
+    for download, upload, right in (("new", 502, 2), ("old", 501, 0), ("new", 502, 2), ("old", 501, 0)):
+        names = (f"{download}/{who}_{upload + at}_quiz.answers.yaml" for who, at in (("ada_41", 0), ("bo_42", 10)))
+        write_files(site, dict.fromkeys(names, sheet(right)))
+        run(f"grade {download}")
+        assert standing(site, "41")[0] == 10
