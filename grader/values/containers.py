@@ -3,10 +3,12 @@
 import os
 import time
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from grader.values.compare import NUMBERS, Comparison, as_numbers, where, wrong_kind
 from grader.values.describe import MOST_SHOWN, brief
@@ -34,11 +36,11 @@ class Container(Adapter):
         return f"a {self.kinds[0].__name__} of {len(value)}"
 
     def brief(self, value: Any, digits: int, depth: int) -> str:
-        shown = [self._entry(value, member, digits, depth + 1) for member in islice(value, MOST_SHOWN * (depth < 2))]
+        shown = [*islice(self._entries(value, digits, depth + 1), MOST_SHOWN * (depth < 2))]
         return self.brackets[0] + ", ".join(shown + ["…"] * (len(value) > len(shown))) + self.brackets[1]
 
-    def _entry(self, value: Any, member: Any, digits: int, depth: int) -> str:
-        return brief(member, digits, depth)
+    def _entries(self, value: Any, digits: int, depth: int) -> Iterator[str]:
+        return (brief(member, digits, depth) for member in value)
 
 
 class Ordered(Container):
@@ -49,7 +51,11 @@ class Ordered(Container):
         # A tolerance would let the neighbours of a large integer pass.
         if wanted is None or (wanted.dtype.kind == "f" and any(type(n) is int and abs(n) > 10**6 for n in want)):
             return comparison.by_parts(got, want)
-        return comparison.by_numbers(got, wanted)
+        if not (problem := comparison.by_numbers(got, wanted)) or isinstance(got, np.ndarray):
+            return problem
+        # The verdict stands. These have better words than an array's.
+        has_words = hasattr(want, "_fields") or not isinstance(got, list | tuple)
+        return (comparison.by_parts(got, want) if has_words else None) or problem
 
 
 @register
@@ -195,8 +201,8 @@ class Mapping(Container):
     def kind_of(self, value: Any) -> str:
         return f"a dict of {len(value)}"
 
-    def _entry(self, value: Any, member: Any, digits: int, depth: int) -> str:
-        return f"{brief(member, digits, depth)}: {brief(value[member], digits, depth)}"
+    def _entries(self, value: Any, digits: int, depth: int) -> Iterator[str]:
+        return (f"{brief(key, digits, depth)}: {brief(member, digits, depth)}" for key, member in value.items())
 
     def difference(self, got: Any, want: Any, comparison: Comparison) -> str | None:
         if not isinstance(got, dict):

@@ -1,4 +1,5 @@
 import re
+from collections import namedtuple
 
 import numpy as np
 import pytest
@@ -85,3 +86,15 @@ def test_a_small_difference_in_a_large_value_is_shown(got, want, words):
     with pytest.raises(AssertionError) as raised:
         expect(got, want)
     assert words in str(raised.value)
+
+
+def test_a_list_and_a_named_tuple_are_described_as_such():
+    point = namedtuple("Point", "x y")
+    for got, want, said in [
+        (None, [1, 2], "is None; expected a list of 2."),
+        ([1], [1, 2], "is a list of 1, [1]; expected 2 entries, [1, 2]."),
+        ((1, 3), point(1, 2), "is wrong in part `y`, which is 3; expected 2"),
+    ]:
+        with pytest.raises(AssertionError) as caught:
+            expect(got, want)
+        assert said in str(caught.value)
