@@ -33,8 +33,9 @@ def mutate(grader: Grader, reference: Submission, progress: Progress) -> Proof:
             # A slip in an exercise must cost points in that exercise. One in a shared module may show anywhere.
             only = [module] if module in course.settings.exercises else course.settings.exercises
             changed = replace(reference, code={**reference.code, module: mutant.source})
-            result = limited.run_checks(changed, only=only, explain=False)
-            return {check.status for item in result.items for check in item.checks if check.weight}
+            return {
+                check.status for item in limited.until_failure(changed, only) for check in item.checks if check.weight
+            }
 
         for (module, mutant), found in zip(cases, in_parallel(limited, statuses, cases, progress), strict=True):
             if "error" in found:

@@ -180,17 +180,12 @@ class CourseVerifier:
     def _make_mistake(self, exercise: str, index: int) -> list[Item]:
         """Graded with a few seeds, until it is plain that luck did not catch it. Only the first is diagnosed."""
         submission = with_mistake(self.course, self.reference, exercise, index)
-        items: list[Item] = []
+        result = self.grader.run_checks(
+            submission, only=[exercise], previous=self._without_mistakes, touched_only=True, seed="0"
+        )
+        items = [*result.items]
         while len(items) < FEW_SEEDS and not _is_surely_caught(items):
-            result = self.grader.run_checks(
-                submission,
-                only=[exercise],
-                previous=self._without_mistakes,
-                touched_only=True,
-                seed=str(len(items)),
-                explain=not items,
-            )
-            items += result.items
+            items += self.grader.until_failure(submission, [exercise], str(len(items)))
         return items
 
     @cached_property

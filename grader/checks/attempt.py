@@ -45,6 +45,12 @@ class Attempt:
         passes = {outcome.check: outcome for outcome in first if outcome.passed}  # a check may not bear repeating
         return self._confirmed([passes.get(outcome.check, outcome) for outcome in again])
 
+    def until_failure(self) -> list[Outcome]:
+        """The outcomes, as far as the first that costs points."""
+        self.proxy.close_worker()
+        self.open()
+        return self._confirmed(self._run_until(lambda outcome: outcome.check.weight > 0 and not outcome.passed, 1.0))
+
     def open(self, stand_ins: StandIns | None = None) -> None:
         self.proxy.open(self.exercise, {**self.stand_ins, **(stand_ins or {})})
         self.proxy.code.imports, self.proxy.code.breaches = self.imports, self.breaches
@@ -65,13 +71,17 @@ class Attempt:
             return self._confirmed(run_in_time(self.runner, self.proxy, self._checks())), True
         # Only a pass counts here, so stop at the first failure, and do not wait long for one.
         share = min(4 * slow_share(self.runner.settings.limits), 1.0)
+        outcomes = self._run_until(_has_failed, share)
+        return outcomes, not (any(map(_has_failed, outcomes)) or any(map(_has_failed, self._confirmed(outcomes))))
+
+    def _run_until(self, is_last: Callable[[Outcome], bool], share: float) -> list[Outcome]:
         outcomes = []
         with closing(self.runner.run(self.proxy, self._checks(), lambda: share)) as running:
             for outcome in running:
                 outcomes.append(outcome)
-                if not (outcome.passed or outcome.unwritten):
-                    return outcomes, False
-        return outcomes, all(outcome.passed or outcome.unwritten for outcome in self._confirmed(outcomes))
+                if is_last(outcome):
+                    break
+        return outcomes
 
     def _confirmed(self, outcomes: list[Outcome]) -> list[Outcome]:
         self.confirm_passes(outcomes, self)
@@ -79,3 +89,7 @@ class Attempt:
 
     def _checks(self) -> list[CheckSpec]:
         return self.runner.plugin.checks[self.exercise]
+
+
+def _has_failed(outcome: Outcome) -> bool:
+    return not (outcome.passed or outcome.unwritten)

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from grader.model.course import Settings
 from grader.model.result import Item
+from grader.sandbox.outside_paths import PathUses
 from grader.sandbox.startup import Ready, WorkerSetup
 
 
@@ -37,18 +38,19 @@ class Job(Struct, frozen=True, kw_only=True):
     wanted: tuple[str, ...] = ()
     known: tuple[Item, ...] = ()  # exercises that need no regrading, for follow-through to consult
     explain: bool = True
+    until_failure: bool = False  # it asks only whether points are lost, so the checks after that are left out
     early: bool = False  # its feedback must not depend on any check's fixed inputs
     search_seed: str = ""  # with one, the wanted exercises are among those known, and only the search is left
     reference_calls: dict[str, bytes] = {}  # see `ReferenceCalls`
     workers: Ready = Ready("none")
     reference_passed: dict[str, str] = {}  # by check, for earlier students: see ReferenceRun
-    reference_used: dict[str, dict[str, int]] = {}  # see `OutsidePaths`
+    reference_used: PathUses = {}
 
 
 class JobResult(Struct, frozen=True, kw_only=True):
     items: tuple[Item, ...] = ()
     reference_passed: dict[str, str] = {}
-    reference_used: dict[str, dict[str, int]] = {}  # see `OutsidePaths`
+    reference_used: PathUses = {}
     reference_calls: dict[str, bytes] = {}
     problems: tuple[str, ...] = ()  # the grader's own failures, in a detail that is not for students
     libraries: tuple[str, ...] = ()  # which the checks imported late

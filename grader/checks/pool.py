@@ -21,6 +21,7 @@ from grader.model.course import Course
 from grader.model.errors import CancelledError, GraderError, UserError
 from grader.remote.channel import ChannelClosedError
 from grader.sandbox.backends import host
+from grader.sandbox.outside_paths import PathUses
 from grader.sandbox.processes import WORKER_MAIN, Forked, Spawned
 from grader.sandbox.scratch import remove_all
 from grader.sandbox.startup import SCRATCH, Ready, Start, WorkerSetup
@@ -37,7 +38,7 @@ class CheckPool:
         self._ready: Ready | None = None
         self._lock = threading.Lock()
         self._reference_passed: dict[str, str] = {}
-        self._reference_used: dict[str, dict[str, int]] = {}
+        self._reference_used: PathUses = {}
         self._libraries: set[str] = set()
         self._needs_mistakes = False
         self._running: set[Forked | Spawned] = set()  # `cancel` takes out those that it kills

@@ -125,12 +125,18 @@ class StudentRun:
             self.items[exercise] = _not_handed_in(item, checks) if checks else item
         else:
             self._list_checks(exercise)
-            choice, imports = self.follow_through.choose(exercise)
+            choice, imports = self._choose(exercise)
             if exercise in self.outside.refused_in and self.reference.exists_for(exercise):
                 self.reference.outcomes(checks, afresh=True)  # to learn which files the checks use of their own accord
                 self.proxy.close_worker()
-                choice, imports = self.follow_through.choose(exercise)
+                choice, imports = self._choose(exercise)
             self.verdicts[exercise] = Verdicts(choice, imports, failed_by_reference(choice.outcomes, self.reference))
+
+    def _choose(self, exercise: str) -> tuple[BestAttempt, set[str]]:
+        if not self.job.until_failure:
+            return self.follow_through.choose(exercise)
+        attempt = self._attempt(exercise, {})
+        return BestAttempt(attempt, attempt.until_failure()), attempt.imports
 
     def _list_checks(self, exercise: str) -> None:
         """In a handout, checks that import the exercise can be listed only with the learner's own file."""

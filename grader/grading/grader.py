@@ -129,6 +129,13 @@ class Grader:
                 items[item.id] = replace(item, key=self.cache_keys.exercise_key(item, code)) if decided else item
         return self._result(submission, code, items, names, confinement, public)
 
+    def until_failure(self, submission: Submission, only: Collection[str], seed: str = "") -> list[Item]:
+        """Whether it loses points: these exercises, each with its checks as far as the first that costs any."""
+        seed = digest(self.cache_keys.secret_seed, CodeDigests(submission.code).whole, seed)
+        job = Job(code=submission.code, seed=seed, wanted=(*only,), explain=False, until_failure=True)
+        self.confinement()
+        return [*self._run(job, public=False)]
+
     def search(self, result: Result, code: dict[str, str], only: Collection[str] | None = None) -> Result:
         """With an example and a repair for each diagnosis that has yet to be searched. Nothing else changes."""
         exercises = tuple(item for item in result.items if item.kind == "exercise")
