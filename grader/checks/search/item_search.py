@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from grader.checks.attempt import Attempt
 from grader.checks.outcome import Outcome
 from grader.checks.search import repair
+from grader.checks.search.blame import blaming_the_repaired
 from grader.checks.search.evidence import gather
 from grader.checks.search.example import Example, ExampleFinder
 from grader.checks.search.groups import group_id
@@ -64,7 +65,7 @@ class ItemSearch:
         if is_known or (evidence.wrong and not evidence.has_leeway):
             # With leeway, the reference's results on inputs of our own making may be more than the course asks.
             further = shrinker.further_cases() if is_known and not evidence.has_leeway else []
-            needed = [*filter(None, [example.case] * is_known), *evidence.cases]
+            needed = [example.case, *evidence.cases] if is_known and example.case else evidence.cases
             repaired = self._confirmed(
                 repair.by_results(players, self.source, needed, further, evidence.is_strict), ids
             )
@@ -75,7 +76,8 @@ class ItemSearch:
                 repaired = self._confirmed(repair.by_checks(players, self.source, unit, outcomes), ids)
         group = group_id(self.item.id, found, evidence.wrong if is_known else (), failing)
         groups = (*dict.fromkeys((group, *found.groups)),)
-        return replace(found, example=example.text, trace=example.trace, repair=repaired, groups=groups)
+        found = replace(found, example=example.text, trace=example.trace, repair=repaired, groups=groups)
+        return blaming_the_repaired(found, self.original)
 
     def _failing_again(self, found: Diagnosis, failing: list[Check], players: Players) -> list[Outcome]:
         """Some of the checks, to have their calls."""
@@ -85,11 +87,13 @@ class ItemSearch:
         return [one for one in outcomes if not one.passed and one.calls]
 
     def _confirmed(self, suggestions: Iterator[Sequence[Edit]], failing: set[str]) -> Repair | None:
+        must_pass = self.passing | failing
+
         def passes(source: str) -> bool:
             with self.attempt_with(source) as attempt:
-                return repair.passes(attempt, [spec for id, spec in self.specs.items() if id in self.passing | failing])
+                return repair.passes(attempt, [spec for spec in self.specs.values() if spec.id in must_pass])
 
         found = repair.first_confirmed(suggestions, file_name(self.item.id), self.original, self.source, passes)
         if found:
-            self.source, self.passing = found.source, self.passing | failing
+            self.source, self.passing = found.source, must_pass
         return found

@@ -326,3 +326,28 @@ def test_a_bare_except_does_not_stop_the_search(course):
 def test_a_value_that_is_hard_to_describe_is_still_graded(course):
     (item,) = course.grade(work=with_slip("def evens(numbers):\n    return {numbers.copy: 1}\n")).items
     assert {check.status for check in item.checks} == {"passed", "failed"}
+
+
+ACCOUNT = """
+class Account:
+    def __init__(self, balance):
+        self.balance = balance
+    def deposit(self, amount):
+        self.balance += amount
+        return self.balance
+"""
+ACCOUNT_CHECKS = """
+    @pytest.mark.parametrize("start, amount", [(10, 5), (70, 3), (31, 40)])
+    def test_deposit(student, start, amount):
+        assert student.Account(start).deposit(amount) == start + amount
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "function"),
+    [("= balance", "= 0", "Account.__init__"), ("+= amount", "*= amount", "Account.deposit")],
+)
+def test_the_headline_names_the_method_that_the_repair_is_in(open_course, right, wrong, function):
+    course = open_course(one_exercise(ACCOUNT, ACCOUNT_CHECKS))
+    (found,) = course.search(work=ACCOUNT.replace(right, wrong)).items[0].diagnoses
+    assert found.repair and found.function == function and found.hint.startswith(f"{function} ")
