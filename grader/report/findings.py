@@ -10,6 +10,10 @@ from grader.report import wording
 
 Repeats = list[Check]  # checks with one message
 
+# A result keeps both sentences, so that a mark can be taken back.
+_MARKED_AS_STORED = "A person marks this answer. It has now been marked."
+_MARKED_AS_SHOWN = "A person has marked this answer."
+
 
 class Finding(Struct):
     """One thing to fix."""
@@ -19,6 +23,16 @@ class Finding(Struct):
     checks: list[Check]  # the example first; none where another fault hides this one in every check
     unattempted: bool
     diagnosis: Diagnosis | None = None
+
+    @property
+    def is_advice(self) -> bool:
+        return bool(self.checks) and all(_is_advice(check, self.item) for check in self.checks)
+
+    @property
+    def heading(self) -> str:
+        if self.unattempted:
+            return "Next to do"
+        return "Advice that costs no points" if self.is_advice else "First thing to fix"
 
     @property
     def example(self) -> Repeats:
@@ -99,17 +113,25 @@ def _section(item: Item, public_only: bool) -> ItemFindings:
     lists: dict[str, list[Check]] = {name: [] for name in ("error", "pending", "marked", "passed", "dropped")}
     for check in item.checks:
         response = check.response
+        if check.message == _MARKED_AS_STORED:
+            check = replace(check, message=_MARKED_AS_SHOWN)
         if check.dropped:
             lists["dropped"].append(check)
         elif check.status == "passed" and response and (response.written or response.comment):
             lists["marked"].append(check)
         else:
             lists.get(check.status, failing).append(check)
-    statuses = [check.status for check in item.checks if not check.dropped]
+    kept = [check for check in item.checks if not check.dropped]
+    statuses = [check.status for check in kept if not _is_advice(check, item)]
+    tally = _tally(item, statuses, public_only)
+    if len(statuses) < len(kept):
+        tally += ", with advice"
+    if item.followed:
+        tally += ", with follow-through"
     return ItemFindings(
         item=item,
         status=_status(statuses),
-        tally=_tally(item, statuses, public_only) + (", with follow-through" if item.followed else ""),
+        tally=tally,
         findings=_findings(item, failing),
         errors=fold(lists["error"]),
         pending=fold(lists["pending"]),
@@ -117,6 +139,13 @@ def _section(item: Item, public_only: bool) -> ItemFindings:
         passed=lists["passed"],
         dropped=lists["dropped"],
     )
+
+
+def _is_advice(check: Check, item: Item) -> bool:
+    """A failed check of weight 0, in an exercise that passes every check with points."""
+    if item.kind != "exercise" or check.weight or check.status != "failed":
+        return False
+    return {other.status for other in item.checks if other.weight and not other.dropped} == {"passed"}
 
 
 def _status(statuses: list[Status]) -> Status:

@@ -67,9 +67,11 @@ def show_next(result: Result, searched: Callable[[], Result] | None = None) -> N
         say(_nothing_to_fix(result, sections))
         return
     item = first.item
-    echo(f"{'Next to do' if first.unattempted else 'First thing to fix'}, in {item.title}:", bold=True)
+    echo(f"{first.heading}, in {item.title}:", bold=True)
     _finding(first, in_full=True)
     if searched and item.awaits_search and (again := findings.first_to_fix(findings.sections(searched()))):
+        if again.hint != first.hint:  # the repair is in another function
+            say(again.hint, 4, bold=True)
         _search_results(again.diagnosis, in_full=True)
     echo()
     step = f"answer with `grader quiz {item.id}`" if item.kind == "quiz" else f"edit exercises/{item.id}.py"
