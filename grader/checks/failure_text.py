@@ -1,6 +1,5 @@
 """A failed check in words. Nothing here reads the source of a check or a reference."""
 
-import ast
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -8,7 +7,9 @@ from itertools import groupby
 from typing import Any
 
 from grader.checks.loading.introspection import Compared
+from grader.checks.numpy_text import numpy_difference
 from grader.checks.outcome import Outcome
+from grader.checks.source_names import names_made_at, names_used_by
 from grader.model.course import Settings
 from grader.model.result import Check, Status
 from grader.model.text import folded, shorten, visible
@@ -96,13 +97,10 @@ class FailureText:
         text = shorten(_text(error).strip(), 400)
         if isinstance(error, SyntaxError):
             text = re.sub(r" \(\S+, line \d+\)$", "", text)  # the place is given once already
+        advice = _ADVICE.get(name, "")
         if isinstance(error, MemoryError):
-            name, advice = (
-                "MemoryError",
-                f"It needs more than the {self._settings.limits.memory_mb} MB of memory allowed.",
-            )
-        else:
-            advice = _ADVICE.get(name, "")
+            name = "MemoryError"  # NumPy has a subclass of its own
+            advice = f"It needs more than the {self._settings.limits.memory_mb} MB of memory allowed."
         sentence = f"{subject} raised {name}" + (f" at {place}" if place else "") + (f": {text}" if text else "")
         return self._with_advice(f"{sentence.removesuffix('.')}. {advice}".strip())
 
@@ -130,10 +128,10 @@ class FailureText:
             {*re.findall(r"'(\w+)'", _text(call.error))} if isinstance(call.error, NameError | ImportError) else set()
         )
         named |= {call.label} if is_unwritten(call) else set()
-        used = {name for source in self._sources.values() for name in _names_used_by(call.unit, source)}
+        used = {name for source in self._sources.values() for name in names_used_by(call.unit, source)}
         for needed in (named, used):
             for (module, line), problem in problems.items():
-                made = _names_made_at(line, self._sources.get(file_name(module), ""))
+                made = names_made_at(line, self._sources.get(file_name(module), ""))
                 if made & needed or ("*" in made and needed is named and named):
                     place = self._place(file_name(module), line)
                     return f"That may be because {place} was skipped: it {self._with_advice(problem)}"
@@ -169,13 +167,13 @@ class FailureText:
         elif isinstance(error, Fault):
             problem = f"The check {error.problem}"
         elif isinstance(error, AssertionError) or not isinstance(error, Exception):
-            problem = _tidy(_text(error)) or f"{subject} is not what this check asks for."
+            problem = _asserted(_text(error), subject)
         else:
             problem = f"The check could not use the result. {type(error).__name__}: {_text(error)}"
         if last and last.operation == "call" and last.value is None and " is None; expected" in problem:
             problem += " Is a `return` missing?"
-        if changing := next((call for call in calls if call.after), None):
-            problem += f"\n{changing.label} changed an argument." * ("changed" not in problem)
+        if (changing := next((call for call in calls if call.after), None)) and "changed" not in problem:
+            problem += f"\n{changing.label} changed an argument."
         if not last:
             return problem
         ending = f"returned {brief(last.value)}" if last.error is None else f"raised {type(last.error).__name__}"
@@ -271,37 +269,6 @@ def _short(value: Any) -> str:
     return shorten(repr(value), 200) if type(value).__name__.startswith("Approx") else brief(value, 10)
 
 
-def _statements(source: str) -> list[ast.stmt]:
-    try:
-        return ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
-
-
-def _names_made_at(line: int, source: str) -> set[str]:
-    names = set()
-    for node in (node for statement in _statements(source) if statement.lineno == line for node in ast.walk(statement)):
-        if isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            names.add(node.name)
-        elif isinstance(getattr(node, "ctx", None), ast.Store) or (
-            isinstance(node, ast.Attribute) and node.attr in _ADDING
-        ):
-            names.update(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
-    return names
-
-
-_ADDING = ("add", "append", "extend", "insert", "setdefault", "update")
-
-
-def _names_used_by(unit: str, source: str) -> set[str]:
-    nodes = [node for one in _statements(source) if getattr(one, "name", None) == unit for node in ast.walk(one)]
-    local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    return {node.id for node in nodes if isinstance(node, ast.Name)} - local
-
-
 def _text(error: BaseException | None) -> str:
     try:
         return str(error)
@@ -309,6 +276,9 @@ def _text(error: BaseException | None) -> str:
         return ""
 
 
-def _tidy(message: str) -> str:
-    """np.testing spreads its message over many lines."""
-    return re.sub(r"\n\s*\n", "\n", message.strip())
+def _asserted(message: str, subject: str) -> str:
+    """An assertion's own message, without its blank lines."""
+    general = f"{subject} is not what this check asks for."
+    if difference := numpy_difference(message):
+        return f"{general} {difference}"
+    return re.sub(r"\n\s*\n", "\n", message.strip()) or general
