@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from grader.edits.slips import slips
-from grader.edits.source import Source
+from grader.edits.source import ParsedSource
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Mutant:
 
 
 def mutants(source: str) -> list[Mutant]:
-    code = Source(source)
+    code = ParsedSource(source)
     found: dict[str, Mutant] = {}
     for old, new in slips(code.tree):
         text = ast.unparse(new)

@@ -162,8 +162,8 @@ class FailureText:
         subject = f"The {noun} of {last.label}" if last and alone else f"The {noun}"
         if isinstance(error, MismatchError):
             problem = f"{error.what or subject} {error.problem}"
-        elif isinstance(error, AssertionError) and error.args and isinstance(error.args[0], Compared):
-            problem = _compared(error.args[0], calls, subject)
+        elif compared := comparison_in(error):
+            problem = _compared(compared, calls, subject)
         elif isinstance(error, Fault):
             problem = f"The check {error.problem}"
         elif isinstance(error, AssertionError) or not isinstance(error, Exception):
@@ -202,6 +202,12 @@ def is_unwritten(call: Call) -> bool:
     return isinstance(call.error, NotImplementedError) and call.operation != "load"
 
 
+def comparison_in(error: BaseException | None) -> Compared | None:
+    """What a bare `assert` compared, if that is what failed."""
+    first = error.args[0] if isinstance(error, AssertionError) and error.args else None
+    return first if isinstance(first, Compared) else None
+
+
 def call_text(call: Call) -> str:
     if call.operation == "script":
         typed = f", given {brief(call.args[2].decode(errors='replace'))}" if call.args[2] else ""
@@ -220,8 +226,8 @@ def why_reference_failed(outcome: Outcome, proxy: Proxy) -> str:
     """For the course's author: the cause and, where it is the worker's doing, the way round."""
     error, call = outcome.error, outcome.raising_call
     cause = f"{call.label} {error.problem}" if call and isinstance(error, Fault) else _text(error)
-    if isinstance(error, AssertionError) and error.args and isinstance(error.args[0], Compared):
-        cause = _compared(error.args[0], outcome.calls, "The result")
+    if compared := comparison_in(error):
+        cause = _compared(compared, outcome.calls, "The result")
     skipped = [
         f"Line {line} of {file_name(name)} {text}" for (name, line), text in proxy.code.stray_lines.problems.items()
     ]

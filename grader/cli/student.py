@@ -39,11 +39,9 @@ def check(name: str | None, watch: bool, page: Path | None, course_root: Path | 
     from grader.checks.warm_processes import start_early
 
     start_early()
-    from grader.course.load import find_course
-    from grader.study.check import check_once, find_item, learner_folder
+    from grader.study.check import check_once, find_item
 
-    course = find_course(course_root)
-    folder = learner_folder(course, course_was_named=course_root is not None)
+    course, folder = _course_and_folder(course_root)
     if name and name.lower().endswith(".zip"):
         if watch:
             raise click.UsageError("--watch follows your own files, not a zip.")
@@ -78,17 +76,26 @@ def hint(name: str | None, course_root: Path | None) -> None:
 @options.course
 def debug(name: str | None, course_root: Path | None) -> None:
     """Step through the smallest failing example in Python's debugger."""
+    from grader.checks.warm_processes import start_early
+
+    start_early()
     from grader.study.hint_command import debug_example
 
     sys.exit(debug_example(*_own_work(name, course_root)))
 
 
-def _own_work(name: str | None, course_root: Path | None) -> "tuple[Course, Path, str | None]":
+def _course_and_folder(course_root: Path | None) -> "tuple[Course, Path]":
     from grader.course.load import find_course
-    from grader.study.check import find_item, learner_folder
+    from grader.study.check import learner_folder
 
     course = find_course(course_root)
-    folder = learner_folder(course, course_was_named=course_root is not None)
+    return course, learner_folder(course, course_was_named=course_root is not None)
+
+
+def _own_work(name: str | None, course_root: Path | None) -> "tuple[Course, Path, str | None]":
+    from grader.study.check import find_item
+
+    course, folder = _course_and_folder(course_root)
     return course, folder, None if name is None else find_item(course, folder, name)
 
 
@@ -99,12 +106,9 @@ def _own_work(name: str | None, course_root: Path | None) -> "tuple[Course, Path
 @options.course
 def pack(output: Path | None, course_root: Path | None) -> None:
     """Zip your work to hand in, and see what is missing or blank."""
-    from grader.course.load import find_course
-    from grader.study.check import learner_folder
     from grader.study.pack import pack_work
 
-    course = find_course(course_root)
-    pack_work(course, learner_folder(course, course_was_named=course_root is not None), output)
+    pack_work(*_course_and_folder(course_root), output)
 
 
 @click.command("quiz")
@@ -151,12 +155,9 @@ def practice(quizzes: tuple[str, ...], topic: str, count: int, course_root: Path
 @options.course
 def serve(port: int, no_browser: bool, course_root: Path | None) -> None:
     """Study in your browser: the lesson, a live report, quizzes and practice."""
-    from grader.course.load import find_course
-    from grader.study.check import learner_folder
     from grader.study.watch import LiveReport
     from grader.web.server import run
     from grader.web.study import study_app
 
-    course = find_course(course_root)
-    with LiveReport(course, learner_folder(course, course_was_named=course_root is not None)) as live:
+    with LiveReport(*_course_and_folder(course_root)) as live:
         run(study_app(live), port, open_browser=not no_browser)

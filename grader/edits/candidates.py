@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 from grader.edits.expressions import ExpressionEdits
-from grader.edits.scope import Scope, Seen
+from grader.edits.scope import FunctionScope, Seen
 from grader.edits.slips import slips
-from grader.edits.source import Edit, Source
+from grader.edits.source import Edit, ParsedSource
 from grader.edits.statements import StatementEdits
 
 MOST_RANK = 7
@@ -20,11 +20,11 @@ _UNEDITED = (ast.JoinedStr, ast.Raise, ast.Assert, ast.pattern)  # within
 
 def candidates(text: str, seen: Seen, module_names: Collection[str]) -> list[Edit]:
     """`text` is whole statements, and ends with a new line."""
-    source = Source(text)
+    source = ParsedSource(text)
     found = [*_undone_slips(source)]
     for node in source.tree.body:
         for part in node.body if isinstance(node, ast.ClassDef) else [node]:
-            scope = Scope(part, seen, module_names)
+            scope = FunctionScope(part, seen, module_names)
             found += _within(part, ExpressionEdits(source, scope), StatementEdits(source, scope), ())
             found += _renamings(source, scope)
     found.sort()
@@ -36,7 +36,7 @@ def candidates(text: str, seen: Seen, module_names: Collection[str]) -> list[Edi
     return [*distinct.values()]
 
 
-def _undone_slips(source: Source) -> Iterator[Edit]:
+def _undone_slips(source: ParsedSource) -> Iterator[Edit]:
     """Those of `verify --mutate` that the other edits do not cover."""
     for old, new in slips(source.tree):
         is_negation = isinstance(new, ast.UnaryOp) and new.operand is old
@@ -67,7 +67,7 @@ def _within(
                 yield from _within(child, expressions, statements, inner)
 
 
-def _renamings(source: Source, scope: Scope) -> Iterator[Edit]:
+def _renamings(source: ParsedSource, scope: FunctionScope) -> Iterator[Edit]:
     """A name that is misspelt in the same way more than once."""
     for wrong in scope.undefined:
         uses = sorted(scope.uses[wrong], key=source.start)

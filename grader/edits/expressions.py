@@ -5,22 +5,11 @@ import builtins
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import Any
 
-from grader.edits.scope import ANYTHING, ARRAY, NUMBER, SEQUENCE, SIZED, TEXT, Scope
-from grader.edits.source import Edit, Source
-
-Change = tuple[float, str, str]  # a rank, the new text, and the kind of change
-
-SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"}
-SIGNS |= {ast.Pow: "**", ast.MatMult: "@", ast.BitXor: "^", ast.BitAnd: "&", ast.BitOr: "|"}
-SIGNS |= {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
-SIGNS |= {ast.Is: "is", ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in"}
-# In place of each sign, the others that it may have been meant for, the likeliest first.
-OTHER_SIGNS = {"+": "- *", "-": "+", "*": "/ + ** @", "/": "// * %", "//": "/ %", "%": "// /", "**": "*", "@": "*"}
-OTHER_SIGNS |= {"^": "**", "&": "|", "|": "&", "is": "==", "is not": "!=", "in": "==", "not in": "!="}
-OTHER_SIGNS |= {"<": "<= > >= != ==", "<=": "< >= > ==", ">": ">= < <= != ==", ">=": "> <= < =="}
-OTHER_SIGNS |= {"==": "!= <= >= < > in", "!=": "== < >"}
+from grader.edits.additions import additions
+from grader.edits.scope import ANYTHING, ARRAY, NUMBER, SIZED, FunctionScope
+from grader.edits.signs import SIGNS, other_signs
+from grader.edits.source import Edit, ParsedSource, Rewrite
 
 _ALIKE = (
     "append extend add,pop remove,index count find,keys values items,lower upper,sum len,sort reverse,int round float,"
@@ -32,37 +21,9 @@ _METHODS = sorted({name for kind in (list, dict, set, str) for name in dir(kind)
 _BUILTINS = [name for name in vars(builtins) if name.islower() and name[0] != "_"]
 _EMPTY = re.compile(r"\(\s*\)|\[\s*\]|\{\s*\}|''|\"\"|None|False|0")
 
-# What may have been left out around a value of each sort. {0} is the value, and {1} the same as an operand.
-_WRAPPERS: list[tuple[frozenset[str], float, str, str]] = [
-    (SIZED, 3.5, "len({0})", "call"),
-    (SEQUENCE, 3.5, "{1}[::-1]", "order"),
-    (SIZED - TEXT, 3, "list({0})", "type"),
-    (SIZED - TEXT - ARRAY, 4.5, "tuple({0})", "type"),
-    (SEQUENCE, 4.5, "{1}[0]", "index"),
-    (SEQUENCE, 4.5, "{1}[1]", "index"),
-    (SEQUENCE, 5, "{1}[-1]", "index"),
-    (SEQUENCE, 4.5, "{1}[1:]", "index"),
-    (SEQUENCE, 4.5, "{1}[:-1]", "index"),
-    (NUMBER | ARRAY, 5, "-{1}", "sign"),
-    (NUMBER | ARRAY, 5.5, "abs({0})", "call"),
-    (NUMBER | TEXT, 5.5, "int({0})", "type"),
-    (NUMBER, 6, "str({0})", "type"),
-    (TEXT, 4, "{1}.lower()", "call"),
-    (TEXT, 4.5, "{1}.strip()", "call"),
-    (TEXT, 5, "{1}.split()", "call"),
-    (ARRAY, 3.5, "{1}.T", "order"),
-    (ARRAY, 3.5, "{1}.copy()", "copy"),
-    (ARRAY, 4.5, "{1}.astype(float)", "type"),
-    (ARRAY, 5, "{1}[:, None]", "index"),
-    (NUMBER | ARRAY, 5.5, "(2 * {1})", "constant"),
-    (NUMBER | ARRAY, 5.5, "({1} / 2)", "constant"),
-    (NUMBER | ARRAY, 5.5, "({1} ** 0.5)", "call"),
-    (NUMBER | ARRAY, 5.5, "({1} ** 2)", "call"),
-]
-
 
 class ExpressionEdits:
-    def __init__(self, source: Source, scope: Scope) -> None:
+    def __init__(self, source: ParsedSource, scope: FunctionScope) -> None:
         self.source, self.scope = source, scope
 
     def of(self, node: ast.expr, parent: ast.AST) -> Iterator[Edit]:
@@ -71,27 +32,17 @@ class ExpressionEdits:
         is_read = isinstance(getattr(node, "ctx", None), ast.Load | None)
         is_value = not isinstance(node, ast.Slice | ast.Starred) and node is not getattr(parent, "func", None)
         if is_read and is_value and not isinstance(parent, ast.Expr):
-            changes += self._around(node, parent)
+            changes += additions(source, self.scope, node, parent)
         start, end = source.start(node), source.end(node)
         for rank, text, kind in changes:
             yield Edit(rank, start, end, text, kind, node.lineno)
         if isinstance(node, ast.BinOp):
-            yield from self.other_signs(node.left, node.op, node.right)
+            yield from other_signs(source, self.scope, node.left, node.op, node.right)
         elif isinstance(node, ast.Compare):
             for left, op, right in zip([node.left, *node.comparators], node.ops, node.comparators, strict=False):
-                yield from self.other_signs(left, op, right)
+                yield from other_signs(source, self.scope, left, op, right)
 
-    def other_signs(self, left: ast.expr, op: ast.AST, right: ast.expr) -> Iterator[Edit]:
-        start, sign = self.source.end(left), SIGNS.get(type(op), "")
-        at = self.source.text.find(sign, start, self.source.start(right))
-        kind = "comparison" if isinstance(op, ast.cmpop) else "operator"
-        for place, other in enumerate(OTHER_SIGNS.get(sign, "").split() if at >= 0 else ()):
-            is_vast = other == "**" and sign == "*" and getattr(right, "value", 99) not in range(10)
-            if not is_vast and (other != "@" or "array" in self.scope.sorts(left)):
-                text = f" {other} " if other.isalpha() else other
-                yield Edit(min(1 + 1.2 * place, 4.5), at, at + len(sign), text, kind, left.end_lineno or 0)
-
-    def _own(self, node: ast.expr, parent: ast.AST) -> Iterator[Change]:
+    def _own(self, node: ast.expr, parent: ast.AST) -> Iterator[Rewrite]:
         """Changes to the node itself."""
         text, operand = self.source.of, self.source.operand
         match node:
@@ -108,15 +59,8 @@ class ExpressionEdits:
             case ast.Constant(value=str() as words) if len(words) < 80:
                 if re.search(r"\{\w.*\}", words) and text(node)[0] in "'\"":
                     yield 1, f"f{text(node)}", "constant"
-                spellings = (
-                    words.lower(),
-                    words.upper(),
-                    words.capitalize(),
-                    words.strip(),
-                    f"{words} ",
-                    f" {words}",
-                    "",
-                )
+                cases = words.lower(), words.upper(), words.capitalize()
+                spellings = *cases, words.strip(), f"{words} ", f" {words}", ""
                 yield from ((3.5, repr(other), "constant") for other in spellings if other != words)
             case ast.List() | ast.Tuple() if text(node)[0] + text(node)[-1] in ("[]", "()"):
                 inner = text(node)[1:-1].strip().removesuffix(",")
@@ -127,14 +71,12 @@ class ExpressionEdits:
                 elif len(node.elts) == 2:
                     yield 3.5, f"{text(node)[0]}{text(node.elts[1])}, {text(node.elts[0])}{text(node)[-1]}", "order"
             case ast.BinOp():
-                is_bound = text(node.right) == "1"
-                yield from (
-                    (2.5 - is_bound, text(node.left), "bound" if is_bound else "extra"),
-                    (3.5, text(node.right), "extra"),
-                )
+                yield (1.5, text(node.left), "bound") if text(node.right) == "1" else (2.5, text(node.left), "extra")
+                yield 3.5, text(node.right), "extra"
                 if sign := SIGNS.get(type(node.op)):
                     is_symmetric = sign == "**" or (sign in "+*" and self.scope.sorts(node) <= NUMBER)
-                    yield 3.5 + 9 * is_symmetric, f"{operand(node.right)} {sign} {operand(node.left)}", "order"
+                    if not is_symmetric:
+                        yield 3.5, f"{operand(node.right)} {sign} {operand(node.left)}", "order"
                     yield from self._regrouped(node, sign)
             case ast.BoolOp():
                 word = " and " if isinstance(node.op, ast.And) else " or "
@@ -143,38 +85,30 @@ class ExpressionEdits:
                 yield 3.5, word.join(reversed(parts)), "order"
                 if isinstance(test := node.values[0], ast.Compare) and isinstance(node.values[1], ast.Constant):
                     options = ", ".join(map(text, (test.comparators[0], *node.values[1:])))  # x == 1 or 2
-                    yield (
-                        1,
-                        f"{text(test.left)} {'in' if isinstance(test.ops[0], ast.Eq) else 'not in'} ({options})",
-                        "condition",
-                    )
+                    sign = "in" if isinstance(test.ops[0], ast.Eq) else "not in"
+                    yield 1, f"{text(test.left)} {sign} ({options})", "condition"
             case ast.Compare():
                 yield from self._other_tests(node)
             case ast.Subscript():
-                yield from (
-                    (3, text(node.value), "index"),
-                    (4.5, f"{text(node.value)}({text(node.slice)})", "brackets"),
-                )
+                yield 3, text(node.value), "index"
+                yield 4.5, f"{text(node.value)}({text(node.slice)})", "brackets"
                 if not isinstance(node.slice, ast.Slice | ast.Tuple):
                     yield 2.5, text(node.slice), "index"
                     yield from ((4.5, name, "name") for name in self.scope.holding(self.scope.sorts(node)))
             case ast.Slice():
                 lower, upper, step = (text(part) if part else "" for part in (node.lower, node.upper, node.step))
-                step = f":{step}" * bool(step)
-                others = [
-                    (3, f"{upper}:{lower}"),
-                    (3.5, f":{upper}"),
-                    (3.5, f"{lower}:"),
-                    (4.5, f"{lower or 1}:{upper}"),
-                ]
-                yield from ((rank, bounds + step, "index") for rank, bounds in others)
+                step = f":{step}" if step else ""
+                yield 3, f"{upper}:{lower}{step}", "index"
+                yield 3.5, f":{upper}{step}", "index"
+                yield 3.5, f"{lower}:{step}", "index"
+                yield 4.5, f"{lower or 1}:{upper}{step}", "index"
                 yield 4.5, lower or upper or "0", "index"
             case ast.Attribute():
                 yield from self._other_attributes(node, parent)
             case ast.Call():
                 yield from self._other_calls(node)
 
-    def _regrouped(self, node: ast.BinOp, sign: str) -> Iterator[Change]:
+    def _regrouped(self, node: ast.BinOp, sign: str) -> Iterator[Rewrite]:
         """With the brackets that would make the other operator come first."""
         text, operand = self.source.of, self.source.operand
         left, right = node.left, node.right
@@ -183,7 +117,7 @@ class ExpressionEdits:
         if isinstance(left, ast.BinOp) and (inner := SIGNS.get(type(left.op))):
             yield 3.5, f"{operand(left.left)} {inner} ({operand(left.right)} {sign} {operand(right)})", "brackets"
 
-    def _other_names(self, node: ast.Name, parent: ast.AST) -> Iterator[Change]:
+    def _other_names(self, node: ast.Name, parent: ast.AST) -> Iterator[Rewrite]:
         scope = self.scope
         # Never given a value, or a built-in such as `list` where a variable was meant.
         is_lost = node.id not in (*scope.seen, *scope.module_names) and not isinstance(parent, ast.Attribute | ast.Call)
@@ -204,7 +138,7 @@ class ExpressionEdits:
                 yield rank + (not isinstance(node.ctx, ast.Load)), name, "name"
             yield from ((4.7, number, "constant") for number in "01" if own & NUMBER and isinstance(node.ctx, ast.Load))
 
-    def _other_attributes(self, node: ast.Attribute, parent: ast.AST) -> Iterator[Change]:
+    def _other_attributes(self, node: ast.Attribute, parent: ast.AST) -> Iterator[Rewrite]:
         owner = self.source.operand(node.value)
         is_called = node is getattr(parent, "func", None)
         names = self.scope.attributes if owner == "self" else _alike(node.attr)
@@ -214,23 +148,20 @@ class ExpressionEdits:
         if not is_called and isinstance(node.ctx, ast.Load):
             yield 2 if node.attr in _METHODS else 5, f"{owner}.{node.attr}()", "brackets"
 
-    def _other_tests(self, node: ast.Compare) -> Iterator[Change]:
+    def _other_tests(self, node: ast.Compare) -> Iterator[Rewrite]:
         text, last = self.source.of, node.comparators[-1]
         if len(node.ops) > 1:
             head = self.source.text[self.source.start(node) : self.source.end(node.comparators[-2])]
             tail = self.source.text[self.source.start(node.comparators[0]) : self.source.end(node)]
             yield from ((2, part, "condition") for part in (head, tail, f"not {head}"))
             return
-        yield from (
-            (4, f"{text(last)} {sign} {text(node.left)}", "order")
-            for sign in [SIGNS[type(node.ops[0])]]
-            if "in" in sign
-        )
+        if isinstance(node.ops[0], ast.In | ast.NotIn):
+            yield 4, f"{text(last)} {SIGNS[type(node.ops[0])]} {text(node.left)}", "order"
         if _EMPTY.fullmatch(text(last)) and self.scope.sorts(node.left) & SIZED:
             is_equal = isinstance(node.ops[0], ast.Eq | ast.Is)
             yield 1.2, f"len({text(node.left)}) {'==' if is_equal else '>'} 0", "empty"
 
-    def _other_calls(self, node: ast.Call) -> Iterator[Change]:
+    def _other_calls(self, node: ast.Call) -> Iterator[Rewrite]:
         text = self.source.of
         function, args = text(node.func), [text(one) for one in (*node.args, *node.keywords)]
 
@@ -238,10 +169,8 @@ class ExpressionEdits:
             return f"{function}({', '.join(parts)})"
 
         if len(node.args) == len(args) == 1:
-            yield from (
-                (3, args[0], "extra"),
-                (4 - 2 * (function in self.scope.variables), f"{function}[{args[0]}]", "brackets"),
-            )
+            yield 3, args[0], "extra"
+            yield 2 if function in self.scope.variables else 4, f"{function}[{args[0]}]", "brackets"
             if isinstance(inner := node.args[0], ast.Call) and len(inner.args) == 1:
                 yield 3, f"{text(inner.func)}({function}({text(inner.args[0])}))", "order"
         if isinstance(node.func, ast.Attribute):
@@ -261,58 +190,6 @@ class ExpressionEdits:
             others = ["keepdims=True"] if "axis" in text(node) else ["axis=-1", "axis=0"]
             yield from ((2, call([*args, more]), "argument") for more in others if more not in args)
 
-    def _around(self, node: Any, parent: Any) -> Iterator[Change]:
-        """Changes that keep the node, and add to it."""
-        scope, sorts = self.scope, self.scope.sorts(node)
-        text, operand = self.source.of(node), self.source.operand(node)
-        is_looped_over = node is getattr(parent, "iter", None)
-        is_joined = isinstance(parent, ast.AugAssign | ast.BinOp) and isinstance(parent.op, ast.Add)
-        is_result = isinstance(parent, ast.Return)
-        if is_joined or is_result or (isinstance(parent, ast.Call) and self.source.of(parent.func).endswith(".extend")):
-            yield from ((2.5 + 2 * is_result, f"[{text}]", "type"), (3.5 + 2 * is_result, f"({text},)", "type"))
-        if isinstance(node, ast.Constant) or sorts <= {"truth"}:
-            return
-        if (
-            is_joined
-            and sorts & NUMBER
-            and scope.sorts(parent.left if node is getattr(parent, "right", None) else getattr(parent, "right", node))
-            & TEXT
-        ):
-            yield 1.5, f"str({text})", "type"
-        if isinstance(parent, ast.Lambda | ast.Tuple) and sorts & NUMBER:  # a sort key
-            yield 2.5, f"-{operand}", "sign"
-        if sorts & NUMBER:
-            is_bound = isinstance(parent, ast.Slice | ast.Subscript | ast.Return) or _is_range(parent)
-            is_tight = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute)
-            for sign in "+-":
-                yield (
-                    2 if is_bound else 5.5 if is_tight else 4,
-                    f"({text} {sign} 1)" if is_tight else f"{text} {sign} 1",
-                    "bound",
-                )
-        if isinstance(node, ast.Name) and sorts & NUMBER:
-            yield from ((4, f"{name}[{text}]", "index") for name in scope.holding(SEQUENCE) if name != text)
-        if isinstance(parent, ast.Call) and isinstance(parent.func, ast.Attribute) and parent.func.attr == "pop":
-            yield 2.5, f"{self.source.operand(parent.func.value)}.index({text})", "index"
-        if is_looped_over:
-            yield from ((2.5, f"range({text})", "loop") for _ in sorts & NUMBER)
-            forms = ("range(len({0}))", "enumerate({0})", "{1}.items()", "{1}.values()")
-            forms_here = forms if "dict" in sorts else forms[:2] if sorts & SIZED else ()
-            yield from ((2.5, form.format(text, operand), "loop") for form in forms_here)
-        if is_result and sorts & SEQUENCE:
-            yield from ((3, f"{operand}[:{name}]", "index") for name in scope.holding(NUMBER))
-        # A whole value is likelier to need one of these than a part of one.
-        is_whole = is_result or is_looped_over or isinstance(parent, ast.Assign | ast.AugAssign)
-        extra = (0 if is_whole else 1) + (sorts == ANYTHING) + isinstance(parent, ast.Attribute | ast.Subscript)
-        for wanted, rank, form, kind in _WRAPPERS:
-            if not sorts.isdisjoint(wanted) and (sorts != ANYTHING or wanted & SEQUENCE or scope.holding(ARRAY)):
-                is_copy = form == "list({0})" and sorts == {"list"}
-                yield rank + extra, form.format(text, operand), "copy" if is_copy else kind
-
 
 def _alike(name: str) -> list[str]:
     return [other for group in _GROUPS if name in group for other in group if other != name]
-
-
-def _is_range(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and getattr(node.func, "id", "") == "range"

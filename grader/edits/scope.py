@@ -24,7 +24,7 @@ def sort_of(value: object) -> str:
     return _SORTS.get(type(value)) or ("array" if hasattr(type(value), "shape") else "other")
 
 
-class Scope:
+class FunctionScope:
     def __init__(self, node: ast.AST, seen: Seen, module_names: Collection[str]) -> None:
         self.seen, self.module_names = seen, module_names
         nodes = [*ast.walk(node)]

@@ -4,6 +4,8 @@ import ast
 import re
 from typing import Any, NamedTuple
 
+Rewrite = tuple[float, str, str]  # a rank, the text that takes a node's place, and the kind of edit
+
 _LINE_END = re.compile(r"(?<=\n)")
 _TIGHT = (ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.Dict, ast.Set, ast.ListComp)
 
@@ -20,7 +22,7 @@ class Edit(NamedTuple):
         return source[: self.start] + self.text + source[self.end :]
 
 
-class Source:
+class ParsedSource:
     def __init__(self, text: str) -> None:
         self.text, self.tree = text, ast.parse(text)
         self.lines = ["", *_LINE_END.split(text)]

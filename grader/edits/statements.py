@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from grader.edits.expressions import SIGNS, Change, ExpressionEdits
-from grader.edits.scope import NUMBER, SIZED, Scope
-from grader.edits.source import Edit, Source
+from grader.edits.scope import NUMBER, SIZED, FunctionScope
+from grader.edits.signs import SIGNS, other_signs
+from grader.edits.source import Edit, ParsedSource, Rewrite
 
 _LOOPS = (ast.For, ast.While)
 _JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
@@ -21,7 +21,7 @@ _USUAL_IMPORTS = {"np": "import numpy as np", "pd": "import pandas as pd", "torc
 class StatementEdits:
     """`scope.seen["return"]` has the sorts of value that the function ought to give."""
 
-    def __init__(self, source: Source, scope: Scope) -> None:
+    def __init__(self, source: ParsedSource, scope: FunctionScope) -> None:
         self.source, self.scope = source, scope
         wanted = scope.held_by("return")
         self.blanks = [blank for sort in sorted(wanted) for blank in _BLANK.get(sort, ())]
@@ -34,7 +34,7 @@ class StatementEdits:
             return
         indent = self.source.indent(first)
         step = indent[function.col_offset :]
-        lines: list[Change] = []
+        lines: list[Rewrite] = []
         for name in (name for name in scope.parameters if scope.held_by(name) & SIZED):
             guard = f"if len({name}) == 0:\n{indent}{step}return"
             lines += [(1.5 + at / 2, f"{guard} {blank}", "empty") for at, blank in enumerate([*self.blanks[:3], name])]
@@ -92,17 +92,14 @@ class StatementEdits:
                 yield self._indented(node, outer, 2, outer.lineno)
                 if len(block) > 2 and node is block[-1]:
                     both = self._indented(block[-2], outer, 3.5, outer.lineno)
-                    yield both._replace(
-                        end=source.span(node)[1], text=both.text + self._moved(node, source.indent(outer))
-                    )
+                    text = both.text + self._moved(node, source.indent(outer))
+                    yield both._replace(end=source.span(node)[1], text=text)
             elif len(block) == 1 and block is getattr(owner, "orelse", None) and outer.end_lineno == node.end_lineno:
                 # `else: return` inside a loop, which belongs after it.
-                first = source.starts[
-                    max(line for line in range(1, node.lineno) if source.lines[line].lstrip().startswith("else"))
-                ]
-                yield Edit(
-                    2, first, source.span(node)[1], self._moved(node, source.indent(outer)), "move", outer.lineno
-                )
+                above = range(1, node.lineno)
+                else_line = max(line for line in above if source.lines[line].lstrip().startswith("else"))
+                text = self._moved(node, source.indent(outer))
+                yield Edit(2, source.starts[else_line], source.span(node)[1], text, "move", outer.lineno)
         if isinstance(node, _JUMPS):
             return
         if loops and isinstance(owner, ast.If):
@@ -114,7 +111,7 @@ class StatementEdits:
             for name in (name for name in scope.holding(NUMBER) if name in tested):
                 yield from (self._after(node, f"{name} {sign}= 1", "loop", 2.5, node.lineno) for sign in "+-")
 
-    def _rewritten(self, node: ast.stmt) -> Iterator[Change]:
+    def _rewritten(self, node: ast.stmt) -> Iterator[Rewrite]:
         text = self.source.of
         match node:
             case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=[shown])):
@@ -139,11 +136,8 @@ class StatementEdits:
                 yield 5, f"{text(value)} = {text(target)}", "order"
                 if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):  # it works in place
                     owner = text(value.func.value)
-                    yield (
-                        1.5,
-                        text(value) + self._then(node, f"{text(target)} = {owner}") * (owner != text(target)),
-                        "assignment",
-                    )
+                    storing = "" if owner == text(target) else self._then(node, f"{text(target)} = {owner}")
+                    yield 1.5, text(value) + storing, "assignment"
             case ast.AugAssign() if sign := SIGNS.get(type(node.op)):
                 name, operand = text(node.target), self.source.operand(node.value)
                 yield 3, f"{name} = {text(node.value)}", "assignment"
@@ -157,18 +151,17 @@ class StatementEdits:
                 is_blank = value is None or isinstance(value, ast.Constant | ast.List | ast.Tuple)
                 yield from ((2 if is_blank else 3.5, f"return {result}", "result") for result in self.results)
                 yield from ((4.5, jump, "loop") for jump in ("continue", "break"))
-                if value:
-                    is_error = re.match(r"\w*(Error|Exception)\b", text(value))
-                    yield (
-                        (1, f"raise {text(value)}", "keyword") if is_error else (4.5, f"yield {text(value)}", "keyword")
-                    )
+                if value and re.match(r"\w*(Error|Exception)\b", text(value)):
+                    yield 1, f"raise {text(value)}", "keyword"
+                elif value:
+                    yield 4.5, f"yield {text(value)}", "keyword"
                 if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):
                     yield 2, text(value) + self._then(node, f"return {text(value.func.value)}"), "result"
 
     def _reworded(self, node: ast.stmt, before: ast.stmt | None) -> Iterator[Edit]:
         """Changes to a keyword or sign, which leave the rest of the statement where it is."""
         if isinstance(node, ast.AugAssign):
-            yield from ExpressionEdits(self.source, self.scope).other_signs(node.target, node.op, node.value)
+            yield from other_signs(self.source, self.scope, node.target, node.op, node.value)
         if not isinstance(node, ast.If | ast.While):
             return
         start = self.source.start(node)
@@ -176,9 +169,8 @@ class StatementEdits:
         others = {"if": ["while", *["elif"] * isinstance(before, ast.If)], "elif": ["if"], "while": ["if"]}[word]
         yield from (Edit(4, start, start + len(word), other, "keyword", node.lineno) for other in others)
         if isinstance(node, ast.If) and word == "elif" and not node.orelse:
-            yield Edit(
-                3, start, self.source.text.index(":", self.source.end(node.test)), "else", "condition", node.lineno
-            )
+            colon = self.source.text.index(":", self.source.end(node.test))
+            yield Edit(3, start, colon, "else", "condition", node.lineno)
 
     def _then(self, node: ast.stmt, text: str) -> str:
         return f"\n{self.source.indent(node)}{text}"
@@ -208,10 +200,6 @@ def _is_idle(node: ast.stmt) -> bool:
 def _imports_of(name: str) -> list[str]:
     if name in sys.stdlib_module_names:
         return [f"import {name}"]
-    return (
-        [f"from math import {name}"]
-        if hasattr(math, name)
-        else [_USUAL_IMPORTS[name]]
-        if name in _USUAL_IMPORTS
-        else []
-    )
+    if hasattr(math, name):
+        return [f"from math import {name}"]
+    return [_USUAL_IMPORTS[name]] if name in _USUAL_IMPORTS else []

@@ -6,11 +6,12 @@ from contextlib import suppress
 from difflib import unified_diff
 from functools import cached_property
 from importlib.util import decode_source
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from grader.edits.source import Source
+from grader.edits.source import ParsedSource
 from grader.files import versioned
 from grader.model.course import Course
 from grader.model.errors import FileError
@@ -79,9 +80,7 @@ class Hints:
 
     def _where_to_start(self) -> HintStep:
         """What the stub asks for, or else what the first failed check said."""
-        node = _definition(
-            Source(_read(self.course, solution=False, exercise=self.finding.item.id)), self.found.function
-        )
+        node = _definition(_parsed(self.course.stub(self.finding.item.id)), self.found.function)
         if self.finding.unattempted and node and (asked := ast.get_docstring(node)):
             return HintStep("what it should do", f"{self.found.hint} Its docstring says:", asked)
         message = next((check.message for check in self.finding.example), "")
@@ -101,7 +100,7 @@ class Hints:
 
     def _solution(self) -> Iterator[HintStep]:
         exercise = self.finding.item.id
-        source = Source(_read(self.course, solution=True, exercise=exercise))
+        source = _parsed(self.course.reference(exercise))
         if node := _definition(source, self.found.function.partition(".")[0]):
             lines = source.text[slice(*source.span(node))].rstrip().split("\n")
             code = "\n".join(line for line in lines if not line.lstrip().startswith("# equivalent:"))
@@ -109,15 +108,15 @@ class Hints:
             yield HintStep("the solution", f"This is from {place}. Read it, then write it again without looking.", code)
 
 
-def _read(course: Course, *, solution: bool, exercise: str) -> str:
+def _parsed(file: Path) -> ParsedSource:
     """Empty unless it is there, and is Python."""
-    with suppress(OSError, SyntaxError, ValueError):
-        text = decode_source((course.reference(exercise) if solution else course.stub(exercise)).read_bytes())
-        return text if ast.parse(text) else ""
-    return ""
+    try:
+        return ParsedSource(decode_source(file.read_bytes()))
+    except (OSError, SyntaxError, ValueError):
+        return ParsedSource("")
 
 
-def _definition(source: Source, name: str) -> ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | None:
+def _definition(source: ParsedSource, name: str) -> ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | None:
     """`name` is such as "turn" or "Stack.pop"."""
     body, found = source.tree.body, None
     for part in name.split("."):

@@ -65,15 +65,7 @@ class Domain:
         sizes = {name: _sizes(value) for name, value in call.items()}
         for size in sorted({size for found in sizes.values() for size in found}, reverse=True):
             having = [name for name in call if size in sizes[name]]
-            seen = sorted(
-                {
-                    int(one)
-                    for (name, what), found in self.values.items()
-                    if name in having and what.startswith(("axis", "length"))
-                    for one in found
-                    if one < size
-                }
-            )
+            seen = self._sizes_below(size, having)
             for kept in _selections(size, seen):
                 # Arguments of one size may have to stay so, and a number may be that size.
                 together = {name: _cut(call[name], size, kept) for name in having}
@@ -87,12 +79,16 @@ class Domain:
                 nearer = (0, 1, 2, int(min(self.values.get((name, "value"), [0]), key=abs)), value // 2, value - 1)
                 yield from ({**call, name: one} for one in dict.fromkeys(nearer) if abs(one) < abs(value))
 
+    def _sizes_below(self, size: int, names: Sequence[int | str]) -> list[int]:
+        """That these arguments have in some call."""
+        measures = [(name, what) for name, what in self.values if name in names and what.startswith(("axis", "length"))]
+        return sorted({int(one) for measure in measures for one in self.values[measure] if one < size})
+
     def varied(self, like: Arguments) -> Iterator[Arguments]:
         """Without end, and the same each time: the checks' calls, each with one or two arguments changed."""
         chance = Random(0)
-        calls = [call for call in self.calls if call.keys() == like.keys() and size_of([*call.values()]) < 200] or [
-            like
-        ]
+        small = [call for call in self.calls if call.keys() == like.keys() and size_of([*call.values()]) < 200]
+        calls = small or [like]
         while like:
             call = dict(chance.choice(calls))
             for name in chance.choices([*call], k=2):

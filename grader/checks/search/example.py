@@ -5,7 +5,7 @@ from functools import reduce
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
-from grader.checks.loading.introspection import Compared
+from grader.checks.failure_text import comparison_in
 from grader.checks.outcome import Outcome
 from grader.checks.search.cases import Case, cases_in
 from grader.checks.search.evidence import Evidence
@@ -80,7 +80,7 @@ class ExampleFinder:
 
 def _ends_at_fault(outcome: Outcome) -> bool:
     error, last = outcome.error, outcome.calls[-1]
-    if isinstance(error, AssertionError) and error.args and isinstance(compared := error.args[0], Compared):
+    if compared := comparison_in(error):
         return identical(compared.left, last.value) or identical(compared.right, last.value)
     return outcome.raising_call is not None or (isinstance(error, MismatchError) and identical(error.got, last.value))
 

@@ -22,10 +22,9 @@ from grader.values.table import adapter_for
 
 _MOST_CHARACTERS = 4000
 _LONG_LINE = 70
-_SIGNS = (
-    "eq == ne != lt < le <= gt > ge >= add + sub - mul * matmul @ truediv / floordiv // mod % pow ** and & or | xor ^"
-)
-_FORMS = {name: f"({{0}} {sign} {{1}})" for name, sign in zip(_SIGNS.split()[::2], _SIGNS.split()[1::2], strict=True)}
+_SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "and": "&", "or": "|", "xor": "^"}
+_SIGNS |= {"add": "+", "sub": "-", "mul": "*", "matmul": "@", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**"}
+_FORMS = {name: f"({{0}} {sign} {{1}})" for name, sign in _SIGNS.items()}
 _FORMS |= {
     "getitem": "{0}[{1}]",
     "setitem": "{0}[{1}] = {2}",
@@ -162,10 +161,10 @@ def _remarks(got: Ending | None, want: Ending | None) -> Sequence[str]:
 
 
 def _described(ending: Ending, digits: int) -> str:
+    if ending.errors[:1] == (ENDLESS,):
+        return f"still running after {MOST_STEPS:,} lines"
     if ending.errors:
-        return (
-            f"still running after {MOST_STEPS:,} lines" if ending.errors[0] == ENDLESS else f"raises {ending.errors[0]}"
-        )
+        return f"raises {ending.errors[0]}"
     return _whole(ending.value, digits)
 
 

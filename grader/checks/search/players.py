@@ -1,7 +1,6 @@
 """Makes a scenario's calls on the student's module, in a worker, or on the reference, in this process."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from grader.checks.attempt import Attempt
@@ -42,9 +41,8 @@ class Players:
             return [Ending(*snapshot((*ending,))) for ending in play(steps, self.reference)]
 
         found: list[Ending] = watched(self.proxy, endings, [])
-        if [one.errors[:1] for one in found] != [one.errors[:1] for one in like] or not is_all_data(
-            [*map(tuple, found)]
-        ):
+        ends_alike = [one.errors[:1] for one in found] == [one.errors[:1] for one in like]
+        if not ends_alike or not is_all_data([*map(tuple, found)]):
             return []
         return [
             Ending(one.value, one.errors[:1], None if other.after is None else one.after)
@@ -58,10 +56,13 @@ def plain_steps(steps: Scenario) -> tuple[tuple[Any, ...], ...]:
 
 def read_endings(answer: Any) -> list[Ending]:
     """What a worker says may be anything."""
-    with suppress(TypeError):
-        if type(answer) is tuple and all(
-            type(one) is tuple and type(one[1]) is tuple for one in answer if len(one) == 3
-        ):
-            endings = [Ending(*one) for one in answer]
-            return endings if all(type(name) is str for one in endings for name in one.errors) else []
-    return []
+    if type(answer) is not tuple or not all(map(_is_ending, answer)):
+        return []
+    return [Ending(*one) for one in answer]
+
+
+def _is_ending(answer: Any) -> bool:
+    if type(answer) is not tuple or len(answer) != len(Ending._fields):
+        return False
+    errors = Ending(*answer).errors
+    return type(errors) is tuple and all(type(name) is str for name in errors)

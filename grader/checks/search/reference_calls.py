@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from grader.checks.attempt import Attempt
-from grader.checks.loading.introspection import Compared
+from grader.checks.failure_text import comparison_in
 from grader.checks.loading.specs import CheckSpec
 from grader.checks.outcome import Outcome
 from grader.checks.reference_run import ReferenceRun
@@ -28,7 +28,8 @@ class Asked(NamedTuple):
     has_known_answers: bool
 
     def cases_keeping_arguments_in(self, checks: Collection[str]) -> list[Case]:
-        return [pair[pair[0].check in checks] for pair in zip(self.cases, self.keeping_arguments, strict=True)]
+        both = zip(self.cases, self.keeping_arguments, strict=True)
+        return [keeping if plain.check in checks else plain for plain, keeping in both]
 
 
 class ReferenceCalls:
@@ -44,15 +45,7 @@ class ReferenceCalls:
             kept: Asked = pickle.loads(self.kept[key])
             return kept
         outcomes = [one for one in self.reference.outcomes(self.plugin.checks[exercise]) if one.passed]
-        plain, keeping = (
-            [
-                case
-                for one in outcomes
-                for case in cases_in(one, keeps)
-                if case.is_about(unit) and case.size <= _LARGEST_CASE
-            ]
-            for keeps in (False, True)
-        )
+        plain, keeping = (_cases_about(unit, outcomes, keeps_arguments) for keeps_arguments in (False, True))
         checks = [one.check for one in outcomes if any(case.check == one.check.id for case in plain)]
         asked = Asked(plain, keeping, any(map(_is_judged_by_effect, plain)) or self._compares(exercise, unit, checks))
         with suppress(Exception):  # such as for a class that was made as its value crossed
@@ -73,12 +66,17 @@ class ReferenceCalls:
         error = outcome.error
         if isinstance(error, MismatchError):
             return _holds_none(error.got)
-        if isinstance(error, AssertionError) and error.args and isinstance(found := error.args[0], Compared):
+        if found := comparison_in(error):
             return found.sign in ("==", "is") and _holds_none(found.left) != _holds_none(found.right)
         # One of a library's own assertions, such as assertEqual or assert_allclose.
         codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__ if error else None)]
         named = (code for code in codes if re.match(r"assert.*(equal|close)", code.co_name, re.IGNORECASE))
         return any(not self.plugin.course.owns(code.co_filename) for code in named)
+
+
+def _cases_about(unit: str, outcomes: Sequence[Outcome], keeps_arguments: bool) -> list[Case]:
+    cases = (case for outcome in outcomes for case in cases_in(outcome, keeps_arguments))
+    return [case for case in cases if case.is_about(unit) and case.size <= _LARGEST_CASE]
 
 
 def _is_judged_by_effect(case: Case) -> bool:

@@ -86,10 +86,7 @@ def _shown(value: Any) -> str:
     adapter = adapter_for(value)
     if adapter.has_memory and (entries := adapter.memory(value)).size <= _MOST_ENTRIES:
         value = entries.tolist()
-    if (
-        type(value) in (list, tuple)
-        and len(value) <= 12
-        and all(type(one) is int and abs(one) < 10**6 for one in value)
-    ):
+    is_short = type(value) in (list, tuple) and len(value) <= 12
+    if is_short and all(type(one) is int and abs(one) < 10**6 for one in value):
         return repr(value)
     return shorten(brief(value), 80)

@@ -11,27 +11,37 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice
 from types import CodeType, FrameType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.edits.candidates import candidates
 from grader.edits.scope import sort_of
-from grader.edits.source import Edit, Source
+from grader.edits.source import Edit, ParsedSource
+from grader.sandbox.importer import file_name
 from grader.sandbox.scenario import MOST_STEPS, Ending, Scenario, Step, play
 from grader.sandbox.worker.stepping import OutOfSteps, Stepper, quietly
 from grader.values.closeness import ALIKE, EXACT, NOTHING, needs_no_tolerance, of_all
 from grader.values.table import adapter_for, snapshot, within
 
 Parts = tuple[str, ...]  # the text of each top-level statement that may be edited
-Change = tuple[int, Edit]  # to one of the parts
 Found = tuple[tuple[int, int, str, str], ...]  # each edit's start, end, text and kind, in the whole file as it then is
 
-_TRY = 700  # characters compiled or steps run, in one try. A try that takes more counts for more
+_COST_OF_A_TRY = 700  # characters compiled or steps run, in one try. A try that takes more counts for more
 _MOST_FAILING, _MOST_PASSING = 7, 4  # cases by which edits are ranked
 _SECOND_EDITS = 250  # tried after each first one
 
 
+class PartEdit(NamedTuple):
+    part: int
+    edit: Edit
+
+
+class TriedEdit(NamedTuple):
+    scores: list[float]  # of each case
+    change: PartEdit
+
+
 @dataclass
-class Trial:
+class PreparedCase:
     """A case, made ready to be run thousands of times."""
 
     steps: Scenario
@@ -43,7 +53,7 @@ class Trial:
 
 
 @dataclass
-class Survey:
+class Behaviour:
     """What one version of the code did with each case."""
 
     scores: list[float] = field(default_factory=list)
@@ -56,8 +66,8 @@ def repairs(module: ModuleType, source: str, needed: Any, further: Any, is_stric
 
     With `is_strict`, a list will not do for a tuple.
     """
-    cases = ([_case(*case) for case in snapshot(group)] for group in (needed, further))
-    return RepairSearch(module, source, next(cases), next(cases), is_strict, tries).run()
+    needed, further = ([_prepared(*case) for case in snapshot(group)] for group in (needed, further))
+    return RepairSearch(module, source, needed, further, is_strict, tries).run()
 
 
 def next_repair(search: Iterator[Found]) -> Found | None:
@@ -65,26 +75,31 @@ def next_repair(search: Iterator[Found]) -> Found | None:
         return next(search, None)
 
 
-def _case(steps: Any, wanted: Any) -> Trial:
+def _prepared(steps: Any, wanted: Any) -> PreparedCase:
     values = [*within([[step[1:3] for step in steps], [ending[0] for ending in wanted]])]
     entries = [adapter.memory(one).size for one in values if (adapter := adapter_for(one)).has_memory]
     # NumPy takes some 15 steps' time for a line, and pandas or PyTorch 100. Work grows with the size of the input.
     weight = 1 + (15 + sum(entries) / 50 if entries else 0) + 100 * any(adapter_for(one).library for one in values)
-    limit = min(
-        200 + 15 * (len(values) + sum(entries) + sum(len(one) for one in values if type(one) is str)), MOST_STEPS
-    )
+    size = len(values) + sum(entries) + sum(len(one) for one in values if type(one) is str)
+    limit = min(200 + 15 * size, MOST_STEPS)
     plain = [needs_no_tolerance(ending[0]) for ending in wanted]
-    return Trial(tuple(Step(*step) for step in steps), [Ending(*one) for one in wanted], plain, weight, limit)
+    return PreparedCase(tuple(Step(*step) for step in steps), [Ending(*one) for one in wanted], plain, weight, limit)
 
 
 class RepairSearch:
     def __init__(
-        self, module: ModuleType, source: str, needed: list[Trial], further: list[Trial], is_strict: bool, tries: int
+        self,
+        module: ModuleType,
+        source: str,
+        needed: list[PreparedCase],
+        further: list[PreparedCase],
+        is_strict: bool,
+        tries: int,
     ) -> None:
-        self.module, self.source, self.needed, self.further = module, Source(source), needed, further
+        self.module, self.source, self.needed, self.further = module, ParsedSource(source), needed, further
         self.cases = needed  # by which edits are ranked
         self.good = EXACT if is_strict else ALIKE
-        self.left = float(tries * _TRY)
+        self.left = float(tries * _COST_OF_A_TRY)
         self.stepper = Stepper()
         self.starts: list[int] = []  # of the parts, in the file
         self.compiled: dict[str, CodeType] = {}
@@ -98,40 +113,42 @@ class RepairSearch:
         parts = self._choose_parts_and_cases()
         if not parts:
             return
-        survey = self._survey(parts)
-        tried: list[tuple[list[float], Change]] = []
+        behaviour = self._observe(parts)
+        tried: list[TriedEdit] = []
         for_pairs = self.left / 2
-        for change in self._changes(parts, survey, by_every_failure=False):
+        for change in self._changes(parts, behaviour, by_every_failure=False):
             if self.left <= for_pairs:
                 break
-            scores = self._scores(parts, change, self.cases, before=survey.scores)
-            tried.append((scores, change))
+            scores = self._scores(parts, change, self.cases, before=behaviour.scores)
+            tried.append(TriedEdit(scores, change))
             yield from self._if_right(scores, parts, change)
-        tried = [one for one in tried if one[0] != survey.scores and any(one[0]) and min(one[0]) < self.good]
-        tried.sort(key=lambda one: one[1][1].rank / 25 - sum(one[0]))
+        tried = [
+            one for one in tried if one.scores != behaviour.scores and any(one.scores) and min(one.scores) < self.good
+        ]
+        tried.sort(key=lambda one: one.change.edit.rank / 25 - sum(one.scores))
         yield from self._together(parts, tried)
         for first in _each_behaviour_first(tried):
             if self.left <= 0:
                 return
             edited = _applied(parts, first)
-            survey = self._survey(edited)
-            order = [case for _, case in sorted(zip(survey.scores, self.cases, strict=True), key=lambda one: one[0])]
-            for change in islice(self._changes(edited, survey, by_every_failure=True), _SECOND_EDITS):
+            behaviour = self._observe(edited)
+            order = [case for _, case in sorted(zip(behaviour.scores, self.cases, strict=True), key=lambda one: one[0])]
+            for change in islice(self._changes(edited, behaviour, by_every_failure=True), _SECOND_EDITS):
                 if self.left > 0:
                     yield from self._if_right(self._scores(edited, change, order), parts, first, change)
 
-    def _together(self, parts: Parts, tried: list[tuple[list[float], Change]]) -> Iterator[Found]:
+    def _together(self, parts: Parts, tried: list[TriedEdit]) -> Iterator[Found]:
         """Two edits of which each mends the cases that the other does not."""
         found = (
-            sorted((first, second), key=lambda change: (change[0], change[1].start), reverse=True)
+            sorted((first, second), key=lambda change: (change.part, change.edit.start), reverse=True)
             for (one, first), (other, second) in combinations(tried[:40], 2)
             if min(map(max, one, other)) >= self.good
         )
-        apart = (pair for pair in found if pair[0][0] != pair[1][0] or pair[0][1].start >= pair[1][1].end)
+        apart = ((one, other) for one, other in found if one.part != other.part or one.edit.start >= other.edit.end)
         for later, earlier in islice(apart, 60):
             yield from self._if_right(self._scores(_applied(parts, later), earlier, self.cases), parts, later, earlier)
 
-    def _if_right(self, scores: list[float], parts: Parts, *changes: Change) -> Iterator[Found]:
+    def _if_right(self, scores: list[float], parts: Parts, *changes: PartEdit) -> Iterator[Found]:
         if min(scores) < ALIKE:
             return
         found, shifts = [], [0] * len(parts)
@@ -151,16 +168,16 @@ class RepairSearch:
         for case in self.needed + self.further:
             case.limit, least = MOST_STEPS, case.limit
             self._score(case)
-            taken = self.stepper.taken * (self.stepper.taken < MOST_STEPS)
+            taken = self.stepper.taken if self.stepper.taken < MOST_STEPS else 0
             case.limit, case.cost = least + 3 * taken, (40 + taken) * case.weight
-        survey = self._survey(())
-        failing = [at for at, score in enumerate(survey.scores) if score < self.good]
+        behaviour = self._observe(())
+        failing = [at for at, score in enumerate(behaviour.scores) if score < self.good]
         passing = [at for at in range(len(self.cases)) if at not in failing]
-        chosen = _varied(failing, survey)[:_MOST_FAILING] + _varied(passing, survey)[:_MOST_PASSING]
+        chosen = _varied(failing, behaviour)[:_MOST_FAILING] + _varied(passing, behaviour)[:_MOST_PASSING]
         costly = 3 * max(min(self.cases[at].cost for at in failing or chosen), 200)  # those come later, to confirm
         self.cases = [self.cases[at] for at in chosen if self.cases[at].cost <= costly or at in failing[:2]]
-        name = self.module.__name__.replace(".", "/") + ".py"
-        reached = {line for at in failing for file, line in survey.lines[at] if file == name}
+        name = file_name(self.module.__name__)
+        reached = {line for at in failing for file, line in behaviour.lines[at] if file == name}
         body = [node for node in self.source.tree.body if self.source.has_own_lines(node)]
         run = [node for node in body if reached.intersection(range(node.lineno, (node.end_lineno or 0) + 1))]
         used = {one.id for node in run for one in ast.walk(node) if isinstance(one, ast.Name)}
@@ -171,22 +188,22 @@ class RepairSearch:
         self.starts = [start for start, _ in spans]
         return tuple(self.source.text[start:end] for start, end in spans)
 
-    def _changes(self, parts: Parts, survey: Survey, *, by_every_failure: bool) -> list[Change]:
+    def _changes(self, parts: Parts, behaviour: Behaviour, *, by_every_failure: bool) -> list[PartEdit]:
         """Those on a line that some failing case reaches, or that every one does."""
-        failing = [lines for lines, score in zip(survey.lines, survey.scores, strict=True) if score < self.good]
+        failing = [lines for lines, score in zip(behaviour.lines, behaviour.scores, strict=True) if score < self.good]
         reached = (set.intersection if by_every_failure else set.union)(*failing or [set()])
         names = [name for name in vars(self.module) if not name.startswith("__")]
         found = []
         for part, text in enumerate(parts):
             self.left -= 50 * len(text)
             is_constant = not text.startswith(("def ", "async ", "class ", "@"))
-            edits = candidates(text, survey.seen, names)
-            found += [(part, edit) for edit in edits if is_constant or (str(part), edit.line) in reached]
-        return sorted(found, key=lambda change: change[1].rank)
+            edits = candidates(text, behaviour.seen, names)
+            found += [PartEdit(part, edit) for edit in edits if is_constant or (str(part), edit.line) in reached]
+        return sorted(found, key=lambda change: change.edit.rank)
 
-    def _survey(self, parts: Parts) -> Survey:
-        survey = Survey()
-        seen = survey.seen
+    def _observe(self, parts: Parts) -> Behaviour:
+        behaviour = Behaviour()
+        seen = behaviour.seen
         lines: set[tuple[str, int]] = set()
 
         def observe(frame: FrameType, event: str, arg: Any) -> None:
@@ -201,14 +218,14 @@ class RepairSearch:
         is_installed = self._install(parts, None)
         for case in self.cases:
             lines = set()
-            survey.scores.append(self._score(case, observe) if is_installed else 0.0)
-            survey.lines.append(lines)
+            behaviour.scores.append(self._score(case, observe) if is_installed else 0.0)
+            behaviour.lines.append(lines)
         seen["return"] = {sort_of(ending.value) for case in self.cases for ending in case.wanted if not ending.errors}
         seen["raise"] = {ending.errors[0] for case in self.cases for ending in case.wanted if ending.errors}
-        return survey
+        return behaviour
 
     def _scores(
-        self, parts: Parts, change: Change, cases: Sequence[Trial], before: Sequence[float] = ()
+        self, parts: Parts, change: PartEdit, cases: Sequence[PreparedCase], before: Sequence[float] = ()
     ) -> list[float]:
         """It stops at the first case that is wrong. Given the scores `before`, it goes on unless it has done harm."""
         scores: list[float] = []
@@ -218,20 +235,19 @@ class RepairSearch:
                 scores.append(score := self._score(case))
                 hangs += self.stepper.taken > case.limit
                 was = before[len(scores) - 1] if before else 0
-                has_broken = score < NOTHING <= was or (
-                    case.weight > 1 and score < was
-                )  # arrays cost too much to go on
+                is_costly = case.weight > 1  # too much so to go on with an edit that has made it any worse
+                has_broken = score < NOTHING <= was or (is_costly and score < was)
                 if score < ALIKE and (not before or has_broken or hangs > 1):
                     break
         return scores + [0.0] * (len(cases) - len(scores))
 
-    def _install(self, parts: Parts, change: Change | None) -> bool:
+    def _install(self, parts: Parts, change: PartEdit | None) -> bool:
         """All of the parts, so that nothing is left of an earlier try. Each has its number as its file's name."""
         namespace = vars(self.module)
         try:
             for part, text in enumerate(parts):
-                if change and change[0] == part:
-                    code = self._compile(change[1].applied_to(text), part)
+                if change and change.part == part:
+                    code = self._compile(change.edit.applied_to(text), part)
                 elif not (code := self.compiled.get(text)):  # type: ignore[assignment]
                     code = self.compiled[text] = self._compile(text, part)
                 if text.startswith("def "):
@@ -247,7 +263,7 @@ class RepairSearch:
         code: CodeType = compile(text, str(part), "exec", __future__.annotations.compiler_flag, dont_inherit=True)
         return code
 
-    def _score(self, case: Trial, observe: Any = None) -> float:
+    def _score(self, case: PreparedCase, observe: Any = None) -> float:
         def work() -> float:
             return of_all([*map(Ending.closeness, play(case.steps, self.module), case.wanted, case.by_equality)])
 
@@ -260,22 +276,22 @@ class RepairSearch:
             self.left -= (40 + self.stepper.taken) * case.weight
 
 
-def _applied(parts: Parts, change: Change) -> Parts:
+def _applied(parts: Parts, change: PartEdit) -> Parts:
     part, edit = change
     return *parts[:part], edit.applied_to(parts[part]), *parts[part + 1 :]
 
 
-def _varied(cases: list[int], survey: Survey) -> list[int]:
+def _varied(cases: list[int], behaviour: Behaviour) -> list[int]:
     """One case for each path through the code comes before a second."""
     counts: dict[Any, int] = {}
     turns = {}
     for at in cases:
-        path = frozenset(survey.lines[at]), survey.scores[at]
+        path = frozenset(behaviour.lines[at]), behaviour.scores[at]
         turns[at] = counts[path] = counts.get(path, 0) + 1
     return sorted(cases, key=turns.__getitem__)
 
 
-def _each_behaviour_first(tried: list[tuple[list[float], Change]]) -> list[Change]:
+def _each_behaviour_first(tried: list[TriedEdit]) -> list[PartEdit]:
     """The best first, but edits that behave as a better one does wait their turn."""
     counts: dict[Any, int] = {}
     ranked = []

@@ -37,11 +37,8 @@ class Stepper:
                 observe(frame, event, arg)
             if taken > limit:
                 # At the head of a loop, where a bare `except:` inside that loop cannot catch it.
-                if (
-                    event == "call"
-                    or (event == "line" and frame.f_lineno <= lines.get(frame, 0))
-                    or taken > limit + 200
-                ):
+                has_gone_back = event == "line" and frame.f_lineno <= lines.get(frame, 0)
+                if event == "call" or has_gone_back or taken > limit + 200:
                     raise OutOfSteps
                 lines[frame] = frame.f_lineno
             if not taken & 15 and _is_too_large(frame):

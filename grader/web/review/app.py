@@ -21,7 +21,7 @@ from grader.web.server import create_app
 TabName = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f-]{1,40}\Z")]
 
 
-class Change(msgspec.Struct):
+class MarkChange(msgspec.Struct):
     id: str
     seen: list[Verdict]  # what the marker was shown
     wanted: list[Verdict]
@@ -34,7 +34,7 @@ class Sync(msgspec.Struct):
     since: int = 0  # the board's serial, as the page last heard it
     at: str = ""
     following: str = ""
-    change: Change | None = None
+    change: MarkChange | None = None
 
 
 def review_app(
