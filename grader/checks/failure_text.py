@@ -40,6 +40,8 @@ _RELATIONS |= {
 }
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _BREAKPOINT = re.compile(r"\b(breakpoint|\w*pdb\.set_trace|set_trace)\(")
+# Python makes these calls on a check's behalf. A hash may also differ from run to run.
+_INCIDENTAL = ("iter", "next", "len", "hash")
 _EXACT = Comparison(rtol=0, atol=0)
 
 
@@ -155,7 +157,7 @@ class FailureText:
         if call := outcome.raising_call:
             is_shown = call.operation in ("call", "script") and not is_unwritten(call)
             return self.raised(call, outcome.check.exercise) + f"\nThe call: {call_text(call)}" * is_shown
-        calls = [call for call in calls if call.operation not in ("iter", "next", "len")] or calls
+        calls = [call for call in calls if call.operation not in _INCIDENTAL] or calls
         last = calls[-1] if calls else None
         alone = last and all(call.label == last.label for call in calls)
         noun = "output" if last and last.operation == "script" else "result"

@@ -326,6 +326,7 @@ def test_a_bare_except_does_not_stop_the_search(course):
 def test_a_value_that_is_hard_to_describe_is_still_graded(course):
     (item,) = course.grade(work=with_slip("def evens(numbers):\n    return {numbers.copy: 1}\n")).items
     assert {check.status for check in item.checks} == {"passed", "failed"}
+    assert all("The last call: evens(" in check.message for check in item.checks if check.status == "failed")
 
 
 ACCOUNT = """
