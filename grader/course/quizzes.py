@@ -70,10 +70,10 @@ def _expand_shorthand(question: YamlNode) -> None:
                 item if item.text is None else YamlNode(item.line, pairs=[(YamlNode(item.line, "text"), item)])
                 for item in items
             ]
-    listed = "answer" if entries.get("type", YamlNode(0)).text == "short" else "unit"
+    listed = ("answer", "wrong") if entries.get("type", YamlNode(0)).text == "short" else ("unit",)
     if question.pairs:
         question.pairs = [
-            (key, YamlNode(value.line, items=[value]) if key.text == listed and value.text else value)
+            (key, YamlNode(value.line, items=[value]) if key.text in listed and value.text else value)
             for key, value in question.pairs
         ]
 

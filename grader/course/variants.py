@@ -85,7 +85,7 @@ def _filled(question: Question, values: dict[str, float]) -> Question:
     if isinstance(question, MatchQuestion):
         changes["prompts"] = tuple(map(fill, question.prompts))
     elif isinstance(question, ShortQuestion):
-        changes["answer"] = tuple(map(fill, question.answer))
+        changes |= {"answer": tuple(map(fill, question.answer)), "wrong": tuple(map(fill, question.wrong))}
     elif isinstance(question, WrittenQuestion):
         changes["answer"] = fill(question.answer)
         changes["rubric"] = tuple(replace(line, text=fill(line.text)) for line in question.rubric)

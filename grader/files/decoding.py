@@ -1,8 +1,9 @@
 """A file's bytes, and its text."""
 
 import tokenize
-from codecs import BOM_UTF8
-from io import BytesIO
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from contextlib import suppress
+from io import BytesIO, StringIO
 from pathlib import Path
 
 from grader.model.errors import FileError
@@ -31,11 +32,27 @@ def _decode_any(data: bytes) -> str:
 
 def decode_python(data: bytes) -> str:
     """Python source, as its `coding:` line declares. One that Python itself would refuse is read as any other text."""
-    try:
+    return decode(_as_declared(data))
+
+
+def is_code_guessed(data: bytes) -> bool:
+    """Whether Python source does not say what its encoding is, and that matters to more than its comments."""
+    if data.isascii() or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return False
+    with suppress(UnicodeError):
+        _as_declared(data).decode()
+        return False
+    tokens = tokenize.generate_tokens(StringIO(decode(data)).readline)
+    with suppress(SyntaxError, tokenize.TokenError):
+        return not all(token.string.isascii() for token in tokens if token.type != tokenize.COMMENT)
+    return True
+
+
+def _as_declared(data: bytes) -> bytes:
+    """In UTF-8, if it has a `coding:` line that works."""
+    with suppress(SyntaxError, LookupError, ValueError):
         # Python finds the line in a file's bytes, whatever else they hold.
         encoding = tokenize.detect_encoding(BytesIO(data[:4096].decode("latin-1").encode()).readline)[0]
         if b"# coding".decode(encoding) == "# coding" and not data.startswith(BOM_UTF8):
-            data = data.decode(encoding).encode()
-    except (SyntaxError, LookupError, ValueError):
-        pass
-    return decode(data)
+            return data.decode(encoding).encode()
+    return data

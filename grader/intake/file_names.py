@@ -20,11 +20,13 @@ _SHEET = re.compile(r"(.+?)(?:\.ya?ml)*\.(?:ya?ml|txt)(?: ?\(\d+\))?(?:\.txt)?")
 _ANSWERS = re.compile(r"(.+)[._ -]answers?")
 _DEFINED = re.compile(r"^(?:def|async +def|class) +([^\W_]\w*)", re.M)
 _PICTURE = re.compile(r".*\.(?:png|jpe?g|gif|svg|bmp|tiff?|heic|webp)", re.I | re.S)
-_DATA = re.compile(
-    r".*\.(?:csv|tsv|json|xml|np[yz]|pkl|pt|dat|db|sqlite3?|log|toml|cfg|ini|lock|whl|iml|css|js|sh|bat)"
+_TABLE = re.compile(r".*\.(?:csv|tsv|json|xml)", re.I | re.S)
+_FOR_PROGRAMS = re.compile(
+    r".*\.(?:np[yz]|pkl|pt|dat|db|sqlite3?|log|toml|cfg|ini|lock|whl|iml|css|js|sh|bat)"
     r"|requirements.*\.txt|environment\.ya?ml|licen[cs]e.*|makefile|dockerfile",
     re.I | re.S,
 )
+_QUOTED_FILE = re.compile(r"""['"/\\]([^'"/\\\n]{1,100}\.\w{1,8})(?=['"])""")
 _COURSE_FOLDERS = ("exercises", "quizzes", "solutions")
 _LONGEST_NAME = 255
 
@@ -63,12 +65,21 @@ def is_notebook(name: str) -> bool:
     return ".ipynb" in name.lower()
 
 
-def is_picture(name: str) -> bool:
-    return bool(_PICTURE.fullmatch(name))
+def is_table(name: str) -> bool:
+    return bool(_TABLE.fullmatch(name))
+
+
+def is_for_programs(name: str) -> bool:
+    """Settings, and data that nobody types."""
+    return bool(_FOR_PROGRAMS.fullmatch(name))
 
 
 def is_picture_or_data(name: str) -> bool:
-    return is_picture(name) or bool(_DATA.fullmatch(name))
+    return bool(_PICTURE.fullmatch(name)) or is_table(name) or is_for_programs(name)
+
+
+def files_named_in(code: str) -> list[str]:
+    return _QUOTED_FILE.findall(code)
 
 
 @lru_cache(maxsize=64)
@@ -82,6 +93,12 @@ def module_of(name: str) -> str | None:
     """The name that a student's own Python file was imported by, before anything renamed it."""
     stem = None if is_notebook(name) else code_stem(name)
     return next((original for original in _originals(stem or "") if original.isidentifier()), None)
+
+
+@lru_cache(maxsize=4096)
+def import_names(name: str) -> frozenset[str]:
+    """How an import may spell a Python file or notebook, in lower case. Windows and macOS ignore a file's case."""
+    return frozenset(re.sub(r"\W", "_", original.lower()) for original in _originals(code_stem(name) or ""))
 
 
 class Catalogue:
@@ -112,6 +129,10 @@ class Catalogue:
         """A Python file or notebook that could be work, under a name that is no item's."""
         is_code = code_stem(name) and not name.lower().startswith(("test_", "conftest.", "__init__."))
         return bool(is_code) and not (self.item_of(name) or self.is_provided(name))
+
+    def is_program(self, item: str) -> bool:
+        """An exercise that is run as a script, so that no function of its stub tells it from other code."""
+        return item in self.exercises and self.functions[item] <= {"main"}
 
     def is_course_folder(self, name: str) -> bool:
         return name.lower() in self._folders
@@ -223,6 +244,10 @@ class Catalogue:
     @cached_property
     def quiz_texts(self) -> dict[str, str]:
         return {quiz: _text(self.course.quiz(quiz)) for quiz in self.course.settings.quizzes}
+
+    @cached_property
+    def readme_lines(self) -> set[str]:
+        return {*_text(self.course.root / "README.md").split("\n")}
 
     @cached_property
     def references(self) -> dict[str, str]:

@@ -48,6 +48,16 @@ class FileNode:
         return BytesIO(self.read(limit))
 
 
+class InMemory(FileNode):
+    __slots__ = ("data",)
+
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name, self.data, self.kind = name, data, "file"
+
+    def read(self, limit: int) -> bytes:
+        return self.data
+
+
 def too_large(limit: int) -> UnreadableFileError:
     return UnreadableFileError(f"is larger than the limit of {limits.megabytes(limit)}")
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from grader.files.decoding import decode, decode_python
+from grader.files.decoding import decode, decode_python, is_code_guessed
 from grader.intake import limits, notebooks
 from grader.intake.file_names import OTHER_ARCHIVES, code_stem, is_notebook
-from grader.intake.files import NOT_READ, FileNode, spend
+from grader.intake.files import NOT_READ, FileNode, InMemory, spend
 from grader.intake.limits import RefusedError, UnreadableFileError, megabytes
 
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -53,6 +53,8 @@ class Listing:
         self.closed: list[str] = []  # why some folder or zip, which may hold work, could not be looked in
         self.skipped: list[str] = []  # links and devices
         self.course_copies: set[str] = set()  # folders that hold a course's checks
+        self.guessed: set[ListedFile] = set()  # of the code read so far, that whose encoding had to be guessed
+        self._beside_code: dict[ListedFile, tuple[str, list[ListedFile]]] = {}  # by notebook
         self._passed_over: list[tuple[str, FileNode]] = []  # folders of an environment or of the course's checks
         self._files_left, self._zips_left, self._index_left = limits.FILES, limits.ZIPS, limits.ZIP_INDEX_BYTES
         self._stored_left, self._unpacked_left = limits.ZIP_BYTES, limits.UNPACKED_BYTES
@@ -69,9 +71,14 @@ class Listing:
             is_code = code_stem(file.node.name) is not None
             text = decode_python(data) if is_code and not notebook else decode(data)
             if notebook or (is_code and _NOTEBOOK.match(text)):
+                prose, written = notebooks.beside_code(text)
+                made = [ListedFile(f"{file.path}/", InMemory(name, body.encode())) for name, body in written.items()]
                 text = notebooks.as_module(text)
+                self._beside_code[file] = prose, made
             elif "\0" in text or _NOT_PLAIN.match(text):
                 raise UnreadableFileError("is not plain text, whatever its name says")
+            elif is_code and is_code_guessed(data):
+                self.guessed.add(file)
             self._text_left = spend(self._text_left, len(text), f"{megabytes(limits.TEXT_BYTES)} of code and answers")
             self._texts[file] = text
         return self._texts[file]
@@ -81,6 +88,16 @@ class Listing:
             return self.text(file)
         except UnreadableFileError:
             return ""
+
+    def prose(self, file: ListedFile) -> str:
+        """A notebook's Markdown and raw cells."""
+        self.text_or_nothing(file)
+        return self._beside_code.get(file, ("", []))[0]
+
+    def written_by(self, file: ListedFile) -> list[ListedFile]:
+        """The Python files that a notebook makes with %%writefile."""
+        self.text_or_nothing(file)
+        return self._beside_code.get(file, ("", []))[1]
 
     def passed_over(self) -> list[ListedFile]:
         """What lies directly in the folders that were not searched."""

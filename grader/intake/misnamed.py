@@ -9,14 +9,17 @@ from grader.intake.file_names import (
     Catalogue,
     code_stem,
     defined_in,
+    files_named_in,
+    import_names,
+    is_for_programs,
     is_notebook,
-    is_picture,
     is_picture_or_data,
-    module_of,
+    is_table,
     normalised,
 )
 from grader.intake.limits import FILE_BYTES, UnreadableFileError
 from grader.intake.listing import ListedFile, Listing
+from grader.intake.signs_of_work import code_may_hold, may_hold
 from grader.model.submission import Doubt
 
 _IMPORT = re.compile(r"^[ \t]*(?:from|import) .*", re.M)
@@ -53,7 +56,14 @@ class Misnamed:
             return self._answering(item, {*self.files})
         near = [file for file in self._named_like(item) if code_stem(file.node.name) or _TEXT.fullmatch(file.node.name)]
         scripts = self._scripts if len(self._scripts) <= _MOST_SEARCHED else []
-        return self._defining(item, near) or self._defining(item, scripts)
+        return self._written_as(item) or self._defining(item, near) or self._defining(item, scripts)
+
+    def _written_as(self, item: str) -> list[ListedFile]:
+        """A script that a notebook writes out. Other exercises run with the rest of the notebook."""
+        notebooks = self._notebooks if self.catalogue.is_program(item) else []
+        made = (file for notebook in notebooks for file in self.listing.written_by(notebook))
+        named = (file for file in made if self.catalogue.item_of(file.node.name) == item)
+        return [file for file in named if self.catalogue.is_work(item, self._text(file))]
 
     def _answering(self, item: str, files: set[ListedFile]) -> list[ListedFile]:
         near = [file for file in self._named_like(item) if file in files and _TEXT.fullmatch(file.node.name)]
@@ -75,7 +85,23 @@ class Misnamed:
         hidden = (file for file in self._passed_over if self.catalogue.item_of(file.node.name) == item)
         if file := next(unread, None) or next(hidden, None):
             return Doubt(f"{file.path} was not read, and could be this work. Hand it in as {proper}.", is_rival=False)
+        if file := next(self._read_for_others(item, chosen), None):
+            return Doubt(f"Some of {file.path} could be this work. Hand it in as {proper}.", is_rival=False)
         return None
+
+    def _read_for_others(self, item: str, chosen: dict[str, ListedFile]) -> Iterator[ListedFile]:
+        """A notebook's Markdown may hold anything, and hw3.py whatever has no functions to be found by."""
+        catalogue = self.catalogue
+        yield from (file for file in self._notebooks if may_hold(catalogue, item, self.listing.prose(file)))
+        for other, file in chosen.items() if catalogue.is_program(item) or item not in catalogue.exercises else ():
+            is_named = file in self.named.get(other, ()) or catalogue.resembles(file.node.name, other)
+            if (
+                other != item
+                and other in catalogue.exercises
+                and not is_named
+                and code_may_hold(catalogue, item, self._text(file))
+            ):
+                yield file
 
     def _rivals(self, item: str, text: str, chosen: dict[str, ListedFile]) -> Iterator[ListedFile]:
         """Files that plainly hold another version of it than `text`."""
@@ -91,6 +117,12 @@ class Misnamed:
         spare = [file for file in spare if file not in used and not (is_written and self.is_helper(file))]
         code = [file for file in spare if code_stem(file.node.name) or _TEXT.fullmatch(file.node.name)]
         yield from (file for file in self._defining(item, code) if normalised(self._text(file)) != normalised(text))
+        if catalogue.is_program(item) and is_written:
+            near = self._named_like(item)
+            loose = [file for file in code if self._may_say_something(item, file, file not in near)]
+            theirs_by_name = {file for other in catalogue.items if other != item for file in self._named_like(other)}
+            versions = [*self._written_as(item), *(file for file in loose if file not in theirs_by_name)]
+            yield from (file for file in versions if normalised(self._text(file)) != normalised(text))
         # Written in another exercise's file, or in a helper, instead of its own.
         if absent := catalogue.functions[item] - (defined_in(text) | imported_by(text) if is_written else set()):
             for other, file in chosen.items():
@@ -108,34 +140,55 @@ class Misnamed:
             return not is_exercise and name == f"{item}.yaml" and self._has_answers_added(item, file)
         if catalogue.resembles(name, item) and not self.is_helper(file):
             return bool(is_exercise or not code_stem(name) or is_notebook(name)) and self._may_say_something(item, file)
-        if catalogue.name_within(name) and not name.lower().startswith("test_"):
-            # Named for another item. A document about an exercise may hold the written answers too.
-            is_document = not (code_stem(name) or is_picture_or_data(name) or _TEXT.fullmatch(name))
-            is_report = is_document and any(catalogue.resembles(name, other) for other in catalogue.exercises)
-            return (is_report and not is_exercise) or catalogue.mentions(name, item)
+        if catalogue.mentions(name, item) and not (name.lower().startswith("test_") or self.is_helper(file)):
+            return True
         if code_stem(name):
-            is_loose = catalogue.is_script(name) and not self.is_helper(file)
-            return is_loose and (is_exercise or is_notebook(name)) and self._may_say_something(item, file, is_loose)
-        if is_picture_or_data(name):
-            # Beside code, a picture is a plot. It may still be a photograph of written answers.
-            return is_picture(name) and not (is_exercise and self._has_code(chosen))
-        if _TEXT.fullmatch(name) and file in self._few_texts:
-            if is_exercise and (self._has_code(chosen) or name.lower().startswith("readme")):
-                return item in catalogue.exercises_in(self._text(file))
-            return not name.lower().startswith("readme") and self._may_say_something(item, file)
-        return not _is_our_report(file)
+            is_loose = catalogue.is_script(name) and not (self.is_helper(file) or catalogue.name_within(name))
+            return is_loose and self._may_say_something(item, file, is_loose)
+        is_data = name in self._named_in_code and (is_picture_or_data(name) or name.endswith(".txt"))
+        if is_data or is_for_programs(name) or _is_our_report(file):
+            return False
+        if is_table(name):
+            return not is_exercise
+        is_text = _TEXT.fullmatch(name) and file in self._few_texts and self._is_readable(file)
+        if catalogue.name_within(name) and not self._is_for_missing_work(name, chosen):
+            # It goes with work that was read. A document about an exercise may hold the written answers too.
+            is_report = any(catalogue.resembles(name, other) for other in catalogue.exercises)
+            return is_report and not is_exercise and (not is_text or may_hold(catalogue, item, self._text(file)))
+        if not is_text:
+            return True
+        if is_exercise and not (self._has_code(chosen) or name.lower().startswith("readme")):
+            return self._may_say_something(item, file)
+        return may_hold(catalogue, item, self._text(file))
+
+    def _is_for_missing_work(self, name: str, chosen: dict[str, ListedFile]) -> bool:
+        """Whoever put one item in a document or picture may have put the rest there too."""
+        if code_stem(name) or _TEXT.fullmatch(name):
+            return False
+        items = [item for item in self.catalogue.items if self.catalogue.resembles(name, item)]
+        return any(item not in chosen or not self.catalogue.is_work(item, self._text(chosen[item])) for item in items)
+
+    def _is_readable(self, file: ListedFile) -> bool:
+        with suppress(UnreadableFileError):
+            self.listing.text(file)
+            return True
+        return False
 
     def _may_say_something(self, item: str, file: ListedFile, is_loose: bool = False) -> bool:
         """False for an empty file, another copy of the stub or blank sheet, and a loose copy of another exercise."""
         name = file.node.name
-        if is_notebook(name) or not (code_stem(name) or _TEXT.fullmatch(name)) or file not in self._few_texts:
+        if not (code_stem(name) or _TEXT.fullmatch(name)) or file not in self._few_texts:
             return True
         try:
             text = self.listing.text(file)
         except UnreadableFileError:
             return True
+        if is_notebook(name) and not self.catalogue.is_program(item):
+            return True
+        if code_stem(name) and item in self.catalogue.sheets and code_may_hold(self.catalogue, item, text):
+            return True
         if (held := self.catalogue.exercises_in(text)) and is_loose and item not in held:
-            return False
+            return self.catalogue.is_program(item) and len(held) > 1
         return self.catalogue.is_work(item, text)
 
     def _has_answers_added(self, quiz: str, file: ListedFile) -> bool:
@@ -149,7 +202,7 @@ class Misnamed:
         return any(self.catalogue.is_work(item, self._text(chosen[item])) for item in exercises)
 
     def is_helper(self, file: ListedFile) -> bool:
-        return module_of(file.node.name) in self._imported if code_stem(file.node.name) else False
+        return not import_names(file.node.name).isdisjoint(self._imported)
 
     def _named_like(self, item: str) -> list[ListedFile]:
         return [file for file in self.files if self.catalogue.resembles(file.node.name, item)]
@@ -162,6 +215,18 @@ class Misnamed:
     @cached_property
     def _passed_over(self) -> list[ListedFile]:
         return self.listing.passed_over()
+
+    @cached_property
+    def _notebooks(self) -> list[ListedFile]:
+        files = [*(file for files in self.named.values() for file in files), *self.files]
+        return [file for file in files if is_notebook(file.node.name)][:_MOST_SEARCHED]
+
+    @cached_property
+    def _named_in_code(self) -> set[str]:
+        """The data that the student's code reads, and the plots that it saves."""
+        files = [file for item in self.catalogue.exercises for file in self.named.get(item, ())]
+        files += [file for file in self._few_texts if code_stem(file.node.name)]
+        return {name for file in files for name in files_named_in(self._text(file))}
 
     @cached_property
     def _few_texts(self) -> set[ListedFile]:
@@ -177,11 +242,13 @@ class Misnamed:
     def _imported(self) -> set[str]:
         """What rightly named work imports, itself or through other files."""
         texts = [(item, self._text(file)) for item in self.catalogue.exercises for file in self.named.get(item, ())]
-        names = {name for item, text in texts if self.catalogue.is_work(item, text) for name in imported_by(text)}
+        names = {
+            name.lower() for item, text in texts if self.catalogue.is_work(item, text) for name in imported_by(text)
+        }
         unread = [file for file in self.files if file in self._few_texts and code_stem(file.node.name)]
-        while reached := [file for file in unread if module_of(file.node.name) in names]:
+        while reached := [file for file in unread if import_names(file.node.name) & names]:
             unread = [file for file in unread if file not in reached]
-            names.update(*(imported_by(self._text(file)) for file in reached))
+            names.update(*(imported_by(self._text(file).lower()) for file in reached))
         return names
 
     @cached_property

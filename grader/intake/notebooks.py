@@ -24,7 +24,8 @@ _AUTOMAGIC = re.compile(
 _ESCAPED = re.compile(r"[%!?,;/]|(?:pip3?|conda) install\b|get_ipython\(\)\..*\)\s*$")
 _ASSIGNED = re.compile(r"""((?:[^=#'"]|'[^']*'|"[^"]*")+= *)(%[A-Za-z].*|!.*)""")
 _RUNS_ITS_LINE = re.compile(r"%(?:time|prun)(?: +--?[a-z-]+(?= ))* +(\S.*)")
-_RUN = re.compile(r"%run +(?:-i +)?(?:\./)?([^\W\d]\w*)(?:\.py)? *")
+_RUN = re.compile(r"""%run +(?:-[in] +)*(["']?)(?:[\w./ -]*/)?([^\W\d][\w -]*?)(?:\.py|\.ipynb)?\1 *(?:#.*)?""")
+_WRITES = re.compile(r"""\s*%%(?:writefile|file) +(-a +|--append +)?["']?(?:\S*/)?(\S+\.py)["']? *\n""")
 _BOILERPLATE = re.compile(
     r"import otter|grader = otter\.Notebook\([^()]*\)|grader\.(?:check|check_all|export|to_pdf)\([^()]*\)"
     r"|from google\.colab import drive|drive\.mount\([^()]*\)"
@@ -64,14 +65,28 @@ def as_module(text: str) -> str:
     return "".join(f"# %% [cell {number}]\n{python[number].rstrip()}\n" for number in cells)
 
 
-def _code_cells(text: str) -> dict[int, str]:
+def beside_code(text: str) -> tuple[str, dict[str, str]]:
+    """The start of the cells that are not code, and the Python files that %%writefile makes, by name."""
+    written: dict[str, str] = {}
+    for source in _code_cells(text).values() if "%%" in text else ():
+        if found := _WRITES.match(source):
+            before = written.get(found[2], "") if found[1] else ""
+            written[found[2]] = f"{before}{source[found.end() :].rstrip()}\n"
+    prose = "\n".join("".join(cell.source) for cell in _cells(text) if cell.cell_type != "code")
+    return prose[: limits.FILE_BYTES], written
+
+
+def _cells(text: str) -> list[_Cell]:
     try:
-        notebook = msgspec.json.decode(text, type=_Notebook)
+        return msgspec.json.decode(text, type=_Notebook).cells
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         raise UnreadableFileError("is not a notebook that Jupyter 4 or later saved") from error
+
+
+def _code_cells(text: str) -> dict[int, str]:
     cells = {
         number: re.sub(r"\r\n?", "\n", "".join(cell.source))
-        for number, cell in enumerate(notebook.cells, 1)
+        for number, cell in enumerate(_cells(text), 1)
         if cell.cell_type == "code"
     }
     if sum(map(len, cells.values())) > limits.FILE_BYTES:
@@ -145,7 +160,7 @@ def _translated(text: str, is_indented: bool) -> str | None:
     if found := _RUNS_ITS_LINE.fullmatch(text):
         return "" if _ESCAPED.match(found[1]) else found[1]
     if not is_indented and (found := _RUN.fullmatch(text)):
-        return f"from {found[1]} import *"
+        return f"from {re.sub('[ -]', '_', found[2])} import *"
     if not is_indented and text.startswith("%pylab"):
         return "import numpy, numpy as np; from numpy import *"
     if _ESCAPED.match(text) or _BOILERPLATE.fullmatch(text.rstrip()):

@@ -9,12 +9,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
-from grader.intake.file_names import Catalogue, catalogue_of, code_stem, is_notebook, normalised
+from grader.intake.file_names import Catalogue, catalogue_of, code_stem, files_named_in, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
 from grader.intake.limits import RefusedError, UnreadableFileError
 from grader.intake.listing import ListedFile, Listing
 from grader.intake.lms import moodle_id
 from grader.intake.misnamed import Misnamed, imported_by
+from grader.intake.own_imports import OwnImports
 from grader.intake.own_modules import own_modules
 from grader.intake.source import Source
 from grader.model.course import Course
@@ -24,7 +25,6 @@ from grader.model.text import listed, shorten, visible
 MAX_NOTES = 20
 _HAND_IN_AGAIN = "Hand in plain copies of the exercises and answer sheets, and nothing else."
 _SOLUTIONS = re.compile(r"(?:.*/)?solutions/", re.I | re.S)
-_QUOTED_FILE = re.compile(r"""['"/\\]([^'"/\\\n]{1,100}\.\w{1,8})(?=['"])""")
 
 
 def read(source: Source, course: Course) -> Submission:
@@ -116,8 +116,9 @@ class _Work:
             searched += [] if edited else [item]
         for item in searched:
             self._weigh_unread_files(item)
-        self._doubt_importers()
         self._add_own_modules()
+        self._follow_imports()
+        self._doubt_importers()
         self._doubt_readers()
         if not (self.code or self.answers):
             self._explain_emptiness()
@@ -221,7 +222,7 @@ class _Work:
         modules = {name: text for name, text in self.code.items() if name not in self.chosen}
         for exercise in self.code.keys() & self.chosen.keys() if names else ():
             used = (exercise, *_modules_used(exercise, self.code[exercise], modules, modules))
-            quoted = {name for module in used for name in _QUOTED_FILE.findall(self.code[module])}
+            quoted = {name for module in used for name in files_named_in(self.code[module])}
             if own := sorted(name for name in names & quoted if name.lower() not in self.catalogue.handed_out):
                 reason = (
                     f"This names {own[0]}, which was handed in. Only the course's own data is there when code runs."
@@ -294,6 +295,27 @@ class _Work:
             for name in sorted(_modules_used(exercise, text, modules, faults)):
                 self.held.setdefault(exercise, f"{faults[name]} {exercise}.py imports it, so hand in one plain copy.")
         self.code |= modules
+
+    def _follow_imports(self) -> None:
+        """An exercise is in doubt if it, or a module that it uses, has an unclear import or a guessed encoding."""
+        catalogue, listing = self.catalogue, self.listing
+        files: dict[ListedFile, str | None] = {file: None for file in self.misnamed.files if code_stem(file.node.name)}
+        for exercise in self.code.keys() & self.chosen.keys():
+            files |= dict.fromkeys(self.candidates.get(exercise, ()), exercise)
+        for exercise in catalogue.exercises:
+            if exercise in self.chosen:
+                files[self.chosen[exercise]] = exercise
+        before = dict(self.code)
+        imports = OwnImports(listing, catalogue, self.code, files)
+        self.notes += imports.notes
+        reasons = imports.doubts
+        for file in sorted(listing.guessed, key=lambda file: file.path):
+            reason = f"{file.path} does not state its encoding, so some characters were guessed. Save it as UTF-8."
+            reasons |= {name: reason for name, text in (self.code | before).items() if text == listing.text(file)}
+        for exercise in self.code.keys() & self.chosen.keys() if reasons else ():
+            used = (exercise, *sorted(_modules_used(exercise, self.code[exercise], self.code, reasons)))
+            if module := next(filter(reasons.__contains__, used), None):
+                self.doubts[exercise] = Doubt(reasons[module], is_rival=self.has_work(exercise))
 
     def _explain_emptiness(self) -> None:
         if unread := [*self.listing.closed, *self.listing.skipped, *self.unreadable]:  # the work may be there

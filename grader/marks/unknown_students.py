@@ -21,10 +21,19 @@ def require_known_students(marks: Marks, classroom: Classroom, graded: Collectio
     }
     for section, students in sections.items():
         if unknown := [*dict.fromkeys(student for student in students if student not in known)]:
-            by_case = {student.lower(): student for student in sorted(known)}
-            close = get_close_matches(unknown[0].lower(), by_case, n=1)
-            advice = f"Did you mean '{by_case[close[0]]}'?" if close else "Use the ids on the class page."
+            meant = _meant_by(unknown[0], known, classroom)
+            advice = f"Did you mean '{meant}'?" if meant else "Use the ids on the class page."
             raise UserError(
                 f"The marks file names {listed([repr(one) for one in unknown])} under `{section}`, and no student in "
                 f"this class has that id. {advice} If they have not handed in, list them in a --roster."
             )
+
+
+def _meant_by(name: str, known: Collection[str], classroom: Classroom) -> str | None:
+    """The student whose id is closest, or whose id, name or address on the roster is."""
+    rows = [(student, person) for student, people in classroom.people.items() for person in people]
+    rows += [(person.id, person) for person in classroom.missing]
+    spellings = {text: student for student, person in rows for text in (person.id, person.name, person.email) if text}
+    spellings |= {student: student for student in sorted(known)}
+    students = {text.lower().lstrip("0"): student for text, student in spellings.items()}
+    return next((students[close] for close in get_close_matches(name.lower().lstrip("0"), students, n=1)), None)

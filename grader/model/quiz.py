@@ -160,6 +160,8 @@ class NumberQuestion(BaseQuestion, frozen=True, kw_only=True, tag="number"):
 
 class ShortQuestion(BaseQuestion, frozen=True, kw_only=True, tag="short"):
     answer: tuple[str, ...] = ()  # every accepted wording
+    wrong: tuple[str, ...] = ()  # wordings that need no person to look at them
+    exact: bool = False  # every wording that is not accepted is wrong
 
 
 class WrittenQuestion(BaseQuestion, frozen=True, kw_only=True, tag="written"):
@@ -203,8 +205,10 @@ def without_key(question: Question) -> Question:
     changes: dict[str, Any] = {"explain": ""}
     if isinstance(question, Lettered):
         changes["choices"] = tuple(Choice(text=choice.text) for choice in question.choices)
-    if isinstance(question, Arranged | ShortQuestion):
+    if isinstance(question, Arranged):
         changes["answer"] = ()
+    elif isinstance(question, ShortQuestion):
+        changes |= {"answer": (), "wrong": (), "exact": False}
     elif isinstance(question, TrueFalseQuestion):
         changes["answer"] = None
     elif isinstance(question, NumberQuestion):

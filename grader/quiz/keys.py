@@ -29,12 +29,16 @@ class Explanation(Struct, frozen=True):
 
     answer: str  # the right answer, or a written question's model answer
     reason: str
-    rubric: tuple[Criterion, ...]  # never empty for a written question
+    rubric: tuple[Criterion, ...]  # for a learner to mark an answer that is pending
 
 
 def explain(question: Question) -> Explanation:
     reasons = [choice.why for choice in question.choices if choice.right] if isinstance(question, Lettered) else []
     rubric = (question.rubric or _NO_RUBRIC) if isinstance(question, WrittenQuestion) else ()
+    if isinstance(question, ShortQuestion):
+        rubric = (Criterion(text="Means the same as this answer"),)
+    elif isinstance(question, NumberQuestion):
+        rubric = (Criterion(text="Is the same number"),)
     return Explanation(_shown(question), "\n\n".join(filter(None, [*reasons, question.explain.strip()])), rubric)
 
 

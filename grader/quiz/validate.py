@@ -15,6 +15,7 @@ from grader.model.quiz import (
     NumberQuestion,
     Question,
     Quiz,
+    ShortQuestion,
     WrittenQuestion,
 )
 from grader.quiz.answers.mark import mark_answer
@@ -70,6 +71,9 @@ def _faults(question: Question) -> Iterator[str]:
         yield "shows a formula in << >> as it stands. Give the question a 'vary'."
     if isinstance(question, WrittenQuestion) and not question.rubric:
         yield "has no 'rubric' to mark against. Add one."
+    for wording in question.wrong if isinstance(question, ShortQuestion) else ():
+        if mark_answer(question, wording).status == "passed":
+            yield f"accepts '{wording}', which it lists as wrong. Remove one."
     if isinstance(question, Lettered):
         text, count = Counter(one_line(choice.text) for choice in question.choices).most_common(1)[0]
         if count > 1:

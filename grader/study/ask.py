@@ -50,7 +50,7 @@ def give_verdict(question: Question, typed: str) -> float:
         label, colour = _VERDICTS.get(check.status, ("✗ ", "red"))
         say(check.message or "Right.", label, colour=colour)
     if check.status != "passed" and explanation.answer:
-        say(plain(explanation.answer), "Model answer: " if explanation.rubric else "Answer: ")
+        say(plain(explanation.answer), "Model answer: " if question.type == "written" else "Answer: ")
     if explanation.reason:
         say(plain(explanation.reason))
     if check.status != "pending":

@@ -177,4 +177,4 @@ def test_wrong_units():
     sheets = {"ada": "time: 120 minutes\nrest: mod b\n", "bo": "time: 120 seconds\nrest: a mod b\n"}
     write({f"submissions/{student}/q.answers.yaml": sheet for student, sheet in sheets.items()})
     grade()
-    assert rows() == {"ada": (0.0, "pending"), "bo": FULL}
+    assert rows() == {"ada": (None, "pending"), "bo": FULL}

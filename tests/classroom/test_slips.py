@@ -165,6 +165,11 @@ def test_so_does_a_mistyped_extension_or_drop(decided, entry):
     assert rows()["bo"] == FULL
 
 
+def test_an_extension_under_a_padded_id_names_the_student(decided):
+    write({"marks.yaml": "extensions: {000bo: {waived: true}}"})
+    assert "Did you mean 'bo'?" in grade(code=2)
+
+
 def test_a_missing_student_can_be_given_a_mark_and_have_it_taken_back(decided):
     before = Path("marks.yaml").read_text()
     for update in (grade, lambda: run("export out --to canvas")):

@@ -223,9 +223,9 @@ def test_the_helper_that_python_imported_wins_over_its_copies(hand_in):
 
 
 def test_files_that_cannot_be_work_are_named(hand_in):
-    submission = hand_in({"results.csv": "1,2"})
+    submission = hand_in({"results.npy": "1,2"})
     assert (submission.code, submission.held) == ({}, {})
-    assert "results.csv" in submission.notes[0]
+    assert "results.npy" in submission.notes[0]
 
 
 def test_in_a_handout_the_file_being_edited_is_not_taken_for_a_stub(tmp_path):

@@ -24,6 +24,9 @@ STUB = {"ex1_turn.py": HANDOUT["exercises/ex1_turn.py"]}
         {"mine.py": "def trun(x):\n    return -x\n"},
         {"Untitled.ipynb": notebook("def turn(x)\n    return -x")},
         {"notes.txt": TURN},
+        {"Screenshot 3.png": b"\x89PNG"},
+        {"link.txt": "It is at https://example.edu/1abc"},
+        {"ex2_scale.py": "", "ex2_scale.ipynb": notebook(SCALE).replace("# Notes", "```\\ndef turn(x): ...```")},
         {"ex2_scale.py": SCALE + TURN},
         {"ex2_scale.py": f"import utils\n{SCALE}", "utils.py": TURN},
         {"env/pyvenv.cfg": "", "env/Scripts/ex1_turn.py": TURN},
@@ -50,7 +53,8 @@ def test_a_document_under_the_right_name_is_held(hand_in, content):
 @pytest.mark.parametrize(
     "files",
     [
-        {"README.md": "My homework", "requirements.txt": "numpy", "data.csv": "1", "plot.png": "", "notes.txt": "hi"},
+        {"README.md": "My homework", "requirements.txt": "numpy", "data.csv": "1", "notes.txt": "hi"},
+        {"ex2_scale.py": f"{SCALE}savefig('plot.png')", "plot.png": b"\x89PNG"},
         {"test_mine.py": TURN, "empty.py": "", "ex2_scale.pdf": "%PDF", "older.py": "def scale(x): ...\n"},
         {"ex2_scale.py": f"import utils\n{SCALE}", "utils.py": "import more\n", "more.py": "k = 2\n"},
         under("handout/", HANDOUT),
@@ -59,6 +63,40 @@ def test_a_document_under_the_right_name_is_held(hand_in, content):
 )
 def test_what_is_known_to_be_something_else_holds_nothing(hand_in, files):
     assert hand_in(REST | files).held == {}
+
+
+def test_a_document_in_place_of_one_item_may_hold_the_others(hand_in):
+    assert set(hand_in({"ex1_turn.docx": b"PK"}).held) == ITEMS
+
+
+@pytest.mark.parametrize(
+    ("files", "is_held"),
+    [
+        ({"README.md": "# Quiz\n1. b\n"}, True),
+        ({"answers.py": "kept = 'b'\n"}, True),
+        ({"ex1_turn.py": "", "hw.py": f"{TURN}# 1. b\n"}, True),
+        ({"ex1_turn.py": "", "hw.py": TURN}, False),
+        ({"answers.py": "# 1. b\n"}, True),
+        ({"ex1_turn.py": f"{TURN}# see 'mine.pdf'", "mine.pdf": "%PDF"}, True),
+        ({"mine.csv": "kept,b\n"}, True),
+        ({"ex1_turn.py": "", "ex1_turn.ipynb": notebook(TURN).replace("# Notes", "kept: b")}, True),
+        ({"ex1_turn.py": "", "ex1_turn.ipynb": notebook(TURN)}, False),
+        ({"README.md": "# Turning\nRun `grader check`.\n"}, False),
+    ],
+)
+def test_answers_may_be_in_any_text(hand_in, files, is_held):
+    rest = {name: text for name, text in FLAT.items() if "basics" not in name}
+    assert list(hand_in(rest | files).held) == ["basics"] * is_held
+
+
+@pytest.mark.parametrize(
+    ("code", "is_doubted"), [("# 统计\n", False), ("x = 'é'\n", True), ("# coding: gbk\nx = 'é'\n", False)]
+)
+def test_a_guessed_character_outside_a_comment_puts_lost_points_in_doubt(hand_in, code, is_doubted):
+    files = {"ex1_turn.py": f"import util\n{TURN}", "util.py": code.encode("gbk")}
+    assert list(hand_in(FLAT | files).doubts) == ["ex1_turn"] * is_doubted
+    files = {"ex2_scale.py": (code + SCALE).encode("gbk")}
+    assert list(hand_in(FLAT | files).doubts) == ["ex2_scale"] * is_doubted
 
 
 def test_answers_typed_into_the_quiz_itself_are_held(hand_in):

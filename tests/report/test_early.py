@@ -47,13 +47,13 @@ def test_the_same_answers_look_the_same_whatever_the_key():
     assert "4 of 4 questions answered" in student_page(early_view(results[0]))
 
 
-def test_an_answer_that_holds_the_key_among_other_words_looks_like_any_other(open_course):
+def test_an_answer_that_awaits_a_person_looks_like_a_wrong_one(open_course):
     def graded(key):
-        quiz = f"title: Q\nquestions: [{{id: word, type: short, ask: Which keyword, answer: [{key}]}}]"
+        quiz = f"title: Q\nquestions: [{{id: word, type: short, ask: Which keyword, answer: {key}}}]"
         work = Submission(student="ada", answers={"quiz": "word: class def while import"})
         return open_course(course(quiz=quiz)).grader.grade(work)
 
-    close, wrong = graded("def"), graded("lambda")
+    close, wrong = graded("def"), graded("lambda, exact: true")
     assert (close.pending, wrong.pending) == (10, 0)
     assert early_view(close) == early_view(wrong) and shown_on_gradescope(close) == shown_on_gradescope(wrong)
     assert json.loads(results_json(close))["tests"][0]["name"] == "TO MARK BY HAND: Q, word"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
 from grader.model.classroom import choice_credit
 from grader.model.marks import NEARLY_ACCEPTED, UNDECIDED
@@ -20,8 +21,7 @@ from grader.model.result import Check, Criterion, Response, Status
 from grader.model.text import shorten
 from grader.quiz.answers.choices import read_letters
 from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
-from grader.quiz.answers.numbers import read_number
-from grader.quiz.answers.spelling import has_misspelling_of
+from grader.quiz.answers.numbers import read_number, without_thousands_point
 from grader.quiz.answers.truth import read_truth
 from grader.quiz.text import comparable, one_line
 
@@ -31,12 +31,15 @@ MAX_WRITTEN = 50_000
 Reading = tuple[str, ...] | bool | float | str
 
 _NO_ARTICLE = re.compile(r"\b[aA]\b(?! [\w$`*<'\"(])|\b[aA] (?:and|or|by|to|of|in|is|be|with|times) |[a-z,] A\b")
+_SYMBOLS = re.compile(r"\[\]|\{\}|[∀-⋿]")  # which say something without a word
 _PLACEHOLDER = re.compile(r"|todo|tbd|your answer|((write|type|put|enter) )?(your )?answer( goes)? here")
 
 
 def is_blank(question: Question, typed: str) -> bool:
     if isinstance(question, WrittenQuestion):
-        return bool(_PLACEHOLDER.fullmatch(" ".join(re.findall(r"[^\W_]+", typed.lower()))))
+        return not _SYMBOLS.search(typed) and bool(
+            _PLACEHOLDER.fullmatch(" ".join(re.findall(r"[^\W_]+", typed.lower())))
+        )
     return not comparable(typed)
 
 
@@ -85,12 +88,13 @@ def mark_with_note(question: Question, typed: str) -> tuple[Check, str]:
     response = Response(text=typed, chosen=_chosen(question, reading), choices=_spelled_out(question, reading))
     if not question.has_key:
         return _check(question, "pending", "Answered. This copy of the quiz has no keys.", response), ""
-    if isinstance(question, ShortQuestion) and not _is_accepted(question, typed, _names_a(question.ask)):
-        if doubt := _doubt_about(question, typed):
-            complaint = _complaint(typed, AmbiguousError(f"{NEARLY_ACCEPTED} {doubt}"))
-            return undecided(question, typed, complaint), complaint
-        return _check(question, "failed", "Not right.", response), ""
-    credit = 1.0 if isinstance(question, ShortQuestion) else _credit(question, reading)
+    if isinstance(question, ShortQuestion):
+        credit = float(_is_among(question.answer, typed, _names_a(question.ask)))
+    else:
+        credit = _credit(question, reading)
+    if not credit and (doubt := _doubt_about(question, typed)):
+        complaint = _complaint(typed, AmbiguousError(f"{NEARLY_ACCEPTED} {doubt}"))
+        return undecided(question, typed, complaint), complaint
     if credit == 1:
         return _check(question, "passed", "", response, credit), ""
     message = " ".join(["Partly right." if credit else "Not right.", *_reasons(question, response.chosen)])
@@ -142,25 +146,23 @@ def _phrase(text: str, a_is_a_name: bool = True) -> str:
     return re.sub(r" ?([^\w ]) ?", r"\1", text)
 
 
-def _is_accepted(question: ShortQuestion, typed: str, a_is_a_name: bool) -> bool:
+def _is_among(wordings: tuple[str, ...], typed: str, a_is_a_name: bool) -> bool:
     def spellings(text: str) -> set[str]:
         unhyphenated = re.sub(r"(?<=[^\W\d]{2})-(?=[^\W\d]{2})", " ", comparable(text))
         return {_phrase(text, a_is_a_name), _phrase(unhyphenated, a_is_a_name)}
 
-    given = spellings(typed)
-    return any(given & spellings(key) for answer in question.answer for key in (answer, one_line(answer)))
+    given = spellings(typed) | spellings(one_line(typed))
+    return any(given & spellings(key) for wording in wordings for key in (wording, one_line(wording)))
 
 
-def _doubt_about(question: ShortQuestion, typed: str) -> str:
-    """Why a short answer that is not accepted may yet be right."""
-    if _is_accepted(question, typed, a_is_a_name=False):
-        return "'a' may be a name here"
-    for key in question.answer:
-        rest, found = re.subn(rf"(?<![\w-]){re.escape(_phrase(key))}(?![\w-])", " ", _phrase(typed), count=1)
-        if found and re.search(r"[^\W\d]{2}", rest):  # "the def keyword" is right, and "not def" is not
-            return "its wording is none of those expected"
-    if any(has_misspelling_of(_phrase(one_line(key)), _phrase(typed)) for key in question.answer):
-        return "its wording is none of those expected"
+def _doubt_about(question: Question, typed: str) -> str:
+    """Why an answer that earns nothing as it was read may yet be right."""
+    if isinstance(question, ShortQuestion):  # no rule can know a synonym
+        is_wrong = question.exact or _is_among(question.wrong, typed, _names_a(question.ask))
+        return "" if is_wrong else "its wording is none of those expected"
+    if isinstance(question, NumberQuestion) and (whole := without_thousands_point(typed)) != typed:
+        with suppress(InvalidAnswerError):
+            return "its point may separate thousands" if _credit(question, read_answer(question, whole)) else ""
     return ""
 
 

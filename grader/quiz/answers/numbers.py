@@ -39,6 +39,11 @@ def read_number(typed: str, units: Sequence[str] = (), ask: str = "") -> float:
     raise kind("is not one plain number such as 12, -0.5, 1/3 or 1e-4")
 
 
+def without_thousands_point(typed: str) -> str:
+    """3.600 is 3600 in much of the world."""
+    return re.sub(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![.,]?\d)", r"\1\2", typed)
+
+
 def _without_unit(text: str, typed: str, units: Sequence[str]) -> str:
     """A word may be singular or plural, in any case. A symbol must be exact: ms is not m, and mW is not MW."""
     for unit in units:

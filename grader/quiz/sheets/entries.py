@@ -209,6 +209,9 @@ def _take(entry: SheetEntry, node: YamlNode) -> None:
     if node.text is not None:
         entry.text = "" if node.is_null else node.text.strip()
         return
+    if isinstance(entry.question, ShortQuestion) and not (node.pairs or node.items):  # Python, and not a blank
+        entry.text = "[]" if node.pairs is None else "{}"
+        return
     rows = [list(pair) for pair in node.pairs or ()]
     rows += [list(item.pairs[0]) if item.pairs and len(item.pairs) == 1 else [item] for item in node.items or ()]
     if sum(len(cell.text or "") + 1 for row in rows for cell in row) > MAX_LIST:

@@ -12,6 +12,7 @@ from grader.model.quiz import Question, Quiz
 from grader.model.text import shorten
 from grader.quiz.answers.errors import InvalidAnswerError
 from grader.quiz.answers.mark import is_blank, read_answer
+from grader.quiz.sheets.edited_comments import edited_comments
 from grader.quiz.sheets.entries import SheetEntry, require_small, split_sheet
 from grader.quiz.sheets.markdown import HEADING, added_text, answer_sections
 from grader.quiz.sheets.other_version import asked_otherwise
@@ -76,6 +77,9 @@ def from_sheet(questions: Sequence[Question], text: str) -> Collected:
         shown = "\n".join(f"{entry.key}: {entry.text}" if entry.key else entry.text for entry in unread)
         doubt = f"Line {unread[0].line} was not read, and may answer a question that is blank."
         collected.unread = dict.fromkeys(unanswered, (shown, doubt))
+    for id, shown in edited_comments(unanswered, text) if unanswered else ():
+        doubt = f"'{id}' is blank, but its comments were changed, and may hold the answer. Type it after the colon."
+        collected.unread.setdefault(id, (shown, doubt))
     for number, line in enumerate(text.split("\n") if unanswered else (), 1):
         found = re.match(r"#+ ?([\w.-]+): ?(\w.*)|([\w.-]+): *#+ *(\S.*)", line)
         id, answer = filter(None, found.groups()) if found else ("", "")

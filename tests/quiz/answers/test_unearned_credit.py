@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.model.quiz import NumberQuestion, ShortQuestion
+from grader.model.quiz import NumberQuestion, ShortQuestion, without_key
 from grader.quiz.answers.mark import mark_answer
 from grader.quiz.text import how_to_answer
 
@@ -46,13 +46,13 @@ def test_the_questions_own_expression_is_not_its_answer(ask, answer, typed, stat
 @pytest.mark.parametrize(
     ("ask", "key", "typed", "status"),
     [
-        ("Write the remainder of a by b", "a mod b", "mod b", "failed"),
+        ("Write the remainder of a by b", "a mod b", "mod b", "pending"),
         ("Write the remainder of a by b", "a mod b", "A mod B", "passed"),
-        ("Which?", "a or b", "or b", "failed"),
-        ("Which?", "b", "a b", "failed"),
+        ("Which?", "a or b", "or b", "pending"),
+        ("Which?", "b", "a b", "pending"),
         ("Which?", "def", "the def keyword", "pending"),
         ("Which?", "def", "not `def`", "pending"),
-        ("Which?", "def", "define it", "failed"),
+        ("Which?", "def", "define it", "pending"),
         ("The area of a square of side $a$?", "a squared", "squared", "pending"),
         ("What undoes the matrix A here?", "A inverse", "inverse", "pending"),
         ("What is a turn about a point called?", "a rotation", "rotation", "passed"),
@@ -61,25 +61,29 @@ def test_the_questions_own_expression_is_not_its_answer(ask, answer, typed, stat
         ("Which?", "half-split", "Half split", "passed"),
         ("Its length?", "end - start", "end-start", "passed"),
         ("Its length?", "end - start", "end start", "pending"),
-        ("Its length?", "end - start", "end + start", "failed"),
+        ("Its length?", "end - start", "end + start", "pending"),
     ],
 )
 def test_an_article_is_ignored_and_a_name_is_not(ask, key, typed, status):
     assert mark_answer(ShortQuestion(id="q", ask=ask, answer=(key,)), typed).status == status
 
 
+@pytest.mark.parametrize("typed", ["O(logn)", "O(log(n))", "log n", "O(log₂ n)", "Θ(log n)", "it halves each time"])
+def test_a_wording_that_is_not_listed_goes_to_a_person_unless_the_question_is_exact(typed):
+    question = ShortQuestion(id="q", ask="Which?", answer=("O(log n)",), wrong=("O(n)",))
+    assert mark_answer(question, typed).status == "pending"
+    assert mark_answer(question, "o( N )").status == "failed"
+    assert mark_answer(question, r"$O(\log n)$").status == "passed"
+    assert mark_answer(ShortQuestion(id="q", ask="Which?", answer=("O(log n)",), exact=True), typed).status == "failed"
+
+
+def test_a_handout_does_not_say_which_wordings_are_wrong():
+    assert without_key(ShortQuestion(id="q", ask="Which?", answer=("dict",), wrong=("list",))).wrong == ()
+
+
 @pytest.mark.parametrize(
-    ("key", "unsure", "wrong"),
-    [
-        ("radian", ["radain", "Radien", "in radains", "rad ian", "radián"], ["degree", "rad", "turn"]),
-        ("def", ["dfe", "deff"], ["del", "class"]),
-        ("half split", ["halfsplit", "half-spilt"], ["half", "even split"]),
-        ("O(n log n)", ["O(n lgo n)"], ["O(n)", "O(m log n)", "O(log n)"]),
-        ("float32", ["flaot32"], ["float64"]),
-        ("m - n", [], ["n - m", "m + n"]),
-    ],
+    ("key", "typed", "status"),
+    [("3600", "3.600", "pending"), ("3.6", "3.600", "passed"), ("3600", "3.500", "failed"), ("3600", "3.6", "failed")],
 )
-def test_what_may_be_the_key_misspelt_goes_to_a_person(key, unsure, wrong):
-    question = ShortQuestion(id="q", ask="Which?", answer=(key,))
-    found = {typed: mark_answer(question, typed).status for typed in (*unsure, *wrong)}
-    assert found == dict.fromkeys(unsure, "pending") | dict.fromkeys(wrong, "failed")
+def test_a_point_may_separate_thousands(key, typed, status):
+    assert mark_answer(NumberQuestion(id="q", ask="How many?", answer=key), typed).status == status

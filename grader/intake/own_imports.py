@@ -1,0 +1,104 @@
+"""Imports that found one of the student's files on their machine, by a name or path that it does not have here."""
+
+import re
+import sys
+from functools import cached_property, partial
+
+from grader.intake.file_names import Catalogue, import_names, normalised
+from grader.intake.listing import ListedFile, Listing
+from grader.model.text import listed
+
+_IMPORT = re.compile(
+    r"(?P<start>(?:^|[;:])[ \t]*)(?:from +(?P<source>[\w.]+) +)?import +"
+    r"(?P<names>\([^()]*\)|\*|\w(?:[\w., \t]|\\\n)*)",
+    re.M,
+)
+_NAME = re.compile(r"([\w.]+)(?: +as +(\w+))?")
+_COURSES_OWN = {"numpy", "solutions"}
+
+
+class OwnImports:
+    """Adds such a helper to `code`, and respells an import of an exercise, so that it stays one module."""
+
+    def __init__(
+        self, listing: Listing, catalogue: Catalogue, code: dict[str, str], files: dict[ListedFile, str | None]
+    ) -> None:
+        """`files` has the student's Python files, each with the exercise that it is a copy of, if any."""
+        self.listing, self.catalogue, self.code, self.files = listing, catalogue, code, files
+        self.doubts: dict[str, str] = {}  # by importing module
+        self.notes: list[str] = []
+        self._foreign = {*_COURSES_OWN, *(name.partition(".")[0] for name in catalogue.course.settings.packages)}
+        done: set[str] = set()
+        while due := [module for module in code if module not in done]:
+            done.update(due)
+            for module in due:
+                code[module] = _IMPORT.sub(partial(self._respelt, module), code[module])
+
+    def _respelt(self, module: str, statement: re.Match[str]) -> str:
+        source, names = statement["source"], _NAME.findall(re.sub("#.*", "", statement["names"]))
+        if source and (found := self._find(module, _absolute(source, module))):
+            return f"{statement['start']}from {found} import {statement['names']}"
+        parent = f"{_absolute(source, module)}.".lstrip(".") if source else ""
+        targets = [self._find(module, parent + name, may_be_attribute=bool(source)) for name, _ in names]
+        if not any(targets):
+            return statement[0]
+        parts = []
+        for (name, alias), target in zip(names, targets, strict=True):
+            if target and (alias or "." not in name):
+                parts.append(f"import {target} as {alias or name}")
+                continue
+            parts.append(f"from {source} " * bool(source) + f"import {name}" + f" as {alias}" * bool(alias))
+            if target:
+                self.doubts.setdefault(module, f"This imports {name}, which is {target} here. Import it by that name.")
+        return statement["start"] + "; ".join(parts) + "\n" * statement[0].count("\n")
+
+    def _find(self, module: str, name: str, may_be_attribute: bool = False) -> str | None:
+        """The module to import instead of `name`, if there is one."""
+        name = name.removeprefix("exercises.")
+        *folders, last = name.lower().split(".")
+        top = name.partition(".")[0]
+        if top in sys.stdlib_module_names or top in self._foreign or last not in self._by_name or self._exists(name):
+            return None
+        named = self._by_name[last]
+        ending = "".join(f"/{folder}" for folder in folders) + "/"
+        files = [file for folder, file in named if f"/{folder}".lower().endswith(ending)]
+        exercises = {self.files[file] for file in files}
+        if len(exercises) == 1 and (exercise := exercises.pop()):
+            self.notes.append(f"The import of {name} was read as {exercise}. Use that name next time.")
+            return exercise
+        texts = [self.listing.text_or_nothing(file) for file in files]
+        is_package = any(file.node.name == "__init__.py" for file in files)
+        if len({*map(normalised, texts)}) == 1 and (texts[0] or is_package):
+            for known, text in self.code.items():
+                if known.lower() == name.lower() and text == texts[0]:
+                    return known
+            self.code[f"{name}.__init__" if is_package else name] = texts[0]
+            while name := name.rpartition(".")[0]:
+                self.code.setdefault(f"{name}.__init__", "")
+        elif (files or not may_be_attribute) and (paths := [f.path for _, f in named if self.files[f] != module]):
+            reason = f"This imports {name}, which could mean {listed(paths)}."
+            self.doubts.setdefault(module, f"{reason} Put one copy beside it, and import that by its own name.")
+        return None
+
+    def _exists(self, name: str) -> bool:
+        known = (*self.code, *self.catalogue.exercises, *self.catalogue.provided)
+        return any(other == name or other.startswith(f"{name}.") for other in known)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[tuple[str, ListedFile]]]:
+        """Each file or package, with the folder that it is in."""
+        found: dict[str, list[tuple[str, ListedFile]]] = {}
+        for file in self.files:
+            folder, names = file.folder, import_names(file.node.name)
+            if file.node.name == "__init__.py":
+                outer, slash, package = folder[:-1].rpartition("/")
+                folder, names = outer + slash, frozenset([package.lower()])
+            for name in filter(str.isidentifier, names):
+                found.setdefault(name, []).append((folder, file))
+        return found
+
+
+def _absolute(source: str, module: str) -> str:
+    rest = source.lstrip(".")
+    dots = len(source) - len(rest)
+    return ".".join(filter(None, [*(module.split(".")[:-dots] if dots else ()), rest]))

@@ -1,0 +1,37 @@
+"""Whether text that was not graded, such as a README or a notebook's Markdown, may hold an item."""
+
+import re
+
+from grader.intake.file_names import Catalogue
+
+_DEFINITION = re.compile(r"\b(?:def|class) +(\w+) *[(:]")
+_STATEMENT = re.compile(r"\b(?:print|input)\(|^[ \t]*(?:import \w+ *$|from [\w.]+ import )|\bsys\.\w", re.M)
+_ELSEWHERE = re.compile(r"^(?!\[!\[).*?(?:https?://|www\.|\]\(attachment:|\]\(data:image)", re.M)  # but not a badge
+_QUESTION_ID = re.compile(r"""\bid: *["']?([\w.-]+)""")
+_NUMBERED = re.compile(r"^[# \t]*(?:q(?:uestion)? ?)?\d+[.):] +\S", re.M | re.I)
+_LABEL = re.compile(r"^[^\w\n]*([\w.-]+)[*`]* *[:=]", re.M)
+
+
+def may_hold(catalogue: Catalogue, item: str, text: str) -> bool:
+    """Code can be told by its look, or be behind a link. An answer to a quiz can be any words."""
+    text = "\n".join(line for line in text.split("\n") if line not in catalogue.readme_lines)
+    is_instructions = "grader check" in text  # as a handout's README is
+    if item in catalogue.exercises:
+        if not catalogue.functions[item].isdisjoint(_DEFINITION.findall(text)):
+            return True
+        is_program = catalogue.is_program(item) and _STATEMENT.search(text)
+        return not is_instructions and bool(is_program or _ELSEWHERE.search(text))
+    if is_instructions:
+        return _names_a_question(catalogue, item, text)
+    return catalogue.is_work(item, text)
+
+
+def code_may_hold(catalogue: Catalogue, item: str, code: str) -> bool:
+    """For a script or a quiz, in code that was read as some other exercise."""
+    if item in catalogue.exercises:
+        return bool(_STATEMENT.search(code))
+    return bool(_NUMBERED.search(code)) or _names_a_question(catalogue, item, code)
+
+
+def _names_a_question(catalogue: Catalogue, quiz: str, text: str) -> bool:
+    return not {*_QUESTION_ID.findall(catalogue.quiz_texts[quiz]), quiz}.isdisjoint(_LABEL.findall(text))

@@ -1,0 +1,49 @@
+"""An exercise that is a script has no functions to be found by."""
+
+import pytest
+
+from grader.course.load import load_course
+from tests.intake.support import TURN, notebook, read_all
+from tests.support import write_files
+
+MEAN = "import sys\nprint(sum(map(float, sys.stdin)))\n"
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    settings = "title: T\nexercises: {turning: {points: 1}, mean: {points: 1}}\n"
+    files = {"course.yaml": settings, "turning.py": "def turn(x): ...\n", "mean.py": "# your code here\n"}
+    return load_course(write_files(tmp_path_factory.mktemp("course") / "exercises", files).parent)
+
+
+@pytest.fixture
+def hand_in(course, packed):
+    return lambda files: read_all(course, packed("ada", files), layout="one")["ada"]
+
+
+def test_a_script_that_a_notebook_writes_out_is_read(hand_in):
+    cells = (
+        TURN,
+        "%%writefile mean.py\nold",
+        "%%writefile mean.py\nimport sys",
+        f"%%writefile -a mean.py\n{MEAN[11:]}",
+    )
+    work = hand_in({"hw.ipynb": notebook(*cells)})
+    assert (work.code["mean"], work.held, work.doubts) == (MEAN, {}, {})
+
+
+@pytest.mark.parametrize(
+    "files", [{"turning.py": TURN, "question2.txt": MEAN}, {"hw.py": TURN + MEAN}, {"hw.ipynb": notebook(TURN, MEAN)}]
+)
+def test_what_could_be_the_script_holds_it(hand_in, files):
+    assert list(hand_in(files).held) == ["mean"]
+
+
+def test_a_script_that_is_plainly_missing_is_not_held(hand_in):
+    assert hand_in({"turning.py": f"{TURN}print(turn(1))", "README.md": "I ran out of time."}).held == {}
+
+
+@pytest.mark.parametrize("name", ["mean_final.py", "v2.py"])
+def test_another_version_puts_lost_points_in_doubt(hand_in, name):
+    assert list(hand_in({"turning.py": TURN, "mean.py": "print(0)\n", name: MEAN}).doubts) == ["mean"]
+    assert not hand_in({"turning.py": TURN, "mean.py": MEAN, name: MEAN, "older.py": TURN}).doubts
