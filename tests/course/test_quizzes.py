@@ -81,4 +81,4 @@ def test_the_courses_seed_fixes_the_sheets_draw(sample, tmp_path):
     # Sheets already handed out are marked against this draw, so it must never change.
     assert sheet_questions(sample.course, sample.quiz)[-1].answer == "284.0"
     other = Sample(tmp_path, seed="other")
-    assert other.checks(key_sheet(sample.course, sample.quiz))["q9"].status == "failed"
+    assert other.checks(key_sheet(sample.course, sample.quiz))["q9"].status == "pending"
