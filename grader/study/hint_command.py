@@ -11,8 +11,10 @@ import msgspec
 from grader.course.files import provided_files
 from grader.files.decoding import decode
 from grader.grading.grader import Grader
+from grader.grading.scoring import score
 from grader.model.course import Course
 from grader.model.errors import UserError
+from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.report.findings import Finding
 from grader.report.terminal.console import echo, say
@@ -82,10 +84,20 @@ def _first_thing_to_fix(course: Course, folder: Path, item: str | None) -> tuple
     with Grader(course, jobs=1, unconfined_ok=True) as grader:
         grader.start()
         work = read_work(course, folder)
-        result = grader.grade(work, only=[item] if item else course.settings.exercises)
+        result = _graded_up_to_a_mistake(grader, work, [item] if item else [*course.settings.exercises])
         if first := first_in_code(result):
             return first_in_code(grader.search(result, work.code, [first.item.id])), work
     undecided = any(check.status != "passed" for graded in result.items for check in graded.checks)
     checks = "public check" if result.public_only else "check"
     say("Some of your work could not be checked. `grader check` says why." if undecided else f"No {checks} fails.")
     return None, work
+
+
+def _graded_up_to_a_mistake(grader: Grader, work: Submission, exercises: list[str]) -> Result:
+    """Later exercises cannot change which mistake is first, and are slow to grade when they build on it."""
+    result = grader.run_checks(work, only=exercises[:1])
+    for count in range(2, len(exercises) + 1):
+        if (first := first_in_code(result)) and not first.unattempted:
+            break
+        result = grader.run_checks(work, only=exercises[:count], previous=result)
+    return score(result)
