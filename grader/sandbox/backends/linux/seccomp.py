@@ -4,6 +4,7 @@ import errno
 import os
 import socket
 import termios
+from contextlib import suppress
 
 from grader.sandbox.backends.linux.kernel import SeccompProgram, memory_file
 from grader.sandbox.file_policy import FilePolicy
@@ -21,6 +22,7 @@ _ALLOWED = """
 # Landlock, or the jail's file modes, keep these to the writable folder.
 _FOR_WRITING = "mkdir mkdirat rmdir unlink unlinkat rename renameat ftruncate pwrite64 fsync fdatasync flock fchdir"
 _LOCKS = (5, 6, 7)  # F_GETLK, F_SETLK and F_SETLKW, for SQLite
+_BINARY_TREE = 2
 _CLONE_THREAD = 0x10000
 _SAFE_FCNTL = (0, 1, 2, 3, 1030)  # F_DUPFD, F_GETFD, F_SETFD, F_GETFL, F_DUPFD_CLOEXEC
 _SAFE_IOCTL = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
@@ -30,6 +32,8 @@ def compile_filter(policy: FilePolicy) -> SeccompProgram:
     import pyseccomp as seccomp  # raises if the system has no libseccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with suppress(OSError):  # before libseccomp 2.5
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, _BINARY_TREE)  # which the kernel installs in a third of the time
 
     def allow(name: str, *conditions: tuple[int, ...]) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # not every processor has every call
