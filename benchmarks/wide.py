@@ -21,6 +21,8 @@ def classes(root, ours):
     out = root / "out"
     for work in ("`grade`, the RoPE course, 210 students, two in three with a fault", "the same again, unchanged"):
         row(work, seconds(lambda: ours.grade(root / "rope", WORKERS, None, out)))
+    quiet = seconds(lambda: ours.grade(root / "rope", WORKERS, None, options=["--no-explain"]))
+    row("the same afresh, with `--no-explain`", quiet)
     for name in ("canvas", "junit", "markdown"):
         row(f"`export --to {name}` of those", seconds(lambda: ours.run("export", out, "--to", name)))  # noqa: B023
     forty_class(root / "failing", 100, FAULTY)
