@@ -14,6 +14,7 @@ from grader.grading.grader import Grader
 from grader.grading.progress import Progress
 from grader.model.course import Course
 from grader.model.submission import Submission
+from grader.model.text import listed
 from grader.report.wording import count
 
 PREFIX = "# equivalent:"
@@ -43,6 +44,7 @@ def mutate(grader: Grader, reference: Submission, progress: Progress) -> Proof:
             elif found <= {"passed"}:
                 survivors[module].append(mutant)
         problems += grader_failures(limited)
+    problems += _harm_to_later_exercises(grader, reference, survivors, progress)
     excused, unnoticed = 0, False
     for module, surviving in survivors.items():
         left, unused = unexcused(surviving, reference.code[module])
@@ -58,6 +60,27 @@ def mutate(grader: Grader, reference: Submission, progress: Progress) -> Proof:
         )
     tally = f"{count(len(cases), 'change')}, {excused} declared equivalent"
     return Proof(f"The checks notice small changes to the references ({tally})", problems)
+
+
+def _harm_to_later_exercises(
+    grader: Grader, reference: Submission, survivors: dict[str, list[Mutant]], progress: Progress
+) -> list[str]:
+    """Work that gets full marks has no follow-through, so it must not cost points in a right exercise that uses it."""
+    order = [*grader.course.settings.exercises]
+    cases = [(name, mutant) for name in order[:-1] for mutant in survivors.get(name, ())]
+
+    def harmed(case: tuple[str, Mutant]) -> list[str]:
+        name, mutant = case
+        changed = replace(reference, code={**reference.code, name: mutant.source})
+        items = grader.run_checks(changed, only=order[order.index(name) + 1 :], explain=False).items
+        return [item.id for item in items if any(check.weight and check.status != "passed" for check in item.checks)]
+
+    return [
+        f"{_place(grader.course, name, mutant.line)}: {mutant.change} gets full marks, but costs points in "
+        f"{listed(later)}. Add a check to {name} that catches it."
+        for (name, mutant), later in zip(cases, in_parallel(grader, harmed, cases, progress), strict=True)
+        if later
+    ]
 
 
 def _with_short_limits(grader: Grader, reference: Submission) -> Course:

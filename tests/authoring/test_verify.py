@@ -156,3 +156,17 @@ def test_the_guide_example_verifies(tmp_path):
 
     write_files(tmp_path, {"exercises/limits.py": files["solutions/limits.py"]})
     assert run_grader("verify", cwd=tmp_path).returncode == 1
+
+
+def test_full_marks_must_cost_nothing_later(tmp_path):
+    files = {
+        "exercises/course.yaml": "title: Two\nexercises:\n  first: {points: 1}\n  second: {points: 1}\n",
+        "exercises/first.py": "def size(x):\n    raise NotImplementedError\n",
+        "exercises/second.py": "def gap(a, b):\n    raise NotImplementedError\n",
+        "solutions/first.py": "def size(x):\n    return abs(x)  # equivalent: abs(x) -> x; sizes are positive\n",
+        "solutions/second.py": "from first import size\ndef gap(a, b):\n    return size(a - b)\n",
+        "solutions/checks/test_first.py": "def test_size(student):\n    assert student.size(2) == 2\n",
+        "solutions/checks/test_second.py": "def test_gap(student):\n    assert student.gap(1, 3) == 2\n",
+    }
+    sound, said = verified(write_files(tmp_path, files), with_mutants=True)
+    assert not sound and "first.py:2: abs(x) -> x gets full marks, but costs points in second." in said
