@@ -138,3 +138,16 @@ def test_a_script_shows_its_own_log_and_warnings_whatever_the_checks_mention(ope
         def test_it(run): assert (done := run()).stdout == "hello\\n" and "careful" in done.stderr
     """
     assert open_course(one_exercise(script, checks)).grade().score == 10
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import matplotlib.pyplot as plt",
+        "from google.colab import files",
+        "import io, sys; sys.stdin = io.TextIOWrapper(sys.stdin.buffer, encoding='utf-8')",
+        "import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')",
+    ],
+)
+def test_common_opening_lines_cost_a_script_nothing(greeter, line):
+    assert failures(greeter.grade(work=line + GREETER)) == {}

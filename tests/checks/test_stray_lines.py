@@ -74,3 +74,19 @@ def test_a_notebook_is_named_by_its_cells(course):
 
 def test_a_late_future_import_fails_a_file_as_in_python(course):
     assert course.grade(work=RIGHT + "from __future__ import annotations").score == 0
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def double(x):\n    import seaborn as sns, math\n    return math.prod([2, x])\n",
+        "try:\n    from seaborn import plot\n    import math\nexcept ImportError:\n    print('no')\n"
+        "def double(x):\n    return math.prod([2, x])\n",
+        "import seaborn as sns\ndef double(x: sns.Number) -> sns.Number:\n    return 2 * x\n",
+        "try:\n    import seaborn\n    TIMES = 3\nexcept ImportError:\n    TIMES = 2\n"
+        "def double(x):\n    return TIMES * x\n",
+    ],
+    ids=["in a function", "beside a needed one", "in an annotation", "as a test"],
+)
+def test_an_absent_package_that_nothing_uses_costs_nothing(course, source):
+    assert failures(course.grade(work=RIGHT + source)) == {}

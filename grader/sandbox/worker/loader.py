@@ -15,23 +15,26 @@ from typing import Any
 
 from grader.sandbox.importer import PACKAGE, Importer, file_name, remember_source
 from grader.sandbox.notebook_cells import is_notebook
+from grader.sandbox.worker.absent_imports import absent_packages, drop_unused
 from grader.sandbox.worker.bans import Mark, with_bans
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
-Step = tuple[int, CodeType, bool]  # a statement's line, its code, and whether it can take any time
+Step = tuple[int, CodeType, bool, bool]  # a statement's line and code, whether it can take any time, and is an import
 
 
 @lru_cache(maxsize=200)
-def _steps(source: str, file: str, marks: tuple[Mark, ...]) -> list[Step]:
+def _steps(source: str, file: str, marks: tuple[Mark, ...], absent: frozenset[str]) -> list[Step]:
     """All are compiled before any runs, so a file that does not compile fails whole."""
     remember_source(file, source)
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if is_notebook(source) else 0
     tree: Any = compile(source, file, "exec", flags | ast.PyCF_ONLY_AST, dont_inherit=True)
-    body = (with_bans(tree, marks) if marks else tree).body
+    tree = with_bans(tree, marks) if marks else tree
     if not flags and "__future__" in source:
         compile(tree, file, "exec", dont_inherit=True)  # which alone can tell that one comes too late
+    if absent and drop_unused(tree, absent):
+        flags |= _FUTURE_FLAGS
     steps = []
-    for index, node in enumerate(body):
+    for index, node in enumerate(tree.body):
         if index and isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             continue  # alone, a string would become the module's docstring
         parts = [node]
@@ -40,7 +43,8 @@ def _steps(source: str, file: str, marks: tuple[Mark, ...]) -> list[Step]:
         for part in parts:
             code = compile(ast.Module([part], []), file, "exec", flags, dont_inherit=True)
             flags |= code.co_flags & _FUTURE_FLAGS
-            steps.append((node.lineno, code, not isinstance(node, ast.FunctionDef) or bool(node.decorator_list)))
+            may_hang = not isinstance(node, ast.FunctionDef) or bool(node.decorator_list)
+            steps.append((node.lineno, code, may_hang, isinstance(node, ast.Import | ast.ImportFrom)))
     return steps
 
 
@@ -56,7 +60,7 @@ class Loader(Importer):
     def __init__(self, packages: Collection[str], scratch: str, tell: Callable[..., Any]) -> None:
         super().__init__((), packages, PACKAGE)
         self.scratch, self.tell = scratch, tell
-        self.is_strict = False  # a statement that raises ends the import, as in Python
+        self.is_strict = False  # a statement that raises ends the import, as in Python, unless a package is absent
         self.depth = 0  # of the imports in progress
         self._finders, sys.meta_path[:] = sys.meta_path[:], [self]
 
@@ -92,22 +96,26 @@ class Loader(Importer):
             raise ModuleNotFoundError(f"{file_name(name)} was not handed in", name=name)
         namespace["__file__"] = os.path.join(self.scratch, file_name(name))
         try:
-            steps = _steps(source or "", file_name(name), marks)
+            steps = _steps(source or "", file_name(name), marks, absent_packages(source or "", self._is_present))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             if not stand_ins:
                 raise
             steps = []
-        for line, code, may_hang in steps:
-            if self.is_strict:
+        for line, code, may_hang, is_import in steps:
+            if not self.is_strict and line in skipped:
+                continue
+            if may_hang and not self.is_strict:
+                self.tell("at", name, line)
+            try:
                 _run(code, namespace)
-            elif line not in skipped:
-                if may_hang:
-                    self.tell("at", name, line)
-                try:
-                    _run(code, namespace)
-                except BaseException as error:
-                    self.tell("skipped", name, line, type(error).__name__, _message(error))
+            except BaseException as error:
+                if self.is_strict and not (is_import and isinstance(error, ModuleNotFoundError)):
+                    raise
+                self.tell("skipped", name, line, type(error).__name__, _message(error))
         namespace.update(stand_ins)
+
+    def _is_present(self, top: str) -> bool:
+        return self.is_foreign(top) or top == PACKAGE or any(name.partition(".")[0] == top for name in self.names)
 
 
 def _run(code: CodeType, namespace: dict[str, Any]) -> None:

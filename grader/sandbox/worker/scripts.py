@@ -46,7 +46,8 @@ def run_script(
         file.write(stdin)
         file.seek(0)
         os.dup2(file.fileno(), 0)
-    sys.stdin = _EchoedInput(open(0, "rb", closefd=False), "utf-8")  # noqa: SIM115
+    # Under both names, as in Python, so that a script can wrap its buffer again without closing it.
+    vars(sys)["__stdin__"] = sys.stdin = _EchoedInput(open(0, "rb", closefd=False), "utf-8")  # noqa: SIM115
     sys.argv = [file_name(name), *args]
     sys.modules["os"]._exit = _exit  # type: ignore[attr-defined]
     sys.modules["__main__"] = module = ModuleType("__main__")
