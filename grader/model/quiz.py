@@ -161,7 +161,7 @@ class NumberQuestion(BaseQuestion, frozen=True, kw_only=True, tag="number"):
 class ShortQuestion(BaseQuestion, frozen=True, kw_only=True, tag="short"):
     answer: tuple[str, ...] = ()  # every accepted wording
     wrong: tuple[str, ...] = ()  # wordings that need no person to look at them
-    exact: bool = False  # every wording that is not accepted is wrong
+    exact: bool = False  # even a wording that comes close is wrong
 
 
 class WrittenQuestion(BaseQuestion, frozen=True, kw_only=True, tag="written"):

@@ -23,6 +23,7 @@ from grader.quiz.answers.choices import read_letters
 from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
 from grader.quiz.answers.numbers import read_number, without_thousands_point
 from grader.quiz.answers.truth import read_truth
+from grader.quiz.answers.wording import resembles
 from grader.quiz.text import comparable, one_line
 
 MAX_TYPED = 2_000  # characters in an answer that is not a written one
@@ -157,9 +158,11 @@ def _is_among(wordings: tuple[str, ...], typed: str, a_is_a_name: bool) -> bool:
 
 def _doubt_about(question: Question, typed: str) -> str:
     """Why an answer that earns nothing as it was read may yet be right."""
-    if isinstance(question, ShortQuestion):  # no rule can know a synonym
+    if isinstance(question, ShortQuestion):
         is_wrong = question.exact or _is_among(question.wrong, typed, _names_a(question.ask))
-        return "" if is_wrong else "its wording is none of those expected"
+        is_near = any(resembles(_phrase(one_line(key)), _phrase(one_line(typed))) for key in question.answer)
+        is_near |= _is_among(question.answer, typed, a_is_a_name=False)
+        return "its wording is none of those expected" if is_near and not is_wrong else ""
     if isinstance(question, NumberQuestion) and (whole := without_thousands_point(typed)) != typed:
         with suppress(InvalidAnswerError):
             return "its point may separate thousands" if _credit(question, read_answer(question, whole)) else ""

@@ -82,7 +82,7 @@ def test_a_right_answer_however_it_is_typed(sample, id, typed):
     [
         *[(f"q1: {typed}", 0) for typed in ["a", "Sign, size and colour", "Rule #4: none"]],
         *[("q2: a", 0.5), ("q2: a, b, c", 0.5), ("q2: a, b", 0), ("q2: b", 0), ("q2: a, b, c, d", 0)],
-        *[("q3: yes", 0), ("q3: T", 0), ("q4: 0.5101", 0), ("q4: −0.5", 0), ("q4: 5", 0)],
+        *[("q3: yes", 0), ("q3: T", 0), ("q4: 0.5101", 0), ("q4: −0.5", 0), ("q4: 5", 0), ("q5: tensor", 0)],
         *[("q6: c, b, a", 0), ("q7: c, b", 0.5), ("q7: 2: a", 0.5), ("q7: c, c", 0), ("q7: a, c", 0)],
         *[("q6:\n  3. c\n  2. a\n  1. b", 0), ("q4:\n  - -0.5", 0), ("q4: - 0.5", 0), ("q2: a,\nb", 0)],
     ],

@@ -49,10 +49,10 @@ def test_the_questions_own_expression_is_not_its_answer(ask, answer, typed, stat
         ("Write the remainder of a by b", "a mod b", "mod b", "pending"),
         ("Write the remainder of a by b", "a mod b", "A mod B", "passed"),
         ("Which?", "a or b", "or b", "pending"),
-        ("Which?", "b", "a b", "pending"),
+        ("Which?", "b", "a b", "failed"),
         ("Which?", "def", "the def keyword", "pending"),
         ("Which?", "def", "not `def`", "pending"),
-        ("Which?", "def", "define it", "pending"),
+        ("Which?", "def", "define it", "failed"),
         ("The area of a square of side $a$?", "a squared", "squared", "pending"),
         ("What undoes the matrix A here?", "A inverse", "inverse", "pending"),
         ("What is a turn about a point called?", "a rotation", "rotation", "passed"),
@@ -68,13 +68,28 @@ def test_an_article_is_ignored_and_a_name_is_not(ask, key, typed, status):
     assert mark_answer(ShortQuestion(id="q", ask=ask, answer=(key,)), typed).status == status
 
 
-@pytest.mark.parametrize("typed", ["O(logn)", "O(log(n))", "log n", "O(log₂ n)", "Θ(log n)", "it halves each time"])
-def test_a_wording_that_is_not_listed_goes_to_a_person_unless_the_question_is_exact(typed):
+@pytest.mark.parametrize("typed", ["O(logn)", "O(log(n))", "log n", "O(log₂ n)", "Θ(log n)", "O(lgo n)"])
+def test_a_wording_near_the_key_goes_to_a_person_unless_the_question_is_exact(typed):
     question = ShortQuestion(id="q", ask="Which?", answer=("O(log n)",), wrong=("O(n)",))
     assert mark_answer(question, typed).status == "pending"
     assert mark_answer(question, "o( N )").status == "failed"
     assert mark_answer(question, r"$O(\log n)$").status == "passed"
     assert mark_answer(ShortQuestion(id="q", ask="Which?", answer=("O(log n)",), exact=True), typed).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("key", "unsure", "wrong"),
+    [
+        ("radian", ["radain", "Radien", "in radains", "rad ian", "radián"], ["degree", "rad", "turn"]),
+        ("dict", ["dict()", "a dcit"], ["list", "set"]),
+        ("half split", ["halfsplit", "half-spilt"], ["interleaved"]),
+        ("m - n", ["it is m - n"], ["n - m", "m + n"]),
+    ],
+)
+def test_an_answer_with_nothing_of_the_key_is_wrong(key, unsure, wrong):
+    question = ShortQuestion(id="q", ask="Which?", answer=(key,))
+    found = {typed: mark_answer(question, typed).status for typed in (*unsure, *wrong)}
+    assert found == dict.fromkeys(unsure, "pending") | dict.fromkeys(wrong, "failed")
 
 
 def test_a_handout_does_not_say_which_wordings_are_wrong():

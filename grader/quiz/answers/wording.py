@@ -1,0 +1,27 @@
+"""Whether a short answer that is not accepted has enough in common with the key for a person to look at it."""
+
+import re
+import unicodedata
+from difflib import SequenceMatcher
+
+_SHORTEST_WORD = 3  # letters; anything shorter is a name or a symbol
+_LEAST_LIKENESS = 0.75  # one wrong letter in four
+
+
+def resembles(key: str, typed: str) -> bool:
+    """It has one of the key's words, or all of its letters, however spelt. Or it has the whole key among words."""
+    wanted, given = _words(key), _words(typed)
+    pairs = [("".join(wanted), "".join(given)), *((one, other) for one in wanted for other in given)]
+    rest, found = re.subn(rf"(?<![\w-]){re.escape(key)}(?![\w-])", " ", typed, count=1)
+    return any(_is_close(*pair) for pair in pairs) or bool(found and re.search(r"[^\W\d]{2}", rest))
+
+
+def _words(text: str) -> list[str]:
+    bare = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return re.findall(r"[^\W\d_]+", bare)
+
+
+def _is_close(wanted: str, given: str) -> bool:
+    if len(wanted) < _SHORTEST_WORD or len(given) > 2 * len(wanted):
+        return False
+    return sorted(wanted) == sorted(given) or SequenceMatcher(None, wanted, given).ratio() >= _LEAST_LIKENESS
