@@ -146,6 +146,8 @@ class CheckRunner:
             outcome.error = UndecidedError(f"{cause} Pass plain data or a mock, or let the student's code make it.")
         if not outcome.passed:
             outcome.error = proxy.refused.doubt_about(outcome.error) or outcome.error
+            if isinstance(outcome.error, UndecidedError):
+                proxy.stop(outcome.error)  # so that no later check gets a shared fixture's cached error
             outcome.output = proxy.output(self.settings.limits.output_kb << 10)
             outcome.forget_frames()
         return outcome

@@ -46,7 +46,10 @@ class Awaited:
         import asyncio
 
         loop = self._loop = self._loop or asyncio.new_event_loop()
-        if id(awaitable) not in self._tasks:
+        waiting = []
+        if id(awaitable) not in self._tasks:  # its first step comes before any other's next, as in one loop
+            waiting = [*loop._ready]
+            loop._ready.clear()
             self._tasks[id(awaitable)] = loop.create_task(_wait_for(awaitable))
         task = self._tasks[id(awaitable)]
         if cancels:
@@ -58,6 +61,7 @@ class Awaited:
             loop.run_forever()
         finally:
             asyncio._set_running_loop(running)
+            loop._ready.extendleft(reversed(waiting))
         if task.done() or cancels:
             del self._tasks[id(awaitable)]
         return (task.result(),) if task.done() and not cancels else ()

@@ -351,7 +351,11 @@ class Proxy:
         assert self._link.peer
         others = tuple(change for change in changes if change[0] not in self._link.peer.generators)
         call.changed_later |= len(others) < len(changes) and call.operation != "library"
-        return others if call.label in self.withheld else changes
+        if call.label not in self.withheld:
+            return changes
+        for name in {change[0] for change in changes}.intersection(self._link.peer.generators):
+            self._link.peer.settings.settings[name].move_on()
+        return others
 
 
 class Absent:

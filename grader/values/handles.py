@@ -2,6 +2,7 @@
 
 import copy
 import operator
+import sys
 from collections.abc import Callable, Generator
 from types import MethodType
 from typing import Any, Protocol
@@ -39,6 +40,9 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **{action.__name__: action for action in (len, iter, next, reversed, bool, str, repr, hash, int, float, complex)},
     **{name: getattr(operator, f"__{name}__") for name in (*OPERATORS, *_OTHERS)},
 }
+
+
+_awaited: list["Handle"] = []
 
 
 class Owner(Protocol):
@@ -83,7 +87,15 @@ class Handle:
         return self.handle_owner.forward(self, "exit", (self, kind, error, None), {})
 
     def __await__(self) -> Generator[Any, None, Any]:
-        yield from ()
+        if (asyncio := sys.modules.get("asyncio")) and asyncio._get_running_loop():
+            _awaited.append(self)
+            try:
+                yield  # other tasks, as of a `gather`, get as far as this, so that all can start together
+            finally:
+                together = [*_awaited]
+                _awaited.clear()
+            if len(together) > 1:
+                self.handle_owner.forward(self, "inspect", ("start", *together), {})
         return self.handle_owner.forward(self, "await", (self,), {})
 
     def __deepcopy__(self, memo: Any) -> Any:

@@ -24,6 +24,10 @@ class GlobalGenerator(Setting):
         super().__init__(scratch, tell)
         self._checks_seed = bool(_SEEDING.search(self.checks_source))
 
+    def move_on(self) -> None:
+        """To a state that follows from this one alone, so that no number is drawn on both sides."""
+        raise NotImplementedError
+
     def matters_for(self, code: str, *, has_packages: bool) -> bool:
         """Without a seed, nobody can tell two streams from one."""
         return (has_packages or "rand" in code) and (self._checks_seed or bool(_SEEDING.search(code)))
@@ -32,6 +36,9 @@ class GlobalGenerator(Setting):
 class PythonGenerator(GlobalGenerator):
     name, words = "random", r"(?m)^\s*(from|import)\s+([\w.]+(\s+as\s+\w+)?\s*,\s*)*random\b"
     _LAYOUT = struct.Struct(f"{_WORDS + 1}I")
+
+    def move_on(self) -> None:
+        _python.seed(_python.getrandbits(64))
 
     def read(self) -> Any:
         _, words, spare = _python.getstate()
@@ -49,6 +56,9 @@ class NumpyGenerator(GlobalGenerator):
     name = "numpy.random"
     words = r"\w\.random\b(?!\(|\.(default_rng|Generator|RandomState|SeedSequence|PCG64))|from numpy import .*random"
 
+    def move_on(self) -> None:
+        set_state(np.random.RandomState(np.random.randint(1 << 30)).get_state())
+
     def read(self) -> Any:
         state: Any = get_state()
         return state[1].tobytes(), *state[2:]
@@ -65,6 +75,10 @@ class NumpyGenerator(GlobalGenerator):
 
 class TorchGenerator(GlobalGenerator):
     name, words = "torch.random", r"\btorch\b"
+
+    def move_on(self) -> None:
+        if torch := sys.modules.get("torch"):
+            torch.default_generator.manual_seed(int(torch.randint(1 << 30, ())))
 
     def read(self) -> Any:
         torch = sys.modules.get("torch")

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections import deque
+from functools import cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -13,7 +14,7 @@ from grader.sandbox.worker.repair_search import repairs as repairs
 from grader.values.table import OBJECT, adapter_for, adapter_for_class
 
 _MOST_DEPTH = 12
-_loops: list[Any] = []
+_started: dict[int, tuple[Any, Any]] = {}  # by id(): the awaitable, and its task
 
 
 def stays_an_object(kind: type) -> bool:
@@ -101,9 +102,20 @@ def _reachable(name: str, namespace: dict[str, Any]) -> set[str]:
     return found
 
 
-def finish(awaitable: Any) -> Any:
+def start(*awaitables: Any) -> None:
+    """Each runs from now on, whenever one of them is finished."""
     import asyncio
 
-    if not _loops:
-        _loops.append(asyncio.new_event_loop())
-    return _loops[0].run_until_complete(awaitable)
+    for awaitable in awaitables:
+        _started[id(awaitable)] = awaitable, asyncio.ensure_future(awaitable, loop=_loop())
+
+
+def finish(awaitable: Any) -> Any:
+    return _loop().run_until_complete(_started.pop(id(awaitable), (None, awaitable))[1])
+
+
+@cache
+def _loop() -> Any:
+    import asyncio
+
+    return asyncio.new_event_loop()

@@ -94,7 +94,7 @@ class Worker(Peer):
         with self.turn:
             if Output.diverted:
                 Output.gather()
-            if self.generators and operation == "call" and (changes := self.two_way.changes(self.generators)):
+            if self.generators and handle is not None and (changes := self.two_way.changes(self.generators)):
                 self.request("changed", (changes,), {})
             try:
                 reply = self.request(operation, args, kwargs)
@@ -209,11 +209,12 @@ class Worker(Peer):
         Output.limit, self.aliases.is_paused = output_limit, is_paused
         Output.divert((1, 2) if output_limit == MOST_CAPTURED else (), self.scratch)
         self.do_set(changes)
+        self.two_way.changes()
 
     def do_set(self, changes: Any) -> None:
         for name, value in changes:
             self.settings.settings[name].write(value)
-        self.two_way.changes()
+        self.two_way.changes([name for name, _ in changes])
 
     def do_import(self, name: str, again: bool) -> tuple[tuple[str, str], ...]:
         """Its functions and classes, each with the name of its type."""
