@@ -14,13 +14,16 @@ def hold_doubtful(result: Result, submission: Submission) -> Result:
 
 
 def _held(item: Item, doubt: Doubt | None) -> Item:
-    if not doubt or not (doubt.is_rival or all(check.status == "not_attempted" for check in item.checks)):
+    if not doubt:
         return item
-    checks = tuple(check if check.status in ("passed", "error") else _waiting(check, doubt) for check in item.checks)
+    # Another version may mend what is wrong. Any other file may only hold what is missing.
+    unsure = ("failed", "partial", "pending", "not_attempted") if doubt.is_rival else ("not_attempted",)
+    checks = tuple(_waiting(check, doubt) if check.status in unsure else check for check in item.checks)
     if checks == item.checks:
         return item
     # With no key it is graded again on each run, so it is settled as soon as the other file has gone.
-    return replace(item, checks=checks, diagnoses=(), notes=(*item.notes, doubt.reason), key="")
+    diagnoses = item.diagnoses if any(check.cause is not None for check in checks) else ()
+    return replace(item, checks=checks, diagnoses=diagnoses, notes=(*item.notes, doubt.reason), key="")
 
 
 def _waiting(check: Check, doubt: Doubt) -> Check:

@@ -51,6 +51,7 @@ class Listing:
     def __init__(self, root: FileNode) -> None:
         self.files: list[ListedFile] = []
         self.closed: list[str] = []  # why some folder or zip, which may hold work, could not be looked in
+        self.archives: list[str] = []  # those among them that are not zips
         self.skipped: list[str] = []  # links and devices
         self.course_copies: set[str] = set()  # folders that hold a course's checks
         self.guessed: set[ListedFile] = set()  # of the code read so far, that whose encoding had to be guessed
@@ -131,6 +132,7 @@ class Listing:
                     self._enter_zip(child, folder, zip_depth + 1)
                 elif name.endswith(OTHER_ARCHIVES):
                     self.closed.append(f"{folder}{child.name} is not a zip, the only kind of archive that is read.")
+                    self.archives.append(f"{folder}{child.name}")
                 else:
                     self.files.append(ListedFile(folder, child))
             elif name in unwanted:

@@ -19,7 +19,7 @@ from grader.intake.file_names import (
 )
 from grader.intake.limits import FILE_BYTES, UnreadableFileError
 from grader.intake.listing import ListedFile, Listing
-from grader.intake.signs_of_work import code_may_hold, may_hold
+from grader.intake.signs_of_work import code_may_hold, may_hold, reads_input
 from grader.model.submission import Doubt
 
 _IMPORT = re.compile(r"^[ \t]*(?:from|import) .*", re.M)
@@ -32,6 +32,12 @@ _MOST_SEARCHED = 30  # more files than this are a project, and reading them all 
 
 def imported_by(text: str) -> set[str]:
     return {word for line in _IMPORT.findall(text) for word in re.findall(r"\w+", line)}
+
+
+def _as_handed_out(text: str, stub: str) -> set[str]:
+    """The functions that are still as in the stub."""
+    mine, given = ({normalised(part): part for part in re.split(r"\n(?=[^\s)])", code)} for code in (text, stub))
+    return {name for same in mine.keys() & given.keys() for name in defined_in(mine[same])}
 
 
 def _is_our_report(file: ListedFile) -> bool:
@@ -79,7 +85,10 @@ class Misnamed:
         proper = self.catalogue.path_of(item)
         text = self._text(chosen[item]) if item in chosen else ""
         if rival := next(self._rivals(item, text, chosen), None):
-            return Doubt(f"{rival.path} could be this work too. Keep one copy, as {proper}.", is_rival=True)
+            advice = f"Move that part to {proper}" if rival in chosen.values() else f"Keep one copy, as {proper}"
+            return Doubt(f"{rival.path} could be this work too. {advice}.", is_rival=True)
+        for archive in self.listing.archives[:1]:
+            return Doubt(f"{archive} could not be opened, and may have a later version. Hand in a zip.", is_rival=True)
         used = {*chosen.values()}
         unread = (file for file in self.files if file not in used and self._could_be(item, file, chosen))
         hidden = (file for file in self._passed_over if self.catalogue.item_of(file.node.name) == item)
@@ -95,12 +104,11 @@ class Misnamed:
         yield from (file for file in self._notebooks if may_hold(catalogue, item, self.listing.prose(file)))
         for other, file in chosen.items() if catalogue.is_program(item) or item not in catalogue.exercises else ():
             is_named = file in self.named.get(other, ()) or catalogue.resembles(file.node.name, other)
-            if (
-                other != item
-                and other in catalogue.exercises
-                and not is_named
-                and code_may_hold(catalogue, item, self._text(file))
-            ):
+            if other == item or other not in catalogue.exercises:
+                continue
+            if not is_named and code_may_hold(catalogue, item, self._text(file)):
+                yield file
+            if catalogue.is_program(item) and reads_input(self._text(file)) > reads_input(catalogue.references[other]):
                 yield file
 
     def _rivals(self, item: str, text: str, chosen: dict[str, ListedFile]) -> Iterator[ListedFile]:
@@ -113,7 +121,9 @@ class Misnamed:
             return
         used = {*chosen.values()}
         is_written = catalogue.is_work(item, text)
-        spare = [*self._named_like(item), *self._scripts[:_MOST_SEARCHED]]
+        notes = (file for file in self.files if file in self._few_texts and _TEXT.fullmatch(file.node.name))
+        notes = (file for file in notes if file.node.name.lower() not in {*catalogue.handed_out, "readme.md"})
+        spare = [*self._named_like(item), *self._scripts[:_MOST_SEARCHED], *notes]
         spare = [file for file in spare if file not in used and not (is_written and self.is_helper(file))]
         code = [file for file in spare if code_stem(file.node.name) or _TEXT.fullmatch(file.node.name)]
         yield from (file for file in self._defining(item, code) if normalised(self._text(file)) != normalised(text))
@@ -124,7 +134,8 @@ class Misnamed:
             versions = [*self._written_as(item), *(file for file in loose if file not in theirs_by_name)]
             yield from (file for file in versions if normalised(self._text(file)) != normalised(text))
         # Written in another exercise's file, or in a helper, instead of its own.
-        if absent := catalogue.functions[item] - (defined_in(text) | imported_by(text) if is_written else set()):
+        present = (defined_in(text) - _as_handed_out(text, catalogue.starters[item])) | imported_by(text)
+        if absent := catalogue.functions[item] - (present if is_written else set()):
             for other, file in chosen.items():
                 theirs = catalogue.functions.get(other, frozenset())
                 if file != chosen.get(item) and absent & defined_in(self._text(file)) - theirs:

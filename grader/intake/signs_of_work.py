@@ -33,5 +33,10 @@ def code_may_hold(catalogue: Catalogue, item: str, code: str) -> bool:
     return bool(_NUMBERED.search(code)) or _names_a_question(catalogue, item, code)
 
 
+def reads_input(code: str) -> bool:
+    """As a whole program does, and a demo under a function seldom."""
+    return bool(re.search(r"\binput\(|\bsys\.(?:stdin|argv)\b|\bargparse\b", code))
+
+
 def _names_a_question(catalogue: Catalogue, quiz: str, text: str) -> bool:
     return not {*_QUESTION_ID.findall(catalogue.quiz_texts[quiz]), quiz}.isdisjoint(_LABEL.findall(text))

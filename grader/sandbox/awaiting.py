@@ -45,7 +45,8 @@ class Awaited:
         """The result alone, or nothing if there is none yet."""
         import asyncio
 
-        loop = self._loop = self._loop or asyncio.new_event_loop()
+        self._loop = self._loop or asyncio.new_event_loop()
+        loop: Any = self._loop
         waiting = []
         if id(awaitable) not in self._tasks:  # its first step comes before any other's next, as in one loop
             waiting = [*loop._ready]

@@ -14,6 +14,7 @@ from grader.sandbox.proxy_setup import ProxySetup
 from grader.sandbox.refused import Refused
 from grader.sandbox.student_code import StandIns, StudentCode
 from grader.sandbox.student_module import StudentModule
+from grader.sandbox.surroundings.generators import GlobalGenerator
 from grader.sandbox.watchdog import Watch
 from grader.sandbox.worker.output import MOST_CAPTURED, Stream
 from grader.sandbox.worker_link import WorkerLink
@@ -354,7 +355,8 @@ class Proxy:
         if call.label not in self.withheld:
             return changes
         for name in {change[0] for change in changes}.intersection(self._link.peer.generators):
-            self._link.peer.settings.settings[name].move_on()
+            if isinstance(generator := self._link.peer.settings.settings[name], GlobalGenerator):
+                generator.move_on()
         return others
 
 

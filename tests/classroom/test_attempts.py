@@ -150,3 +150,10 @@ def test_an_older_canvas_download_does_not_become_the_latest(site):
         write_files(site, dict.fromkeys(names, sheet(right)))
         run(f"grade {download}")
         assert standing(site, "41")[0] == 10
+
+
+def test_a_blank_answer_waits_if_an_unread_file_could_have_it(site):
+    write_files(site, course(quiz=QUIZ + "- {id: why, type: written, ask: Why, weight: 2, answer: So}\n"))
+    write_files(site, {"class/ada/why question.docx": b"PK\0"})
+    hand_in(site, sheet(1))
+    assert (standing(site)[:2], standing(site, "bo")[:2]) == ((2.5, 5), (2.5, 0))

@@ -47,3 +47,20 @@ def test_a_script_that_is_plainly_missing_is_not_held(hand_in):
 def test_another_version_puts_lost_points_in_doubt(hand_in, name):
     assert list(hand_in({"turning.py": TURN, "mean.py": "print(0)\n", name: MEAN}).doubts) == ["mean"]
     assert not hand_in({"turning.py": TURN, "mean.py": MEAN, name: MEAN, "older.py": TURN}).doubts
+
+
+def test_a_script_inside_another_exercise_is_held(hand_in):
+    assert list(hand_in({"turning.py": TURN + MEAN}).held) == ["mean"]
+
+
+@pytest.mark.parametrize("extra", [{"notes.txt": f"the fixed version:\n{TURN}# fixed\n"}, {"final.rar": "Rar!"}])
+def test_a_later_version_may_be_in_a_note_or_an_archive(hand_in, extra):
+    assert hand_in({"turning.py": TURN, "mean.py": MEAN} | extra).doubts["turning"].is_rival
+
+
+def test_a_function_in_another_file_is_not_hidden_by_its_stub(tmp_path, packed):
+    stub = "def low(x):\n    raise NotImplementedError\n\ndef high(x):\n    raise NotImplementedError\n"
+    files = {"course.yaml": "title: T\nexercises: {ends: {points: 1}, turning: {points: 1}}\n", "ends.py": stub}
+    course = load_course(write_files(tmp_path / "c/exercises", files | {"turning.py": "def turn(x): ...\n"}).parent)
+    work = {"ends.py": stub.replace("raise NotImplementedError", "return 0", 1), "turning.py": f"{TURN}def high(x): 1"}
+    assert "Move that part" in read_all(course, packed("ada", work), layout="one")["ada"].doubts["ends"].reason

@@ -13,6 +13,8 @@ def resembles(key: str, typed: str) -> bool:
     wanted, given = _words(key), _words(typed)
     pairs = [("".join(wanted), "".join(given)), *((one, other) for one in wanted for other in given)]
     rest, found = re.subn(rf"(?<![\w-]){re.escape(key)}(?![\w-])", " ", typed, count=1)
+    if not any(map(str.isalnum, key)):  # such as //
+        return key in typed
     return any(_is_close(*pair) for pair in pairs) or bool(found and re.search(r"[^\W\d]{2}", rest))
 
 

@@ -83,6 +83,7 @@ def test_a_wording_near_the_key_goes_to_a_person_unless_the_question_is_exact(ty
         ("radian", ["radain", "Radien", "in radains", "rad ian", "radián"], ["degree", "rad", "turn"]),
         ("dict", ["dict()", "a dcit"], ["list", "set"]),
         ("half split", ["halfsplit", "half-spilt"], ["interleaved"]),
+        ("//", ["the // operator", "a // b"], ["/", "%"]),
         ("m - n", ["it is m - n"], ["n - m", "m + n"]),
     ],
 )
