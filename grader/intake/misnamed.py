@@ -19,7 +19,7 @@ from grader.intake.file_names import (
 )
 from grader.intake.limits import FILE_BYTES, UnreadableFileError
 from grader.intake.listing import ListedFile, Listing
-from grader.intake.signs_of_work import code_may_hold, may_hold, reads_input
+from grader.intake.signs_of_work import answers_in_code, code_may_hold, may_hold, reads_input
 from grader.model.submission import Doubt
 
 _IMPORT = re.compile(r"^[ \t]*(?:from|import) .*", re.M)
@@ -85,7 +85,11 @@ class Misnamed:
         proper = self.catalogue.path_of(item)
         text = self._text(chosen[item]) if item in chosen else ""
         if rival := next(self._rivals(item, text, chosen), None):
-            advice = f"Move that part to {proper}" if rival in chosen.values() else f"Keep one copy, as {proper}"
+            advice = (
+                f"Move that part to {proper}"
+                if rival in chosen.values() or self.is_helper(rival)
+                else f"Keep one copy, as {proper}"
+            )
             return Doubt(f"{rival.path} could be this work too. {advice}.", is_rival=True)
         for archive in self.listing.archives[:1]:
             return Doubt(f"{archive} could not be opened, and may have a later version. Hand in a zip.", is_rival=True)
@@ -106,9 +110,12 @@ class Misnamed:
             is_named = file in self.named.get(other, ()) or catalogue.resembles(file.node.name, other)
             if other == item or other not in catalogue.exercises:
                 continue
-            if not is_named and code_may_hold(catalogue, item, self._text(file)):
-                yield file
-            if catalogue.is_program(item) and reads_input(self._text(file)) > reads_input(catalogue.references[other]):
+            code = self._text(file)
+            if catalogue.is_program(item):
+                is_plainly_there = reads_input(code) and not reads_input(catalogue.references[other])
+            else:
+                is_plainly_there = answers_in_code(catalogue, item, code)
+            if is_plainly_there or (not is_named and code_may_hold(catalogue, item, code)):
                 yield file
 
     def _rivals(self, item: str, text: str, chosen: dict[str, ListedFile]) -> Iterator[ListedFile]:
@@ -133,15 +140,17 @@ class Misnamed:
             theirs_by_name = {file for other in catalogue.items if other != item for file in self._named_like(other)}
             versions = [*self._written_as(item), *(file for file in loose if file not in theirs_by_name)]
             yield from (file for file in versions if normalised(self._text(file)) != normalised(text))
-        # Written in another exercise's file, or in a helper, instead of its own.
-        present = (defined_in(text) - _as_handed_out(text, catalogue.starters[item])) | imported_by(text)
+        # Written in another exercise's file, a helper or a test, instead of its own.
+        elsewhere = re.sub(rf"(?m)^from {re.escape(item)} import .*", "", text)
+        present = (defined_in(text) - _as_handed_out(text, catalogue.starters[item])) | imported_by(elsewhere)
         if absent := catalogue.functions[item] - (present if is_written else set()):
             for other, file in chosen.items():
                 theirs = catalogue.functions.get(other, frozenset())
                 if file != chosen.get(item) and absent & defined_in(self._text(file)) - theirs:
                     yield file
-            helpers = [file for file in self.files if self.is_helper(file)][:_MOST_SEARCHED]
-            yield from (file for file in helpers if not is_written and absent & defined_in(self._text(file)))
+            rest = [file for file in self.files if file in self._few_texts and code_stem(file.node.name)]
+            rest = [file for file in rest if file not in used and file.node.name.lower() not in catalogue.handed_out]
+            yield from () if is_written else self._defining(item, rest)
 
     def _could_be(self, item: str, file: ListedFile, chosen: dict[str, ListedFile]) -> bool:
         """Any file could, unless it is known to be something else."""

@@ -1,7 +1,7 @@
 """Choose each item's file from one student's. Bad input ends in `held` and `notes`, never in an exception."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from math import inf
 from pathlib import Path
@@ -220,8 +220,12 @@ class _Work:
         """Only the course's data reaches a worker, so code that opens a file of the student's own ran without it."""
         names = {file.node.name for file in self.others if not code_stem(file.node.name)}
         modules = {name: text for name, text in self.code.items() if name not in self.chosen}
-        for exercise in self.code.keys() & self.chosen.keys() if names else ():
+        data = self.catalogue.course.settings.data
+        for exercise in self.code.keys() & self.chosen.keys() if names or data else ():
             used = (exercise, *_modules_used(exercise, self.code[exercise], modules, modules))
+            for path, name in (found for module in used for found in _other_paths_to(data, self.code[module])):
+                reason = f"This names {path}, but the course's data is at {name} when code runs."
+                self.doubts.setdefault(exercise, Doubt(reason, is_rival=True))
             quoted = {name for module in used for name in files_named_in(self.code[module])}
             if own := sorted(name for name in names & quoted if name.lower() not in self.catalogue.handed_out):
                 reason = (
@@ -326,6 +330,15 @@ class _Work:
             self.notes.append(f"No file is named like an exercise or answer sheet, such as {example}. Found: {found}.")
         else:
             self.notes.append("No files were handed in.")
+
+
+def _other_paths_to(data: Sequence[str], code: str) -> Iterator[tuple[str, str]]:
+    """Those that may work on the student's own machine: in another folder, letter case or kind of slash."""
+    for name in data:
+        pattern = rf"""['"]([^'"{{}}\n]+[/\\]|){re.escape(name.rpartition("/")[2])}['"]"""
+        for found in re.finditer(pattern, code, re.IGNORECASE):
+            if (path := found[0][1:-1]).removeprefix("./") != name and not name.endswith(f"/{path}"):
+                yield path, name
 
 
 def _modules_used(exercise: str, text: str, modules: dict[str, str], among: Collection[str]) -> set[str]:

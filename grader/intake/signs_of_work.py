@@ -33,6 +33,12 @@ def code_may_hold(catalogue: Catalogue, item: str, code: str) -> bool:
     return bool(_NUMBERED.search(code)) or _names_a_question(catalogue, item, code)
 
 
+def answers_in_code(catalogue: Catalogue, quiz: str, code: str) -> bool:
+    """One id may be a variable's name by chance, but hardly two."""
+    ids = {*_QUESTION_ID.findall(catalogue.quiz_texts[quiz])}
+    return len(ids.intersection(re.findall(r"^[^\w\n]*([\w.-]+) *: *\S", code, re.M))) > 1
+
+
 def reads_input(code: str) -> bool:
     """As a whole program does, and a demo under a function seldom."""
     return bool(re.search(r"\binput\(|\bsys\.(?:stdin|argv)\b|\bargparse\b", code))

@@ -160,7 +160,7 @@ class NumberQuestion(BaseQuestion, frozen=True, kw_only=True, tag="number"):
 
 class ShortQuestion(BaseQuestion, frozen=True, kw_only=True, tag="short"):
     answer: tuple[str, ...] = ()  # every accepted wording
-    wrong: tuple[str, ...] = ()  # wordings that need no person to look at them
+    wrong: tuple[str, ...] = ()  # with any of these, a wording that is in neither list goes to a person
     exact: bool = False  # even a wording that comes close is wrong
 
 

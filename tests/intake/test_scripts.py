@@ -64,3 +64,21 @@ def test_a_function_in_another_file_is_not_hidden_by_its_stub(tmp_path, packed):
     course = load_course(write_files(tmp_path / "c/exercises", files | {"turning.py": "def turn(x): ...\n"}).parent)
     work = {"ends.py": stub.replace("raise NotImplementedError", "return 0", 1), "turning.py": f"{TURN}def high(x): 1"}
     assert "Move that part" in read_all(course, packed("ada", work), layout="one")["ada"].doubts["ends"].reason
+
+
+@pytest.mark.parametrize(
+    "files", [{"test_turning.py": TURN}, {"turning.py": "from turning import turn\n", "mean.py": TURN}]
+)
+def test_work_in_a_test_or_a_swapped_file_is_not_a_final_zero(hand_in, files):
+    work = hand_in({"mean.py": MEAN} | files)
+    assert "turning" in work.held | work.doubts
+
+
+@pytest.mark.parametrize(
+    ("path", "is_other"), [("exercises/t.csv", True), ("T.csv", True), ("t.csv", False), ("./t.csv", False)]
+)
+def test_another_path_to_the_courses_data_puts_lost_points_in_doubt(tmp_path, packed, path, is_other):
+    files = {"course.yaml": "title: T\ndata: [t.csv]\nexercises: {turning: {points: 1}}\n", "t.csv": "1\n"}
+    course = load_course(write_files(tmp_path / "c/exercises", files | {"turning.py": "def turn(x): ...\n"}).parent)
+    work = read_all(course, packed("ada", {"turning.py": f"{TURN}open({path!r})"}), layout="one")["ada"]
+    assert bool(work.doubts) == is_other

@@ -55,7 +55,12 @@ def test_a_document_under_the_right_name_is_held(hand_in, content):
     [
         {"README.md": "My homework", "requirements.txt": "numpy", "data.csv": "1", "notes.txt": "hi"},
         {"ex2_scale.py": f"{SCALE}savefig('plot.png')", "plot.png": b"\x89PNG"},
-        {"test_mine.py": TURN, "empty.py": "", "ex2_scale.pdf": "%PDF", "older.py": "def scale(x): ...\n"},
+        {
+            "test_mine.py": "def test_turn():\n    assert turn(1) == -1\n",
+            "empty.py": "",
+            "ex2_scale.pdf": "%PDF",
+            "older.py": "def scale(x): ...\n",
+        },
         {"ex2_scale.py": f"import utils\n{SCALE}", "utils.py": "import more\n", "more.py": "k = 2\n"},
         under("handout/", HANDOUT),
     ],

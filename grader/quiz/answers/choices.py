@@ -104,6 +104,8 @@ def _several(question: Lettered, typed: str) -> tuple[str, ...]:
         return tuple(row)
     if _resembles_a_choice(question, comparable(typed)):
         raise AmbiguousError("is close to a choice, but is not just its letter or its text")
+    if len(re.findall(r"[^\W\d]{3,}", typed)) > 1:  # such as "the second one"
+        raise AmbiguousError("is in words that are no choice's own")
     raise InvalidAnswerError(f"is not among the choices, {', '.join(question.lettered)}")
 
 

@@ -162,6 +162,7 @@ def _doubt_about(question: Question, typed: str) -> str:
         is_wrong = question.exact or _is_among(question.wrong, typed, _names_a(question.ask))
         is_near = any(resembles(_phrase(one_line(key)), _phrase(one_line(typed))) for key in question.answer)
         is_near |= _is_among(question.answer, typed, a_is_a_name=False)
+        is_near |= bool(question.wrong)  # the author has said what is right and what is wrong, and this is neither
         return "its wording is none of those expected" if is_near and not is_wrong else ""
     if isinstance(question, NumberQuestion) and (whole := without_thousands_point(typed)) != typed:
         with suppress(InvalidAnswerError):

@@ -68,8 +68,8 @@ def test_an_article_is_ignored_and_a_name_is_not(ask, key, typed, status):
     assert mark_answer(ShortQuestion(id="q", ask=ask, answer=(key,)), typed).status == status
 
 
-@pytest.mark.parametrize("typed", ["O(logn)", "O(log(n))", "log n", "O(log₂ n)", "Θ(log n)", "O(lgo n)"])
-def test_a_wording_near_the_key_goes_to_a_person_unless_the_question_is_exact(typed):
+@pytest.mark.parametrize("typed", ["O(logn)", "O(log(n))", "log n", "O(log₂ n)", "Θ(log n)", "O(lgo n)", "it halves"])
+def test_a_wording_in_neither_list_goes_to_a_person_unless_the_question_is_exact(typed):
     question = ShortQuestion(id="q", ask="Which?", answer=("O(log n)",), wrong=("O(n)",))
     assert mark_answer(question, typed).status == "pending"
     assert mark_answer(question, "o( N )").status == "failed"
