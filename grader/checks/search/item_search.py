@@ -10,7 +10,7 @@ from grader.checks.outcome import Outcome
 from grader.checks.search import repair
 from grader.checks.search.blame import blaming_the_repaired
 from grader.checks.search.evidence import gather
-from grader.checks.search.example import Example, ExampleFinder
+from grader.checks.search.example import ExampleFinder
 from grader.checks.search.groups import group_id
 from grader.checks.search.players import Players
 from grader.checks.search.reference_calls import ReferenceCalls
@@ -21,7 +21,7 @@ from grader.model.result import Check, Diagnosis, Item, Repair
 from grader.sandbox.importer import file_name
 
 _MOST_DIAGNOSES = 4
-_MOST_RERUNS = 8
+_MOST_RERUNS = 4
 
 
 class ItemSearch:
@@ -56,7 +56,7 @@ class ItemSearch:
         evidence = gather(players, cases, ids, self.passing, may_hang=found.fault == "hang")
         is_known = asked.has_known_answers and bool(evidence.wrong)
         finder, shrinker = ExampleFinder(players, self.original), Shrinker(players, cases, evidence.good)
-        example, repaired = Example(), None
+        repaired, outcomes = None, None
         if is_known:
             example = finder.smallest(evidence, shrinker)
         else:
@@ -72,7 +72,7 @@ class ItemSearch:
         if not repaired and (evidence.has_leeway or not evidence.wrong):
             with self.attempt_with(self.original) as attempt:  # the last worker may have been told the results
                 players = Players(attempt)
-                outcomes = self._failing_again(found, failing, players)
+                outcomes = self._failing_again(found, failing, players) if outcomes is None else outcomes
                 repaired = self._confirmed(repair.by_checks(players, self.source, unit, outcomes), ids)
         group = group_id(self.item.id, found, evidence.wrong if is_known else (), failing)
         groups = (*dict.fromkeys((group, *found.groups)),)

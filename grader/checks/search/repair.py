@@ -57,7 +57,8 @@ def by_checks(players: Players, source: str, unit: str, failed: Sequence[Outcome
         for earlier in failed[:_MOST_CHECKS_TRIED]:
             (outcome,) = attempt.rerun([earlier.check], slow_share(attempt.runner.settings.limits))
             is_long = outcome.ran_out_of_time or any(len(one.callbacks) >= MOST_CALLBACKS_KEPT for one in outcome.calls)
-            tries -= _TRIES_IN_A_LONG_CHECK if is_long else 1 + len(outcome.calls) // _CALLS_IN_A_TRY
+            runs = sum(call.operation == "script" for call in outcome.calls)  # each starts a process
+            tries -= _TRIES_IN_A_LONG_CHECK if is_long else 1 + len(outcome.calls) // _CALLS_IN_A_TRY + 2 * runs
             if not outcome.passed:
                 break
         else:
