@@ -59,7 +59,7 @@ class FollowThrough:
                 if self._failed(exercise, imports) == [*latest.stand_ins]:
                     break
             # With a broken import out of the way, the code may reach another.
-            latest = self.attempt(exercise, {name: self._stand_ins(name) for name in self._failed(exercise, imports)})
+            latest = self.attempt(exercise, {name: self.stand_ins(name) for name in self._failed(exercise, imports)})
         choice = BestAttempt(own, own.outcomes) if latest is own else self._better(own, latest)
         return choice, imports | own.imports | latest.imports
 
@@ -75,7 +75,7 @@ class FollowThrough:
         earlier = [name for name in order[: order.index(exercise)] if name in imports]
         return [name for name in earlier if name in self.references.modules and not self.has_passed(name)]
 
-    def _stand_ins(self, exercise: str) -> dict[str, Any]:
+    def stand_ins(self, exercise: str) -> dict[str, Any]:
         return {name: value for name, value in self.references.public(exercise).items() if name not in self._extended}
 
     @cached_property

@@ -70,7 +70,7 @@ class StudentRun:
     def _attempt_with(self, item: Item, source: str) -> Iterator[Attempt]:
         code = {**self.job.code, item.id: source}
         with closing(self._new_proxy(code)) as proxy:
-            yield self._attempt(item.id, {name: self.follow_through._stand_ins(name) for name in item.followed}, proxy)
+            yield self._attempt(item.id, {name: self.follow_through.stand_ins(name) for name in item.followed}, proxy)
 
     def _new_proxy(self, code: dict[str, str]) -> Proxy:
         references = self.plugin.references

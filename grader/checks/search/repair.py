@@ -25,7 +25,7 @@ SHARE = 0.25  # of the time limits, for a check that is run again
 _MOST_LINES = 4  # that a repair may change
 _TRIES_BY_RESULTS = 2000  # each takes a fraction of a millisecond
 _TRIES_BY_CHECKS = 100
-_TRIES_IN_A_HANDOUT = 600  # where one person is waiting, and there is no other way
+_TRIES_FOR_A_LEARNER = 600  # where no class is waiting
 _CALLS_IN_A_TRY, _TRIES_IN_A_LONG_CHECK = 4, 30
 _MOST_CHECKS_TRIED = 4
 _MOST_CONFIRMATIONS = 4
@@ -46,7 +46,8 @@ def by_results(
 
 def by_checks(players: Players, source: str, unit: str, failed: Sequence[Outcome]) -> Iterator[Sequence[Edit]]:
     """Single edits after which the first few checks pass. It is slower, but needs no reference and fits any check."""
-    attempt, tries = players.attempt, _TRIES_BY_CHECKS if players.reference else _TRIES_IN_A_HANDOUT
+    attempt = players.attempt
+    tries = _TRIES_FOR_A_LEARNER if attempt.runner.plugin.course.is_learners_copy else _TRIES_BY_CHECKS
     is_script = any(call.operation == "script" for outcome in failed for call in outcome.calls)
     callees = None if is_script or not failed else players.ask("callees", unit, afresh=True)
     names = [unit, *callees[0]] if type(callees) is tuple and callees and type(callees[0]) is tuple else []

@@ -78,8 +78,8 @@ def next_repair(search: Iterator[Found]) -> Found | None:
 def _prepared(steps: Any, wanted: Any) -> PreparedCase:
     values = [*within([[step[1:3] for step in steps], [ending[0] for ending in wanted]])]
     entries = [adapter.memory(one).size for one in values if (adapter := adapter_for(one)).has_memory]
-    # NumPy takes some 15 steps' time for a line, and pandas or PyTorch 100. Work grows with the size of the input.
-    weight = 1 + (15 + sum(entries) / 50 if entries else 0) + 100 * any(adapter_for(one).library for one in values)
+    # NumPy takes some 15 steps' time for a line, and pandas or PyTorch 200. Work grows with the size of the input.
+    weight = 1 + (15 + sum(entries) / 50 if entries else 0) + 200 * any(adapter_for(one).library for one in values)
     size = len(values) + sum(entries) + sum(len(one) for one in values if type(one) is str)
     limit = min(200 + 15 * size, MOST_STEPS)
     plain = [needs_no_tolerance(ending[0]) for ending in wanted]
