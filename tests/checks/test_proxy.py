@@ -287,4 +287,5 @@ def test_a_course_may_allow_packages_and_data(open_course):
     reference = "def weights():\n    return [0.5, 0.5]"
     course = open_course(one_exercise(reference, checks, settings, **{"exercises/scores.txt": "1 1"}))
     assert failures(course.grade(work=work)) == {}
-    assert "numpy, scipy, matplotlib" in failures(course.grade(work="def weights():\n    import flask"))["test_it"]
+    uses_flask = "def weights():\n    import flask\n    return flask.weights"
+    assert "numpy, scipy, matplotlib" in failures(course.grade(work=uses_flask))["test_it"]
