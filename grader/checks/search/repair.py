@@ -18,6 +18,7 @@ from grader.edits.candidates import candidates
 from grader.edits.source import Edit
 from grader.model.result import CHANGE_KINDS, Change, Repair
 from grader.remote.calls import MOST_CALLBACKS_KEPT
+from grader.sandbox.backends import host
 from grader.sandbox.notebook_cells import place_in
 from grader.values.handles import Handle
 
@@ -27,6 +28,7 @@ _TRIES_BY_RESULTS = 2000  # each takes a fraction of a millisecond
 _TRIES_BY_CHECKS = 100
 _TRIES_FOR_A_LEARNER = 600  # where no class is waiting
 _CALLS_IN_A_TRY, _TRIES_IN_A_LONG_CHECK = 4, 30
+_TRIES_IN_A_NEW_WORKER = 2 if host.can_fork else 50
 _MOST_CHECKS_TRIED = 4
 _MOST_CONFIRMATIONS = 4
 _MOST_TEXT = 2000
@@ -58,8 +60,9 @@ def by_checks(players: Players, source: str, unit: str, failed: Sequence[Outcome
         for earlier in failed[:_MOST_CHECKS_TRIED]:
             (outcome,) = attempt.rerun([earlier.check], slow_share(attempt.runner.settings.limits))
             is_long = outcome.ran_out_of_time or any(len(one.callbacks) >= MOST_CALLBACKS_KEPT for one in outcome.calls)
-            runs = sum(call.operation == "script" for call in outcome.calls)  # each starts a process
-            tries -= _TRIES_IN_A_LONG_CHECK if is_long else 1 + len(outcome.calls) // _CALLS_IN_A_TRY + 2 * runs
+            workers = sum(call.operation == "script" for call in outcome.calls) + attempt.proxy.is_spent
+            tries -= _TRIES_IN_A_LONG_CHECK if is_long else 1 + len(outcome.calls) // _CALLS_IN_A_TRY
+            tries -= workers * _TRIES_IN_A_NEW_WORKER
             if not outcome.passed:
                 break
         else:
