@@ -5,7 +5,9 @@ from typing import Any
 
 from grader.checks.attempt import Attempt
 from grader.checks.replay import watched
-from grader.sandbox.scenario import Ending, Scenario, play
+from grader.sandbox.importer import REFERENCES
+from grader.sandbox.scenario import MOST_STEPS, Ending, Scenario, play
+from grader.sandbox.worker.stepping import Stepper
 from grader.values.closeness import is_all_data
 from grader.values.table import snapshot
 
@@ -40,7 +42,7 @@ class Players:
             assert self.reference
             return [Ending(*snapshot((*ending,))) for ending in play(steps, self.reference)]
 
-        found: list[Ending] = watched(self.proxy, endings, [])
+        found: list[Ending] = watched(self.proxy, lambda: Stepper(REFERENCES).run(endings, MOST_STEPS), [])
         ends_alike = [one.errors[:1] for one in found] == [one.errors[:1] for one in like]
         if not ends_alike or not is_all_data([*map(tuple, found)]):
             return []

@@ -23,8 +23,8 @@ class OutOfSteps(BaseException):
 class Stepper:
     """`taken` counts the steps of the latest run."""
 
-    def __init__(self) -> None:
-        self.taken = 0
+    def __init__(self, package: str = PACKAGE) -> None:
+        self.package, self.taken = package, 0
 
     def run(self, work: Callable[[], T], limit: int, observe: Observer | None = None) -> T:
         taken = 0
@@ -46,7 +46,7 @@ class Stepper:
             return on_line
 
         def on_call(frame: FrameType, event: str, arg: Any) -> Any:
-            is_own = (frame.f_globals.get("__package__") or "").startswith(PACKAGE)
+            is_own = (frame.f_globals.get("__package__") or "").startswith(self.package)
             return on_line(frame, event, arg) if is_own else None
 
         sys.settrace(on_call)

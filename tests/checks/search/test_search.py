@@ -352,3 +352,11 @@ def test_the_headline_names_the_method_that_the_repair_is_in(open_course, right,
     course = open_course(one_exercise(ACCOUNT, ACCOUNT_CHECKS))
     (found,) = course.search(work=ACCOUNT.replace(right, wrong)).items[0].diagnoses
     assert found.repair and found.function == function and found.hint.startswith(f"{function} ")
+
+
+def test_inputs_on_which_the_reference_is_slow_are_passed_over(open_course):
+    source = "def least_factor(n):\n    k = {}\n    while n % k:\n        k += 1\n    return k\n"
+    checks = "@pytest.mark.parametrize('n, k', [(4, 2), (9, 3), (2**70, 2)])\n"
+    checks += "def test_it(student, n, k):\n    assert student.least_factor(n) == k\n"
+    course = open_course(one_exercise(source.format(2), checks))
+    assert course.search(work=source.format(1)).items[0].diagnoses[0].repair.line == 2
