@@ -9,7 +9,6 @@ from typing import Any
 from grader.checks.loading.introspection import Compared
 from grader.checks.numpy_text import numpy_difference
 from grader.checks.outcome import Outcome
-from grader.checks.source_names import names_made_at, names_used_by
 from grader.model.course import Settings
 from grader.model.result import Check, Status
 from grader.model.text import folded, shorten, visible
@@ -18,6 +17,7 @@ from grader.remote.peer import Frame
 from grader.sandbox.importer import file_name
 from grader.sandbox.notebook_cells import place_in
 from grader.sandbox.proxy import Proxy
+from grader.sandbox.source_names import names_made_at, names_used_by
 from grader.values.compare import Comparison, MismatchError
 from grader.values.describe import brief
 from grader.values.table import handles_in, identical, is_data

@@ -86,6 +86,7 @@ class CheckServer:
         self.unshared = unshared.read_by(self.source)
         followed = tuple(setting.name for setting in self.settings)
         self.plugin = ChecksPlugin(self.references, folder, config.seed, followed, self._serve)
+        self.required = {name: self.references.required(name) for name in course.settings.exercises}
         self.guard = Guard(course)
 
     def collect_and_serve(self) -> None:
@@ -180,6 +181,7 @@ class CheckServer:
             has_packages=bool(settings.packages),
             provided=self.references.provided,
             object_classes=self.object_classes,
+            required=self.required,
             settings=self.settings,
             unshared=self.unshared,
             folder=self.own_folder,

@@ -38,7 +38,7 @@ class Proxy:
         self.access, self.guard = setup.access, setup.guard
         self.provided = [name for name in setup.provided if "__" not in name]
         self.scratch = setup.new_scratch()
-        self.code = StudentCode({**code, **setup.provided}, self.scratch, self.stop)
+        self.code = StudentCode({**code, **setup.provided}, setup.required, self.scratch, self.stop)
         self.exercise = ""
         self.has_hung = False  # in any worker
         self.absent: Collection[tuple[str, str]] = ()  # missing names that give a handle, which fails when used
@@ -46,7 +46,7 @@ class Proxy:
         self.calls: list[Call] = []
         self.printed = PrintedText(self.stop)
         self.changed_unshared: set[str] = set()
-        self.refused = Refused(self.access.course, is_trusted=is_trusted)
+        self.refused = Refused(self.access.course, self.code, is_trusted=is_trusted)
         self.changes = Undo()  # of what the student's code changed
         self.stopped: Fault | UndecidedError | None = None
         self.time_used = 0.0  # as a share of the limits
@@ -65,7 +65,7 @@ class Proxy:
     def open(self, exercise: str, stand_ins: StandIns) -> None:
         """From now on each module is imported afresh."""
         self.exercise, self.code.stand_ins = exercise, stand_ins
-        self.refused.in_import = ""
+        self.refused.forget_import()
         self._members.clear()
         if self._link.peer:
             self._link.peer.is_open = False

@@ -1,4 +1,4 @@
-"""The top-level statements of a student's files that were skipped, because they raised, hung or crashed."""
+"""The top-level statements of a student's files that were skipped, because they raised, hung, crashed or did harm."""
 
 import time
 
@@ -22,10 +22,16 @@ class StrayLines:
         return tuple(line for home, line in self._fatal if home == module)
 
     def raised(self, place: Place, kind: str, message: str) -> None:
+        message = shorten(message, 300).removesuffix(".")
+        self.note(place, message if kind == "ForbiddenError" else f"raised {kind[:100]}{': ' * bool(message)}{message}")
+
+    def note(self, place: Place, problem: str) -> None:
         if len(self.problems) < _MOST_NOTED:
-            message = shorten(message, 300).removesuffix(".")
-            is_ban = kind == "ForbiddenError"
-            self.problems[place] = f"{message}." if is_ban else f"raised {kind[:100]}{': ' * bool(message)}{message}."
+            self.problems[place] = f"{problem}."
+
+    @property
+    def running(self) -> Place | None:
+        return next(reversed(self._seconds), None)
 
     def reach(self, place: Place) -> None:
         self._count()
@@ -48,6 +54,6 @@ class StrayLines:
 
     def _count(self) -> None:
         now = time.monotonic()
-        if self._seconds:
-            self._seconds[next(reversed(self._seconds))] += now - self._since
+        if self.running:
+            self._seconds[self.running] += now - self._since
         self._since = now

@@ -7,6 +7,7 @@ from typing import Any
 from grader.remote.calls import Fault, UndecidedError
 from grader.sandbox.importer import file_name
 from grader.sandbox.scratch import Scratch
+from grader.sandbox.source_names import names_made_at, names_used_by
 from grader.sandbox.stray_lines import StrayLines
 from grader.sandbox.worker.bans import Breach
 
@@ -15,15 +16,16 @@ StandIns = Mapping[str, Mapping[str, Any]]
 
 
 class StudentCode:
-    EVENTS = ("source", "at", "skipped", "forbidden")
+    EVENTS = ("source", "at", "skipped", "replaced", "forbidden")
 
     def __init__(
         self,
         sources: Mapping[str, str | None],
+        required: Mapping[str, tuple[str, ...]],
         scratch: Scratch,
         stop: Callable[[Fault | UndecidedError], BaseException],
     ) -> None:
-        self.sources, self._scratch, self._stop = sources, scratch, stop
+        self.sources, self._required, self._scratch, self._stop = dict(sources), required, scratch, stop
         self.files = frozenset(map(file_name, sources))
         self.stand_ins: StandIns = {}
         self.breaches: Sequence[Breach] = ()
@@ -34,6 +36,13 @@ class StudentCode:
     def source_of(self, file: str) -> str | None:
         return self.sources.get(file.removesuffix(".py").replace(os.sep, ".")) if file.endswith(".py") else None
 
+    def is_making_what_is_used(self) -> bool:
+        """Whether some function uses a name that the top-level statement now running makes or changes."""
+        if not (place := self.stray_lines.running):
+            return False
+        made = names_made_at(place[1], self.sources[place[0]] or "")
+        return any(made & names_used_by(None, source or "") for source in self.sources.values())
+
     def hear(self, event: str, args: list[Any]) -> Any:
         match event, *args:
             case "source", str(module):
@@ -42,6 +51,8 @@ class StudentCode:
                 self.stray_lines.reach((module, line))
             case "skipped", str(module), int(line), str(kind), str(message) if module in self.sources:
                 self.stray_lines.raised((module, line), kind, self._scratch.without_name(message))
+            case "replaced", str(module), int(line), str(name) if name in self._required.get(module, ()):
+                self.stray_lines.note((module, line), f"would replace {name}, which the checks need to call")
             case "forbidden", int(number), bool(skips_a_statement):
                 if not skips_a_statement:
                     self._stop(Fault("forbidden", self.breaches[number].problem))
@@ -57,4 +68,6 @@ class StudentCode:
             raise self._stop(UndecidedError(f"{cause} Move it to exercises/, and list it under `provided`."))
         self.imports.add(module)
         marks = tuple(breach.mark for breach in self.breaches if breach.module == module)
-        return source, dict(self.stand_ins.get(module, {})), self.stray_lines.fatal_in(module), marks
+        stand_ins = dict(self.stand_ins.get(module, {}))
+        required = tuple(name for name in self._required.get(module, ()) if name in (source or ""))
+        return source, stand_ins, self.stray_lines.fatal_in(module), marks, required

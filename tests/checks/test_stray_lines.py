@@ -47,6 +47,39 @@ def test_it_is_skipped_and_noted(course, line, words, place):
     assert f"line {1 if place == 'before' else 5} of work.py" in note
 
 
+@pytest.mark.parametrize("demo", ["half = half(8)", "for half in [1, 2]: pass", "half, n = 0.5, 1", "del half"])
+def test_a_demo_that_replaces_a_function_is_undone(course, demo):
+    result = course.grade(work=RIGHT + demo)
+    [note] = result.items[0].notes
+    assert (result.score, "line 5 of work.py: it would replace half" in note) == (10, True)
+
+
+def test_a_function_may_be_replaced_by_another_and_a_helper_by_its_value(course):
+    work = RIGHT.replace("2 * x", "two * x") + "def two(): return 2\ntwo = two()\nhalf = lambda x: x / 3"
+    result = course.grade(work=work)
+    assert ([*failures(result)], result.items[0].notes) == (["test_half"], ())
+
+
+def test_a_function_that_the_reference_replaces_is_not_kept(open_course):
+    course = open_course(one_exercise("def two(): return 2\ntwo = two()", "def test(student): assert student.two == 2"))
+    assert course.grade().score == 10
+
+
+@pytest.mark.parametrize(
+    ("top", "status"),
+    [
+        ("K += int(subprocess.check_output(['echo', '2']))", "error"),
+        ("def fill():\n    global K\n    K = int(subprocess.check_output(['echo', '2']))\nfill()", "error"),
+        ("x = subprocess.run(['clear'])", "failed"),
+    ],
+)
+def test_a_refused_statement_leaves_a_failure_undecided_if_a_function_uses_what_it_makes(course, top, status):
+    if course.grader.confinement() == "none":
+        pytest.skip("this host cannot confine student code")
+    result = course.grade(work=f"import subprocess\nK = 0\n{top}\n" + RIGHT.replace("2 * x", "K * x"))
+    assert statuses(result.items[0])[:2] == [status, "passed"]
+
+
 def test_a_missing_name_fails_the_checks_that_use_it(course):
     result = course.grade(work=RIGHT.replace("def half", "def halve"))
     assert statuses(result.items[0]) == ["passed", *["not_attempted"] * 3, "passed", "not_attempted"]

@@ -16,7 +16,7 @@ from typing import Any
 
 from grader.checks import mistakes
 from grader.checks.mistakes import Mistake
-from grader.course.files import offered, provided_files, reference_files
+from grader.course.files import offered, provided_files, public_names, reference_files
 from grader.model.course import Course
 from grader.sandbox.importer import PACKAGE, REFERENCES, Importer, remember_source
 from grader.sandbox.worker.inspecting import stays_an_object
@@ -106,6 +106,14 @@ class References(Importer):
         """The reference's versions of the functions and classes that the stub asks for."""
         members = vars(self.modules[exercise]) if exercise in self.modules else {}
         return {name: members[name] for name in offered(self.course, exercise) if name in members}
+
+    def required(self, exercise: str) -> tuple[str, ...]:
+        """The functions and classes of the stub and the reference, except any that either goes on to replace."""
+        course = self.course
+        names = {*offered(course, exercise), *public_names(course.reference(exercise))}
+        stub = course.stub(exercise).read_text("latin-1") if course.stub(exercise).is_file() else ""
+        source = f"{stub}\n{self.sources.get(exercise, '')}"
+        return tuple(sorted(names.difference(re.findall(r"^(\w+) *(?::[^=\n]*)?=", source, re.MULTILINE))))
 
     def object_classes(self) -> dict[str, list[str]]:
         """By exercise, the classes whose instances cross as handles. A student's class of that name does too."""

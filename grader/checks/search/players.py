@@ -26,8 +26,7 @@ class Players:
 
     def use(self, source: str) -> None:
         """As the student's file, from when it is next imported."""
-        sources: Any = self.proxy.code.sources
-        sources[self.attempt.exercise] = source
+        self.proxy.code.sources[self.attempt.exercise] = source
 
     def student(self, *scenarios: Scenario, afresh: bool = False) -> list[Sequence[Ending]]:
         """A scenario has fewer endings than steps if it could not go on."""

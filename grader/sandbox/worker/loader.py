@@ -91,7 +91,7 @@ class Loader(Importer):
 
     def run(self, namespace: dict[str, Any], name: str) -> None:
         stand_ins: Mapping[str, Any]
-        source, stand_ins, skipped, marks = self.tell("source", name)
+        source, stand_ins, skipped, marks, required = self.tell("source", name)
         if source is None and not stand_ins:
             raise ModuleNotFoundError(f"{file_name(name)} was not handed in", name=name)
         namespace["__file__"] = os.path.join(self.scratch, file_name(name))
@@ -104,14 +104,20 @@ class Loader(Importer):
         for line, code, may_hang, is_import in steps:
             if not self.is_strict and line in skipped:
                 continue
+            defined = {}
             if may_hang and not self.is_strict:
                 self.tell("at", name, line)
+                defined = {one: namespace[one] for one in required if callable(namespace.get(one))}
             try:
                 _run(code, namespace)
             except BaseException as error:
                 if self.is_strict and not (is_import and isinstance(error, ModuleNotFoundError)):
                     raise
                 self.tell("skipped", name, line, type(error).__name__, _message(error))
+            for one in defined:  # a demo such as `count = count("a b")`
+                if not callable(namespace.get(one)):
+                    namespace[one] = defined[one]
+                    self.tell("replaced", name, line, one)
         namespace.update(stand_ins)
 
     def _is_present(self, top: str) -> bool:

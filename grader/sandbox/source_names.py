@@ -1,0 +1,52 @@
+"""The names that a part of a student's file makes or uses, to tell what a skipped line has broken."""
+
+import ast
+
+_ADDING = ("add", "append", "extend", "insert", "setdefault", "update")
+
+
+def _statements(source: str) -> list[ast.stmt]:
+    try:
+        return ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def names_made_at(line: int, source: str) -> set[str]:
+    """By that statement, or by the file's functions that it calls."""
+    statements = _statements(source)
+    own = [statement for statement in statements if statement.lineno == line]
+    called = {getattr(node.func, "id", "") for one in own for node in ast.walk(one) if isinstance(node, ast.Call)}
+    functions = [one for one in statements if isinstance(one, ast.FunctionDef) and one.name in called]
+    return set().union(*map(_made_in, own), *(_made_in(one) - _locals_of(one) - {one.name} for one in functions))
+
+
+def names_used_by(unit: str | None, source: str) -> set[str]:
+    """By one function or class, or with None by any."""
+    definitions = [one for one in _statements(source) if hasattr(one, "name") and unit in (one.name, None)]
+    return set().union(*(_names_in(one) - _locals_of(one) for one in definitions))
+
+
+def _made_in(statement: ast.stmt) -> set[str]:
+    names = set()
+    for node in ast.walk(statement):
+        if isinstance(node, ast.alias):
+            names.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            names.add(node.name)
+        elif isinstance(getattr(node, "ctx", None), ast.Store) or (
+            isinstance(node, ast.Attribute) and node.attr in _ADDING
+        ):
+            names |= _names_in(node)
+    return names
+
+
+def _names_in(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _locals_of(definition: ast.stmt) -> set[str]:
+    nodes = [*ast.walk(definition)]
+    names = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    names |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return names.difference(*(node.names for node in nodes if isinstance(node, ast.Global)))
