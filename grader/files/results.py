@@ -23,7 +23,8 @@ def result_file(out: Path, student: str) -> Path:
 
 
 def stored_students(out: Path) -> set[str]:
-    return {folder.name for folder in out.glob("students/*") if folder.is_dir() and folder.name[0] != "."}
+    _, folders, _ = next(os.walk(out / "students"), ("", [], []))
+    return {name for name in folders if name[0] != "."}
 
 
 def read_result(path: Path) -> Result:

@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TYPE_NAMES = {"`float`": "a number", "`int`": "a whole number", "`str`": "text"}
+_MAP, _LIST, _SCALAR = "a map of `key: value` lines", "a list", "a single value"
 
 
 def convert(node: YamlNode, into: type[T], file: Path | str) -> T:
@@ -50,14 +51,15 @@ def _is_record(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, msgspec.Struct)
 
 
-def _shape(kind: Any) -> str:
-    if _is_record(kind) or get_origin(kind) is dict:
-        return "a map of `key: value` lines"
-    return "a list" if get_origin(kind) is tuple else "a single value"
-
-
-def _shape_of(node: YamlNode) -> str:
-    return _shape(dict[str, str] if node.pairs is not None else tuple[str] if node.items is not None else str)
+@cache
+def _choices(kind: Any) -> tuple[dict[str, list[Any]], bool]:
+    """The members of a union by their shape, in order, and whether None is one."""
+    options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+    by_shape: dict[str, list[Any]] = {}
+    for option in (option for option in options if option is not NoneType):
+        is_map = _is_record(option) or get_origin(option) is dict
+        by_shape.setdefault(_MAP if is_map else _LIST if get_origin(option) is tuple else _SCALAR, []).append(option)
+    return by_shape, NoneType in options
 
 
 class _Converter:
@@ -67,16 +69,18 @@ class _Converter:
     def value(self, node: YamlNode, kind: Any, name: str) -> Any:
         if kind is str and node.text is not None:
             return node.text
-        options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
-        if node.is_null and NoneType in options:
+        by_shape, is_optional = _choices(kind)
+        usual = next(iter(by_shape))
+        if node.is_null and is_optional:
             return None
-        if node.is_null and _shape(options[0]) != _shape(str):
-            node = YamlNode(node.line, items=[]) if get_origin(options[0]) is tuple else YamlNode(node.line, pairs=[])
-        fitting = [option for option in options if option is not NoneType and _shape(option) == _shape_of(node)]
-        if not fitting:
-            raise FileError(self.file, node.line, f"{name} must be {_shape(options[0])}, not {_shape_of(node)}.")
+        if node.is_null and usual != _SCALAR:
+            node = YamlNode(node.line, items=[]) if usual == _LIST else YamlNode(node.line, pairs=[])
+        shape = _MAP if node.pairs is not None else _LIST if node.items is not None else _SCALAR
+        if not (fitting := by_shape.get(shape)):
+            raise FileError(self.file, node.line, f"{name} must be {usual}, not {shape}.")
         if node.items is not None:
-            return tuple(self.value(item, get_args(fitting[0])[0], f"each of {name}") for item in node.items)
+            each, name = get_args(fitting[0])[0], f"each of {name}"
+            return tuple([self.value(item, each, name) for item in node.items])
         if node.pairs is None:
             return self.scalar(node, fitting[0], name)
         if _is_record(fitting[0]):

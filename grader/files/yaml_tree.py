@@ -1,7 +1,9 @@
 """YAML as a tree of text with line numbers. Scalars stay text, so `no`, `1e-4` and `010` mean what was typed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -25,6 +27,8 @@ class YamlNode:
     pairs: "list[tuple[YamlNode, YamlNode]] | None" = None
     quoted: bool = False
     size: int = 1  # nodes, with aliases expanded
+    span: tuple[int, int] = (0, 0)  # where it starts and ends in the source
+    in_brackets: bool = False
 
     @property
     def is_null(self) -> bool:
@@ -63,14 +67,16 @@ def _unseen_cause(source: str | bytes, line: int) -> str:
 
 def _build(source: str | bytes, file: Path | str) -> YamlNode:
     anchors: dict[str, YamlNode] = {}
-    open_nodes: list[tuple[yaml.CollectionStartEvent, int, list[YamlNode]]] = []
+    open_nodes: list[tuple[Any, int, list[YamlNode]]] = []
     documents: list[YamlNode] = []
     aliased = 0
-    for event in yaml.parse(source, _Loader):
-        line = event.start_mark.line + 1 if event.start_mark else 1
-        anchor = None
+    events: Iterator[Any] = yaml.parse(source, _Loader)
+    for event in events:
+        begins, ends = event.start_mark, event.end_mark
+        line, anchor = begins.line + 1, None
         if isinstance(event, yaml.ScalarEvent):
-            node, anchor = YamlNode(line, event.value, quoted=bool(event.style)), event.anchor
+            node, anchor = YamlNode(line, event.value), event.anchor
+            node.quoted, node.span = bool(event.style), (begins.index, ends.index)
         elif isinstance(event, yaml.CollectionStartEvent):
             if len(open_nodes) == MAX_DEPTH:
                 raise FileError(file, line, f"is nested more than {MAX_DEPTH} deep. Flatten it.")
@@ -79,6 +85,7 @@ def _build(source: str | bytes, file: Path | str) -> YamlNode:
         elif isinstance(event, yaml.CollectionEndEvent):
             start, line, children = open_nodes.pop()
             node, anchor = YamlNode(line, size=1 + sum(child.size for child in children)), start.anchor
+            node.in_brackets, node.span = bool(start.flow_style), (start.start_mark.index, ends.index)
             if isinstance(start, yaml.MappingStartEvent):
                 node.pairs = list(zip(children[::2], children[1::2], strict=True))
             else:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import yaml
 
-from grader.marks.file import parse_marks
+from grader.files.yaml_tree import YamlNode
+from grader.marks.file import parse_marks, tree_of
 from grader.model.errors import FileError
 from grader.model.marks import FORMAT, SECTIONS, Entry, EntryKey, Marks, distinct
 
@@ -32,20 +34,19 @@ marks:
 """
 
 Changes = Mapping[EntryKey, tuple[Entry, ...]]  # what each key is to have: an entry, none, or several that disagree
+Section = tuple[YamlNode, YamlNode]  # its key and its value
 _Splice = tuple[int, int, str]  # the start and end of some text, and what takes its place
-
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def edited(text: str, changes: Changes, path: Path) -> str:
     """Raises FileError unless the result differs in just those entries."""
     text = text if text.endswith("\n") else f"{text}\n" if text else NEW_FILE
     before = parse_marks(text, path)
-    sections = sections_in(text)
-    splices = [(*_span(sections["format"][1]), str(FORMAT))] if "format" in sections else []
+    sections = sections_in(text, path)
+    splices = [(*sections["format"][1].span, str(FORMAT))] if "format" in sections else []
     for name in SECTIONS:
         if own := {key: entries for key, entries in changes.items() if key[0] == name}:
-            splices += _splices(text, name, sections.get(name, (None, None)), getattr(before, name), own)
+            splices += _splices(text, name, sections.get(name), getattr(before, name), own)
     for start, end, new in sorted(splices, key=lambda splice: splice[:2])[::-1]:
         text = text[:start] + new + text[end:]
     if not _says(text, path, before, changes):
@@ -54,15 +55,13 @@ def edited(text: str, changes: Changes, path: Path) -> str:
     return text
 
 
-def sections_in(text: str) -> dict[str, tuple[Any, Any]]:
-    """Each one's key and value, as YAML nodes."""
-    root = yaml.compose(text, _Loader)
-    return {key.value: (key, value) for key, value in root.value} if isinstance(root, yaml.MappingNode) else {}
+def sections_in(text: str, path: Path) -> dict[str | None, Section]:
+    return {key.text: (key, value) for key, value in tree_of(text, path).pairs or ()}
 
 
-def extent(text: str, node: Any) -> tuple[int, list[str]]:
+def extent(text: str, node: YamlNode) -> tuple[int, list[str]]:
     """Where a node's last value ends, and the comments before that."""
-    position, comments = node.start_mark.index, []
+    position, comments = node.span[0], []
     for start, end in _pieces(node):
         if text[start:end].startswith(("|", ">")):  # a block of text: its first line may hold a comment
             start, end = text.index("\n", start), start + len(text[start:end].rstrip())
@@ -81,58 +80,57 @@ def _says(text: str, path: Path, before: Marks, changes: Changes) -> bool:
     return rest[0] == rest[1] and after.entries == {key: entries for key, entries in wanted.items() if entries}
 
 
-def _splices(text: str, name: str, section: Any, old: tuple[Entry, ...], changes: Changes) -> Iterator[_Splice]:
+def _splices(
+    text: str, name: str, section: Section | None, old: tuple[Entry, ...], changes: Changes
+) -> Iterator[_Splice]:
     """An entry takes the place of the one that it replaces. A new one goes first, away from any comment."""
     unplaced = {key: [*map(render_entry, entries)] for key, entries in changes.items()}
-    key, listing = section
-    is_flow = bool(old and listing.flow_style)
-    for node, entry in zip(listing.value if old else (), old, strict=True):
+    key, listing = section or (None, YamlNode(0))
+    for node, entry in zip(listing.items or (), old, strict=True):
         if entry.key in changes:
-            yield (_in_brackets if is_flow else _in_lines)(text, node, unplaced.pop(entry.key, []))
+            yield (_in_brackets if listing.in_brackets else _in_lines)(text, node, unplaced.pop(entry.key, []))
     if not (new := [line for lines in unplaced.values() for line in lines]):
         return
-    if is_flow:
-        yield listing.start_mark.index + 1, listing.start_mark.index + 1, "".join(f"{line},\n    " for line in new)
+    if old and listing.in_brackets:
+        yield listing.span[0] + 1, listing.span[0] + 1, "".join(f"{line},\n    " for line in new)
         return
-    column = listing.start_mark.column if old else key.start_mark.column + 2 if key else 2
+    column = _column(text, listing) if old else _column(text, key) + 2 if key else 2
     lines = "".join(f"{' ' * column}- {line}\n" for line in new)
     if not key:
         end = closing.start() if (closing := re.search(r"^\.\.\.\s", text, re.M)) else len(text)
         yield end, end, f"\n{name}:\n{lines}"
         return
     if not old:  # nothing yet, spelt as a blank, `null` or `[]`
-        yield *_span(listing), ""
-    below = text.index("\n", key.end_mark.index) + 1
+        yield *listing.span, ""
+    below = text.index("\n", key.span[1]) + 1
     yield below, below, lines
 
 
-def _in_lines(text: str, node: Any, lines: list[str]) -> _Splice:
-    dash = text.rindex("-", 0, node.start_mark.index)
+def _in_lines(text: str, node: YamlNode, lines: list[str]) -> _Splice:
+    dash = text.rindex("-", 0, node.span[0])
     start, (end, comments) = text.rfind("\n", 0, dash) + 1, extent(text, node)
     new = "\n".join(text[start:dash] + line for line in (*comments, *(f"- {line}" for line in lines)))
     return start, end + (not new and text[end] == "\n"), new
 
 
-def _in_brackets(text: str, node: Any, lines: list[str]) -> _Splice:
+def _in_brackets(text: str, node: YamlNode, lines: list[str]) -> _Splice:
     end, comments = extent(text, node)
     comma = None if lines else re.compile(r"\s*,").match(text, end)
-    return node.start_mark.index, comma.end() if comma else end, "\n    ".join([*comments, ", ".join(lines)])
+    return node.span[0], comma.end() if comma else end, "\n    ".join([*comments, ", ".join(lines)])
 
 
-def _span(node: Any) -> tuple[int, int]:
-    return node.start_mark.index, node.end_mark.index
+def _column(text: str, node: YamlNode) -> int:
+    return node.span[0] - text.rfind("\n", 0, node.span[0]) - 1
 
 
-def _pieces(node: Any) -> Iterator[tuple[int, int]]:
+def _pieces(node: YamlNode) -> Iterator[tuple[int, int]]:
     """The span of each scalar and closing bracket, in order."""
-    if isinstance(node, yaml.ScalarNode):
-        yield _span(node)
-        return
-    for child in node.value:
-        for part in child if isinstance(child, tuple) else (child,):
-            yield from _pieces(part)
-    if node.flow_style:
-        yield node.end_mark.index - 1, node.end_mark.index
+    if node.text is not None:
+        yield node.span
+    for child in node.items or chain.from_iterable(node.pairs or ()):
+        yield from _pieces(child)
+    if node.in_brackets:
+        yield node.span[1] - 1, node.span[1]
 
 
 class _Dumper(yaml.SafeDumper):

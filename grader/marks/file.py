@@ -22,8 +22,13 @@ def load_marks(path: Path, late: LatePolicy | None = None) -> Marks:
     for student, extension in marks.extensions.items():
         if late and extension.until and not is_after_deadline(parse_time(extension.until), late):
             cause = f"this extension ends before the deadline, {late.deadline}. Correct its date, or remove it."
-            raise FileError(path, yaml_records.find(yaml_tree.parse(text, path), "extensions", student).line, cause)
+            raise FileError(path, yaml_records.find(tree_of(text, path), "extensions", student).line, cause)
     return marks
+
+
+@lru_cache(maxsize=1)  # what one save checks is what the next edits
+def tree_of(text: str, path: Path) -> yaml_tree.YamlNode:
+    return yaml_tree.parse(text, path)
 
 
 @lru_cache(maxsize=2)  # what one save checks is what the next starts from, and what the open pages are shown
@@ -34,7 +39,7 @@ def parse_marks(text: str, path: Path) -> Marks:
             "Keep the marks of both sides: `grader review` shows any that disagree."
         )
         raise FileError(path, text.count("\n", 0, conflict.start()) + 1, cause)
-    tree = yaml_tree.parse(text, path)
+    tree = tree_of(text, path)
     sections = {key.text: value for key, value in tree.pairs or ()}
     if "format" in sections and yaml_records.convert(sections["format"], int, path) > FORMAT:
         raise NewerFormatError(path, None, "was written by a newer rope-grader. Upgrade to read it.")

@@ -58,8 +58,8 @@ def agree_on_entries(base: Path, ours: Path, theirs: Path) -> None:
     }
     rest, lists = {}, {}
     for path, text in texts.items():
-        rest[path], lists[path] = _split(edited(text, changes if path == ours else {}, path))
-    comments = {path: _comments(lists[path]) for path in texts}
+        rest[path], lists[path] = _split(edited(text, changes if path == ours else {}, path), path)
+    comments = {path: _comments(lists[path], path) for path in texts}
     added = [comment for comment in comments[theirs] if comment not in comments[base] + comments[ours]]
     shared = "".join(f"\n{part}" for part in (*lists[ours].values(), *(f"{comment}\n" for comment in added)))
     ending = "\r\n" if b"\r\n" in ours.read_bytes() else "\n"
@@ -72,20 +72,20 @@ def _merged(before: tuple[Entry, ...], ours: tuple[Entry, ...], theirs: tuple[En
     return distinct(tuple(one for one in ours + theirs if one not in before or (one in ours and one in theirs)))
 
 
-def _split(text: str) -> tuple[str, dict[str, str]]:
+def _split(text: str, path: Path) -> tuple[str, dict[str, str]]:
     """The text without the lists that review writes, and each of those."""
     lists = {}
-    spans = [(name, *nodes) for name, nodes in sections_in(text).items() if name in SECTIONS]
+    spans = [(name, *nodes) for name, nodes in sections_in(text, path).items() if name in SECTIONS]
     for name, key, value in reversed(spans):
-        start, end = key.start_mark.index, text.index("\n", max(key.end_mark.index, extent(text, value)[0])) + 1
+        start, end = key.span[0], text.index("\n", max(key.span[1], extent(text, value)[0])) + 1
         lists[name] = text[start:end]
         text = text[:start].rstrip("\n") + "\n" + text[end:]
     return text, {name: lists[name] for name in SECTIONS if name in lists}
 
 
-def _comments(lists: dict[str, str]) -> list[str]:
+def _comments(lists: dict[str, str], path: Path) -> list[str]:
     found = []
     for text in lists.values():
-        end, inner = extent(text, sections_in(text).popitem()[1][1])
+        end, inner = extent(text, sections_in(text, path).popitem()[1][1])
         found += [*inner, *re.findall(r"#.*", text[end:]), *re.findall(r"\A\w+:((?:\s*#.*)+)", text)]
     return [comment.strip() for comment in found]
