@@ -34,19 +34,18 @@ def check(name: str | None, watch: bool, page: Path | None, course_root: Path | 
     """Check your own work, and see what to do next.
 
     ITEM is an exercise or quiz: its name, the start of its name, or its file. A zip is read as it will be when
-    you hand it in. Exits 1 while checks fail.
+    you hand it in. Exits 1 while checks fail, unless they are only advice.
     """
     from grader.checks.warm_processes import start_early
 
     start_early()
-    from grader.study.check import check_once, find_item
+    from grader.study.check import check_once
 
-    course, folder = _course_and_folder(course_root)
     if name and name.lower().endswith(".zip"):
         if watch:
             raise click.UsageError("--watch follows your own files, not a zip.")
-        sys.exit(check_once(course, folder, None, page, Path(name)))
-    item = None if name is None else find_item(course, folder, name)
+        sys.exit(check_once(*_course_and_folder(course_root), None, page, Path(name)))
+    course, folder, item = _own_work(name, course_root)
     if not watch:
         sys.exit(check_once(course, folder, item, page))
     from grader.study.watch import watch_in_terminal
@@ -86,14 +85,14 @@ def debug(name: str | None, course_root: Path | None) -> None:
 
 def _course_and_folder(course_root: Path | None) -> "tuple[Course, Path]":
     from grader.course.load import find_course
-    from grader.study.check import learner_folder
+    from grader.study.own_work import learner_folder
 
     course = find_course(course_root)
     return course, learner_folder(course, course_was_named=course_root is not None)
 
 
 def _own_work(name: str | None, course_root: Path | None) -> "tuple[Course, Path, str | None]":
-    from grader.study.check import find_item
+    from grader.study.own_work import find_item
 
     course, folder = _course_and_folder(course_root)
     return course, folder, None if name is None else find_item(course, folder, name)

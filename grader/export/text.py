@@ -2,7 +2,7 @@
 
 from grader.model.result import Check, Diagnosis, Item, Result
 from grader.model.text import shorten, visible
-from grader.report.findings import distinct_failures
+from grader.report.findings import distinct_failures, is_wrong_or_blank
 from grader.report.wording import count, example, number, remarks, repair
 
 LONGEST_FEEDBACK = 4000
@@ -35,10 +35,6 @@ def is_final(item: Item) -> bool:
     return not item.pending and not item.ungraded
 
 
-def lost_points(check: Check) -> bool:
-    return not check.dropped and check.status in ("failed", "partial", "not_attempted")
-
-
 def check_text(item: Item, check: Check) -> str:
     hint = _explained(item.diagnoses[check.cause]) if check.cause is not None else ""
     comment = check.response.comment if check.response else ""
@@ -69,7 +65,7 @@ def _explained(found: Diagnosis) -> str:
 
 
 def first_fault(item: Item) -> str:
-    faults = [diagnosis.hint for diagnosis in item.diagnoses] or [*map(_fault, filter(lost_points, item.checks))]
+    faults = [diagnosis.hint for diagnosis in item.diagnoses] or [*map(_fault, filter(is_wrong_or_blank, item.checks))]
     return faults[0] if faults and item.score < item.max_score else ""
 
 

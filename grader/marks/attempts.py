@@ -17,6 +17,7 @@ def mark_attempts(attempts: Sequence[Result], marks: Marks, classroom: Classroom
     """A time under `submitted:` is that of the attempt named under `keep:`, or else of the latest."""
     timed, marked = marks.keep.get(attempts[-1].student, attempts[-1].attempt), []
     for attempt in attempts:
+        attempt = replace(attempt, notes=tuple(note for note in attempt.notes if note != NO_SUCH_ATTEMPT))
         result = apply_marks(attempt, marks, classroom.late if attempt.attempt == timed else None, classroom.keys)
         if classroom.late and attempt.attempt != timed:
             result = penalise(result, Marks(extensions=marks.extensions), classroom.late)

@@ -77,9 +77,18 @@ def sections(result: Result) -> list[ItemFindings]:
 
 
 def first_to_fix(parts: Iterable[ItemFindings]) -> Finding | None:
-    """The earliest mistake, or failing that the earliest work not yet done."""
+    """The earliest mistake that costs points. Failing that, the earliest advice, and then work not yet done."""
     findings = (finding for section in parts for finding in section.findings)
-    return min(findings, key=lambda finding: finding.unattempted, default=None)
+    return min(findings, key=lambda finding: (finding.unattempted, finding.is_advice), default=None)
+
+
+def needs_work(item: Item) -> bool:
+    """Whether any check is wrong or not attempted, apart from advice."""
+    return any(is_wrong_or_blank(check) and not _is_advice(check, item) for check in item.checks)
+
+
+def is_wrong_or_blank(check: Check) -> bool:
+    return not check.dropped and check.status in ("failed", "partial", "not_attempted")
 
 
 def fold(checks: Iterable[Check]) -> list[Repeats]:

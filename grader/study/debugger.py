@@ -1,5 +1,7 @@
 """Runs an example under pdb, in a process of its own, stopping where the learner's code begins."""
 
+import __future__
+
 import ast
 import bdb
 import os
@@ -28,9 +30,12 @@ class OwnModules(Importer):
     def execute(self, module: ModuleType, name: str) -> None:
         file = module.__file__ = str(Path.cwd() / file_name(name))
         remember_source(file, self.code[name])
+        flags = 0
         for node in ast.parse(self.code[name]).body:
             with suppress(Exception, SystemExit):
-                exec(compile(ast.Module([node], []), file, "exec", dont_inherit=True), vars(module))
+                code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
+                flags |= code.co_flags & __future__.annotations.compiler_flag
+                exec(code, vars(module))
 
 
 class Debugger(pdb.Pdb):

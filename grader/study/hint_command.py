@@ -19,8 +19,8 @@ from grader.model.submission import Submission
 from grader.report.findings import Finding
 from grader.report.terminal.console import echo, say
 from grader.report.terminal.student import show_example
-from grader.study.check import read_work
 from grader.study.hints import Hints, first_in_code
+from grader.study.own_work import read_work
 
 
 def give_hint(course: Course, folder: Path, item: str | None) -> None:
@@ -97,7 +97,7 @@ def _graded_up_to_a_mistake(grader: Grader, work: Submission, exercises: list[st
     """Later exercises cannot change which mistake is first, and are slow to grade when they build on it."""
     result = grader.run_checks(work, only=exercises[:1])
     for count in range(2, len(exercises) + 1):
-        if (first := first_in_code(result)) and not first.unattempted:
+        if (first := first_in_code(result)) and not (first.unattempted or first.is_advice):
             break
         result = grader.run_checks(work, only=exercises[:count], previous=result)
     return score(result)

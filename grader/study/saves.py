@@ -11,8 +11,8 @@ from grader.files.walk import walk
 from grader.intake import limits
 from grader.model.course import Course
 from grader.model.submission import Submission
-from grader.study.check import read_work
 from grader.study.file_changes import SECONDS_PER_FILE, FileSet, Watcher
+from grader.study.own_work import read_work
 
 _WORK_SUFFIXES = (".py", ".ipynb", ".yaml", ".yml", ".md", ".txt", ".zip")
 _LOOK_SECONDS = 0.05

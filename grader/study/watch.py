@@ -19,9 +19,10 @@ from grader.model.course import Course
 from grader.model.errors import CancelledError, GraderError
 from grader.model.result import Result
 from grader.model.submission import Submission
+from grader.report.findings import needs_work
 from grader.report.terminal.console import echo
 from grader.report.terminal.student import show_progress
-from grader.study.check import FAILING, save_page
+from grader.study.check import save_page
 from grader.study.file_changes import Watcher
 from grader.study.saves import Saves
 
@@ -170,6 +171,5 @@ def _regraded(grader: Grader, work: Submission, before: Result | None, only: Sel
 
 def _in_focus(result: Result, edited: tuple[str, ...]) -> Result:
     """Just what was saved while it still fails, and the whole course once it passes."""
-    saved = (item for item in result.items if item.id in edited)
-    failing = tuple(item for item in saved if any(check.status in FAILING for check in item.checks))
+    failing = tuple(item for item in result.items if item.id in edited and needs_work(item))
     return replace(result, items=failing or result.items)

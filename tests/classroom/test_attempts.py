@@ -40,6 +40,16 @@ def test_attempts_are_listed_and_keep_says_which_counts(site, keep, counted):
         assert (standing(site)[:3], "has no attempt 7" in said) == (expected, named == 7)
 
 
+def test_the_note_about_a_mistyped_attempt_is_said_once_and_goes_with_it(site):
+    write_files(site, course())
+    hand_in(site, sheet(2))
+    for named, expected in ((2, (0, 1)), (2, (0, 1)), (1, (10, 0))):
+        write_files(site, {"grades/marks.yaml": f"keep: {{ada: {named}}}"})
+        run("export grades --to canvas")
+        result = result_of(site / "grades", "ada")
+        assert (result["score"], len(result["notes"])) == expected
+
+
 def test_a_corrected_key_reaches_earlier_attempts(site):
     write_files(site, course(more="keep: best"))
     for right in (0, 2):

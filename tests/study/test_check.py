@@ -6,7 +6,7 @@ import pytest
 
 from grader.course.load import load_course
 from grader.model.errors import UserError
-from grader.study.check import find_item
+from grader.study.own_work import find_item
 from tests.study.learner import DOUBLE, HALVE, WRONG_DOUBLE
 from tests.support import ROOT, run_grader, write_files
 
@@ -104,3 +104,16 @@ def test_an_item_is_never_guessed(workspace, typed, cause, monkeypatch):
     monkeypatch.chdir(workspace)
     with pytest.raises(UserError, match=cause):
         find_item(load_course(workspace), workspace, typed)
+
+
+def test_advice_is_no_failure_and_comes_after_lost_points(workspace):
+    checks = workspace / "solutions/checks/test_ex1_double.py"
+    advice = (
+        "import pytest\n@pytest.mark.weight(0)\ndef test_int(student): assert type(student.double(5)) is int\n"
+    )
+    checks.write_text(checks.read_text(encoding="utf-8") + advice, encoding="utf-8")
+    write_files(workspace, FINISHED | {"exercises/ex1_double.py": DOUBLE.replace("2", "2.0")})
+    checked = run_grader("check", cwd=workspace)
+    assert checked.returncode == 0 and "Advice that costs no points" in checked.stdout
+    write_files(workspace, {"exercises/ex2_halve.py": HALVE.replace("2", "3")})
+    assert "for ex2_halve" in run_grader("hint", cwd=workspace).stdout

@@ -8,7 +8,7 @@ from grader.authoring.release import release_course
 from grader.course.load import load_course
 from grader.grading.grader import Grader
 from grader.model.course import KEPT_STUBS
-from grader.study.check import read_work
+from grader.study.own_work import read_work
 from grader.study.workspace import start_workspace, welcome
 from tests.study.learner import DOUBLE, TINY_COURSE
 from tests.support import run_grader, write_files
