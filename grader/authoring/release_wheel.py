@@ -1,12 +1,11 @@
 """The grader as a wheel for the handout, made from its installed files, so that it needs no build tool or address."""
 
-import io
-import zipfile
 from base64 import urlsafe_b64encode
 from hashlib import sha256
 
 from grader import __version__
 from grader.export.own_files import dependencies, engine_files
+from grader.files.zips import zipped
 
 WHEEL_NAME = f"rope_grader-{__version__}-py3-none-any.whl"
 _INFO = f"rope_grader-{__version__}.dist-info"
@@ -26,10 +25,4 @@ def wheel() -> bytes:
         for name, content in files.items()
     ]
     files[f"{_INFO}/RECORD"] = "".join([*record, f"{_INFO}/RECORD,,\n"]).encode()
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files.items():
-            info = zipfile.ZipInfo(name)
-            info.create_system, info.external_attr = 3, 0o100644 << 16
-            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
-    return data.getvalue()
+    return zipped(files.items(), dated=False)

@@ -18,6 +18,7 @@ from grader.files.results import (
     read_history,
     read_results,
     read_students_result,
+    report_file,
     result_file,
     stored_students,
     student_folder,
@@ -193,10 +194,9 @@ class OutputFolder:
             history = AttemptHistory(format=FORMAT, course=course, results=marked)
             if history != stored.history:
                 versioned.write(history_file(self.out, result.student), history)
-        folder = student_folder(self.out, result.student)
-        if result != stored.shown or not (folder / "report.html").exists():
+        if result != stored.shown or not report_file(self.out, result.student).exists():
             if result.student in self._stored:
-                _remove_partial_files(folder)
+                _remove_partial_files(student_folder(self.out, result.student))
             save_result(self.out, result)
         self._digests[result.student] = result.digest * bool(result.work)
         self.validator.add(whole, marked)
@@ -213,7 +213,7 @@ class OutputFolder:
 
 def save_result(out: Path, result: Result) -> None:
     """The result goes last, so that a run cut short leaves no new result beside an old report."""
-    atomic.write(student_folder(out, result.student) / "report.html", student_page(result))
+    atomic.write(report_file(out, result.student), student_page(result))
     write_result(out, result)
 
 

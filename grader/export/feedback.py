@@ -1,18 +1,16 @@
 """A zip of the students' reports: for Canvas's "Re-Upload Submissions", or named for each with a mail-merge table."""
 
-import io
 import json
 import re
-import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from grader.export.run import Export
 from grader.export.text import item_text, left_out, who, why_no_mark
-from grader.files.results import student_folder
+from grader.files.results import read_report
+from grader.files.zips import zipped
 from grader.intake.student_ids import safe_id
 from grader.model.classroom import Person
-from grader.model.errors import FileError
 from grader.model.result import Item, Result
 from grader.model.text import visible
 from grader.report import findings, wording
@@ -24,13 +22,13 @@ _LONGEST_ITEM = 100_000  # characters
 
 
 def write(export: Export) -> None:
-    if export.classroom and export.classroom.canvas_files:
-        export.write(export.dest, _zipped(_for_canvas(export, export.classroom.canvas_files)))
+    if export.classroom.canvas_files:
+        export.write(export.dest, zipped(_for_canvas(export, export.classroom.canvas_files)))
         export.notes.append(
             "On the assignment's page in Canvas, choose Re-Upload Submissions. Each upload adds a comment."
         )
     else:
-        export.write(export.dest, _zipped(_for_mail(export)))
+        export.write(export.dest, zipped(_for_mail(export)))
         export.notes.append(f"It holds each report, and {_TABLE} with a row for each.")
 
 
@@ -51,8 +49,8 @@ def _for_canvas(export: Export, files: dict[str, str]) -> Iterator[tuple[str, by
         *owner, name = files[result.student].split("_", 3)
         kind = PurePosixPath(name).suffix.lower()
         if kind in (".zip", ".html"):
-            report = _report(export, result)
-            content = _zipped([("report.html", report)]) if kind == ".zip" else report
+            report = read_report(export.out, result.student)
+            content = zipped([("report.html", report)]) if kind == ".zip" else report
         elif kind == ".ipynb":
             only_cell = {"cell_type": "raw", "metadata": {}, "source": _as_text(result)}
             content = json.dumps({"cells": [only_cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
@@ -65,27 +63,18 @@ def _for_canvas(export: Export, files: dict[str, str]) -> Iterator[tuple[str, by
 
 def _for_mail(export: Export) -> Iterator[tuple[str, bytes]]:
     rows = [["email", "name", "student", "score", "max_score", "attachment"]]
-    people = export.classroom.people if export.classroom else {}
     for result in _ready(export):
         name = " ".join(re.findall(r"[^\W_]+", result.name))[:40]
         file = safe_id(f"{name} ({result.student})" if name and name != result.student else result.student) + ".html"
-        yield file, _report(export, result)
+        yield file, read_report(export.out, result.student)
         scores = ["", ""] if result.early else [wording.number(result.score), wording.number(result.max_score)]
-        for person in people.get(result.student) or [Person(id=result.student, name=result.name)]:
+        for person in export.classroom.people.get(result.student) or [Person(id=result.student, name=result.name)]:
             rows.append([*map(cell, (person.email, person.name, result.student)), *scores, cell(file)])
     if without := sum(not row[0] for row in rows):
         export.notes.append(
             f"No email address is known for {wording.count(without, 'student')}. A --roster can give them."
         )
     yield _TABLE, ("\ufeff" + csv_text(rows)).encode()  # without the mark, Word and Excel misread accents
-
-
-def _report(export: Export, result: Result) -> bytes:
-    path = student_folder(export.out, result.student) / "report.html"
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise FileError(path, None, f"cannot be read ({error.strerror}). Run `grader grade` again.") from error
 
 
 def _as_text(result: Result) -> str:
@@ -103,11 +92,3 @@ def _rubric_lines(item: Item) -> Iterator[str]:
         if (given := check.response) and given.rubric and not given.unclear and check.status != "pending":
             lines = (f"{'Met' if at in given.met else 'Missed'}: {line.text}" for at, line in enumerate(given.rubric))
             yield "\n".join([f"How {check.id} was marked:", *lines])
-
-
-def _zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files:
-            archive.writestr(name, content)
-    return data.getvalue()

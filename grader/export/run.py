@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.export.formats import QUIZ_FORMATS, RESULT_FORMATS
 from grader.export.text import left_out, one_line, why_no_mark
 from grader.files import atomic
-from grader.files.results import earlier_classroom, read_results
+from grader.files.results import read_classroom, read_results
 from grader.model.classroom import Classroom
 from grader.model.course import Course
 from grader.model.errors import UserError
@@ -29,12 +29,12 @@ class Export:
     commands: list[str] = field(default_factory=list)  # for a CI runner, already escaped
 
     @cached_property
-    def classroom(self) -> Classroom | None:
-        return earlier_classroom(self.out)
+    def classroom(self) -> Classroom:
+        return read_classroom(self.out)
 
     @property
     def stale(self) -> tuple[str, ...]:
-        return self.classroom.stale if self.classroom else ()
+        return self.classroom.stale
 
     @cached_property
     def example(self) -> Result:
@@ -61,7 +61,7 @@ class Export:
 
     def members(self, result: Result) -> list[tuple[str, str]]:
         """The id and name of each student whose mark this is: one, or a whole group."""
-        group = self.classroom.people.get(result.student, ()) if self.classroom else ()
+        group = self.classroom.people.get(result.student, ())
         return [(person.id, person.name) for person in group] if group[1:] else [(result.student, result.name)]
 
     def write(self, path: Path, content: str | bytes) -> None:

@@ -9,6 +9,13 @@ from pathlib import Path
 from grader.model.errors import FileError
 
 
+def read_bytes(path: Path, remedy: str = "Fix that and try again.") -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise FileError(path, None, f"cannot be read ({error.strerror}). {remedy}") from error
+
+
 def read_capped(path: Path, limit: int) -> bytes:
     """At most one byte more than `limit`, so that the caller can refuse a larger file without reading it all."""
     try:

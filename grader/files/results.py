@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from grader.files import versioned
+from grader.files.decoding import read_bytes
 from grader.files.versioned import NewerFormatError
 from grader.model.classroom import CLASS_FORMAT, Classroom
 from grader.model.errors import FileError, UserError
@@ -20,6 +21,14 @@ def student_folder(out: Path, student: str) -> Path:
 
 def result_file(out: Path, student: str) -> Path:
     return student_folder(out, student) / "result.json"
+
+
+def report_file(out: Path, student: str) -> Path:
+    return student_folder(out, student) / "report.html"
+
+
+def read_report(out: Path, student: str) -> bytes:
+    return read_bytes(report_file(out, student), "Run `grader grade` again.")
 
 
 def stored_students(out: Path) -> set[str]:

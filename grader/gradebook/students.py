@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from grader.files.results import read_classroom, read_results
+from grader.files.results import read_classroom, read_results, report_file
 from grader.model.classroom import Classroom, Person
 from grader.model.errors import UserError
 from grader.model.result import Result
@@ -52,7 +52,7 @@ def read_term(folders: Sequence[Path]) -> tuple[list[Assignment], list[TermStude
         classroom = read_classroom(folder)
         stale, grades, names, points = {*classroom.stale}, {}, {}, None
         for result in read_results(folder):
-            report = folder / "students" / result.student / "report.html"
+            report = report_file(folder, result.student)
             names[result.student] = result.name
             if result.student not in stale:
                 grades[result.student], points = _grade(result, report), result.max_score

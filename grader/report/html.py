@@ -52,7 +52,7 @@ def asset(name: str) -> Markup:
 
 def load_templates() -> None:
     """Now, so that the first page need not wait for them."""
-    for name in ("base.html", "student.html", "report.html", "checks.html", "class.html"):
+    for name in ("base.html", "student.html", "report.html", "checks.html", "roll.html", "class.html"):
         environment().get_template(name)
 
 
@@ -61,7 +61,7 @@ def render(template: str, **context: Any) -> str:
 
 
 def render_sortable(template: str, **context: Any) -> str:
-    """A page with a table of students, whose policy lets the one script run that sorts and filters it."""
+    """A page that extends roll.html. Its policy lets the one script run that sorts and filters the table."""
     script = asset("class.js")
     policy = POLICY + Markup("; script-src 'sha256-{}'").format(b64encode(sha256(script.encode()).digest()).decode())
     return render(template, script=script, policy=policy, **context)

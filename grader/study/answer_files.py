@@ -7,7 +7,7 @@ from grader.course.load import bundled_root
 from grader.course.quizzes import answers_in_markdown
 from grader.course.variants import sheet_questions
 from grader.files import atomic
-from grader.files.decoding import decode
+from grader.files.decoding import decode, read_bytes
 from grader.model.course import Course
 from grader.model.errors import FileError, UserError
 from grader.model.quiz import Quiz
@@ -58,9 +58,4 @@ def save_answer(course: Course, quiz: Quiz, question_id: str, typed: str) -> Pat
 
 
 def _read(path: Path) -> str | None:
-    try:
-        return decode(path.read_bytes())
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise FileError(path, None, f"cannot be read ({error.strerror}). Fix that and try again.") from error
+    return decode(read_bytes(path)) if path.exists() else None

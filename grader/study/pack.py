@@ -4,13 +4,13 @@ import ast
 import io
 import re
 import tokenize
-import zipfile
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.files import atomic
+from grader.files.zips import zipped
 from grader.intake.archives import PACKED, is_packed
 from grader.intake.discovery import discover
 from grader.intake.select_files import read, read_workspace
@@ -37,12 +37,7 @@ def pack_work(course: Course, folder: Path, output: Path | None) -> None:
         raise UserError(f"None of this course's files is in {folder}. Run `grader pack` in the folder of your work.")
     files = {f"exercises/{file_name(module)}": _encoded(source) for module, source in code.items()}
     files |= {course.answer_file(quiz): text.encode() for quiz, text in work.answers.items()}
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.comment = PACKED
-        for name, content in files.items():
-            archive.writestr(name, content)
-    atomic.write(output, data.getvalue())
+    atomic.write(output, zipped(files.items(), comment=PACKED))
 
     packed = read_hand_in(course, output)
     if not packed.held and (packed.code, packed.answers) != (code, work.answers):

@@ -9,9 +9,10 @@ import msgspec
 from grader.course.files import FOLDERS, LESSON, files_in, require_outside, stubs_to_keep, worked_in
 from grader.course.load import MANIFEST, bundled_root, find_course, load_course
 from grader.course.quizzes import load_quizzes
-from grader.files import atomic
+from grader.files import atomic, versioned
+from grader.files.decoding import read_bytes
 from grader.model.course import KEPT_STUBS, WORKSPACE_FILE, Course
-from grader.model.errors import FileError, UserError
+from grader.model.errors import UserError
 from grader.model.text import visible
 from grader.quiz.sheets.write import blank_sheet
 
@@ -46,7 +47,7 @@ def start_workspace(folder: Path, given: Path | None) -> Started:
     displaced = () if is_new else _read_elsewhere(folder, missing)
     if is_new:  # first, so that a start which was cut short can be finished
         place = "" if course.root == bundled_root() else str(course.root)
-        atomic.write(folder / WORKSPACE_FILE, msgspec.json.encode(Origin(FORMAT, course.settings.title, place)))
+        versioned.write(folder / WORKSPACE_FILE, Origin(FORMAT, course.settings.title, place))
     for name in missing:
         atomic.write(folder / name, files[name])
     return Started(course, tuple(name for name in missing if name.startswith(FOLDERS)), is_new, displaced)
@@ -55,7 +56,7 @@ def start_workspace(folder: Path, given: Path | None) -> Started:
 def _kept_stubs(root: Path) -> dict[str, bytes]:
     """Under the names that they were handed out with."""
     kept = root / KEPT_STUBS
-    return {f"exercises/{path.relative_to(kept).as_posix()}": _read(path) for path in files_in(kept)}
+    return {f"exercises/{path.relative_to(kept).as_posix()}": read_bytes(path) for path in files_in(kept)}
 
 
 def _lost_work(folder: Path) -> bool:
@@ -76,17 +77,8 @@ def _read_elsewhere(folder: Path, missing: list[str]) -> tuple[str, ...]:
 
 def _read_origin(folder: Path) -> Origin | None:
     path = folder / WORKSPACE_FILE
-    if not path.is_file():
-        return None
-    try:
-        origin = msgspec.json.decode(path.read_bytes(), type=Origin)
-    except (OSError, msgspec.DecodeError) as error:
-        raise FileError(
-            path, None, f"cannot be read ({error}). Start a new workspace and copy your work in."
-        ) from error
-    if origin.format > FORMAT:
-        raise FileError(path, None, "was written by a newer rope-grader. Upgrade to carry on with it.")
-    return origin
+    remedy = "Start a new workspace and copy your work in."
+    return versioned.read(path, Origin, FORMAT, remedy) if path.is_file() else None
 
 
 def _source(root: Path) -> Course:
@@ -108,7 +100,7 @@ def _require_room(folder: Path, course: Course, origin: Origin | None, is_new: b
 
 def _contents(course: Course) -> dict[str, bytes]:
     files = {
-        path.relative_to(course.root).as_posix(): _read(path)
+        path.relative_to(course.root).as_posix(): read_bytes(path)
         for name in FOLDERS
         for path in files_in(course.root / name)
         if path.parent != course.root / "quizzes" or not path.name.endswith(".answers.yaml")
@@ -118,13 +110,6 @@ def _contents(course: Course) -> dict[str, bytes]:
         files.setdefault(course.answer_file(quiz.id), blank_sheet(course, quiz).encode())
     is_written_over = course.is_learners_copy and not course.keeps_stubs
     return files if is_written_over else files | stubs_to_keep(course, files)
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise FileError(path, None, f"cannot be read ({error.strerror}). Fix that and try again.") from error
 
 
 def welcome(folder: Path, started: Started) -> str:

@@ -8,8 +8,8 @@ from werkzeug import Response
 from werkzeug.exceptions import NotFound
 
 from grader.course.files import ASSETS, LESSON
-from grader.files.decoding import decode
-from grader.model.errors import FileError, GraderError
+from grader.files.decoding import decode, read_bytes
+from grader.model.errors import GraderError
 from grader.quiz.text import how_to_answer, one_line
 from grader.report.findings import first_to_fix, sections
 from grader.report.html import report_body
@@ -37,12 +37,9 @@ def study_app(live: LiveReport) -> Flask:
     @app.get("/")
     def lesson() -> str | Response:
         path = live.course.root / LESSON
-        try:
-            return render_template("study/lesson.html", lesson=lesson_page(decode(path.read_bytes())))
-        except FileNotFoundError:
+        if not path.exists():
             return redirect(url_for("report"))
-        except OSError as error:
-            raise FileError(path, None, f"cannot be read ({error.strerror}). Fix that and reload.") from error
+        return render_template("study/lesson.html", lesson=lesson_page(decode(read_bytes(path))))
 
     @app.get(f"/{ASSETS.name}/<path:name>")
     def lesson_asset(name: str) -> Response:

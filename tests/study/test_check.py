@@ -108,9 +108,7 @@ def test_an_item_is_never_guessed(workspace, typed, cause, monkeypatch):
 
 def test_advice_is_no_failure_and_comes_after_lost_points(workspace):
     checks = workspace / "solutions/checks/test_ex1_double.py"
-    advice = (
-        "import pytest\n@pytest.mark.weight(0)\ndef test_int(student): assert type(student.double(5)) is int\n"
-    )
+    advice = "import pytest\n@pytest.mark.weight(0)\ndef test_int(student): assert type(student.double(5)) is int\n"
     checks.write_text(checks.read_text(encoding="utf-8") + advice, encoding="utf-8")
     write_files(workspace, FINISHED | {"exercises/ex1_double.py": DOUBLE.replace("2", "2.0")})
     checked = run_grader("check", cwd=workspace)

@@ -1,7 +1,5 @@
 """The zip that Gradescope builds an autograder from. It carries the grader and the course, secrets included."""
 
-import io
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +9,7 @@ import yaml
 from grader.course.files import FOLDERS
 from grader.export.own_files import course_packages, dependencies, engine_files, files_under
 from grader.files import atomic
+from grader.files.zips import zipped
 from grader.model.course import Course
 from grader.model.errors import UserError
 from grader.model.marks import Mark
@@ -33,10 +32,4 @@ def build_autograder(course: Course, dest_zip: Path, marks: Sequence[Mark] = ())
         files[f"course/{path.relative_to(course.root).as_posix()}"] = path.read_bytes()
     if marks:
         files[f"course/{MARKS}"] = yaml.safe_dump({"marks": msgspec.to_builtins(marks)}).encode()
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in files.items():
-            info = zipfile.ZipInfo(name)
-            info.create_system, info.external_attr = 3, (0o100755 if name in scripts else 0o100644) << 16  # Unix modes
-            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
-    atomic.write(dest_zip, data.getvalue())
+    atomic.write(dest_zip, zipped(files.items(), executable=scripts, dated=False))

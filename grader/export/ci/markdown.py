@@ -38,10 +38,10 @@ def summary_lines(export: Export, results: Iterable[Result]) -> list[str]:
         overview += f" Mean {number(fmean(scores))} and median {number(median(scores))}, of {number(result.max_score)}."
     lines = [f"# {text(result.course)}", "", overview]
     lines += _section("No mark yet", waiting)
-    if classroom := export.classroom:
-        missing = [f"{person.id} ({person.name})" if person.name else person.id for person in classroom.missing]
-        lines += _section("Nothing handed in", [f"- {_label(person)}" for person in missing])
-        lines += _section("Notes", [f"- {_label(note)}" for note in classroom.notes])
+    classroom = export.classroom
+    missing = [f"{person.id} ({person.name})" if person.name else person.id for person in classroom.missing]
+    lines += _section("Nothing handed in", [f"- {_label(person)}" for person in missing])
+    lines += _section("Notes", [f"- {_label(note)}" for note in classroom.notes])
     if rows:
         lines += _section("Marks", ["| Student | Score | First thing to fix |", "|---|--:|---|", *rows])
     return lines + _section("By item", item_lines(result) if total == 1 else [])

@@ -23,8 +23,7 @@ def write(export: Export) -> None:
     title = export.assignment or export.example.course
     if IGNORED_TITLE.search(title):
         raise UserError(f"Canvas ignores a column titled '{title}'. Give another with --assignment.")
-    whence = export.classroom.whence if export.classroom else {}
-    if any(at.lms == "canvas-anonymous" for at in whence.values()):
+    if any(at.lms == "canvas-anonymous" for at in export.classroom.whence.values()):
         raise UserError(
             "This work was downloaded under anonymous grading, and Canvas cannot import marks by anonymous id. "
             "Turn that off, download again, and grade into another --out with the same --marks."

@@ -1,9 +1,8 @@
 """Moodle's grading worksheet, filled in, and a zip of reports for its feedback files."""
 
 import html
-import io
 import re
-import zipfile
+from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
 
 from msgspec.structs import replace
@@ -11,7 +10,8 @@ from msgspec.structs import replace
 from grader.export.gradebooks.sheet import Placed, inert, mark, maximum_in, number_in, place
 from grader.export.run import Export
 from grader.export.text import out_of, result_notes, who
-from grader.files.results import student_folder
+from grader.files.results import read_report
+from grader.files.zips import zipped
 from grader.model.errors import FileError, UserError
 from grader.report.spreadsheet import csv_text
 from grader.roster.csv_table import CsvTable
@@ -50,7 +50,7 @@ def write(export: Export) -> None:
             )
     rows = [table.header, *([inert(text) for text in row.cells] for row in table.rows)]
     export.write(export.dest, "\ufeff" + csv_text(rows))
-    export.write(export.dest.with_name(f"{export.dest.stem}-feedback.zip"), _feedback_zip(export, placed))
+    export.write(export.dest.with_name(f"{export.dest.stem}-feedback.zip"), zipped(_reports(export, placed)))
     export.notes.append(
         "Upload the worksheet within a day, or export again. It replaces these students' marks in Moodle."
         if modified is not None
@@ -80,17 +80,8 @@ def _grade_column(table: CsvTable) -> int:
     raise FileError(table.path, None, "has no grade and maximum grade columns. Download the worksheet again.")
 
 
-def _feedback_zip(export: Export, placed: list[Placed]) -> bytes:
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for entry, result in placed:
-            report = student_folder(export.out, result.student) / "report.html"
-            # Moodle splits the name at underscores, and takes the second part as the participant.
-            name = " ".join(re.findall(r"[^\W_]+", entry.name))[:80] or "Participant"
-            try:
-                archive.write(report, f"{name}_{entry.ids[0]}_assignsubmission_file_/report.html")
-            except OSError as error:
-                raise FileError(
-                    report, None, f"cannot be read ({error.strerror}). Run `grader grade` again."
-                ) from error
-    return data.getvalue()
+def _reports(export: Export, placed: list[Placed]) -> Iterator[tuple[str, bytes]]:
+    for entry, result in placed:
+        # Moodle splits the name at underscores, and takes the second part as the participant.
+        name = " ".join(re.findall(r"[^\W_]+", entry.name))[:80] or "Participant"
+        yield f"{name}_{entry.ids[0]}_assignsubmission_file_/report.html", read_report(export.out, result.student)

@@ -1,12 +1,11 @@
 """QTI 1.2, in the shape that Canvas exports and imports."""
 
-import io
-import zipfile
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from grader.course.variants import number_text
 from grader.export.quizzes.parts import ExportedQuestion, ExportedQuiz, add, html, identifier, marking_guide, xml
+from grader.files.zips import zipped
 from grader.model.quiz import (
     Choice,
     Lettered,
@@ -60,12 +59,7 @@ def render(course_title: str, quizzes: Sequence[ExportedQuiz]) -> bytes:
         add(resource, "dependency", identifierref=f"{quiz.ident}_meta")
         resource = add(resources, "resource", identifier=f"{quiz.ident}_meta", type=_META_RESOURCE, href=meta)
         add(resource, "file", href=meta)
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, root in files.items():
-            archive.writestr(name, xml(root))
-        archive.writestr("non_cc_assessments/", b"")
-    return buffer.getvalue()
+    return zipped([*((name, xml(root)) for name, root in files.items()), ("non_cc_assessments/", b"")])
 
 
 def _meta(quiz: ExportedQuiz) -> Element:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader.files.results import marks_path, read_result, read_results, result_file, student_folder
+from grader.files.results import marks_path, read_result, read_results, report_file, result_file
 from grader.model.text import listed, shorten
 from grader.report import wording
 from grader.report.class_page.summary import ClassSummary
@@ -67,7 +67,7 @@ def show_class(summary: ClassSummary, out: Path) -> None:
     if not summary.classroom.marked and summary.classroom.marks_file != "marks.yaml":
         echo(f"Marks:      none yet, since {marks_path(out, summary.classroom)} does not exist")
     student = overview.rows[0].student if len(overview.rows) == 1 else "ID"
-    echo(f"Feedback:   {student_folder(out, student) / 'report.html'}")
+    echo(f"Feedback:   {report_file(out, student)}")
 
 
 def show_each_briefly(out: Path) -> None:
