@@ -35,6 +35,12 @@ def page(browser):
 
 
 @pytest.fixture
+def short_timers(page):
+    """The pages' polls and pauses, which are paced for a person, last a tenth of a second at most."""
+    page.context.add_init_script("{ const real = setTimeout; setTimeout = (f, ms) => real(f, Math.min(ms, 100)) }")
+
+
+@pytest.fixture
 def expect():
     from playwright.sync_api import expect
 

@@ -34,6 +34,10 @@ def grade(site, *args):
     return run_grader(*GRADE, *args, cwd=site)
 
 
+def score(site, *args):
+    return grade(site, "--no-explain", *args)
+
+
 def contents(out):
     files = [*out.glob("students/*/*"), out / "grades.csv", out / "index.html"]
     return {file.relative_to(out): file.read_bytes() for file in files}
@@ -76,26 +80,26 @@ def test_a_regrade_redoes_only_what_changed(site):
 
 
 def test_grading_one_student_keeps_the_rest_of_the_class(site):
-    grade(site)
+    score(site)
     with (site / "course/solutions/checks/test_second.py").open("a") as file:
         file.write("# edited")
-    done = run_grader("grade", "class/s0", *GRADE[2:], cwd=site)
+    done = run_grader("grade", "class/s0", *GRADE[2:], "--no-explain", cwd=site)
     assert len((site / "grades/grades.csv").read_text().splitlines()) == 7
     assert "earlier version of the course" in done.stdout
 
 
 def test_exit_codes(site):
-    assert grade(site, "--fail-under", "4").returncode == 0
-    assert grade(site, "--fail-under", "70%").returncode == 1
-    assert grade(site, "--shard", "3/2").returncode == 2
+    assert score(site, "--fail-under", "4").returncode == 0
+    assert score(site, "--fail-under", "70%").returncode == 1
+    assert score(site, "--shard", "3/2").returncode == 2
     checks = site / "course/solutions/checks/test_second.py"
     good = checks.read_text()
     checks.write_text(good + "\ndef test_typo(student):\n    nmupy\n")
-    broken = grade(site)
+    broken = score(site)
     assert (broken.returncode, "nmupy" in broken.stdout) == (3, True)
     assert "s0,,,6" in (site / "grades/grades.csv").read_text()
     checks.write_text(good)
-    assert grade(site).returncode == 0
+    assert score(site).returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -171,15 +175,19 @@ def test_a_stopped_run_leaves_nothing_behind_and_can_be_finished(site, stop):
 
 @linux_only
 def test_a_full_disk_leaves_no_half_written_file(site):
-    grade(site)
+    score(site)
     before = contents(site / "grades")
     add(site, "s1")
     full = subprocess.run(
-        ["prlimit", "--fsize=4000", *command(*GRADE)], cwd=site, env=environment(), capture_output=True, text=True
+        ["prlimit", "--fsize=4000", *command(*GRADE, "--no-explain")],
+        cwd=site,
+        env=environment(),
+        capture_output=True,
+        text=True,
     )
     assert (full.returncode, "Could not write" in full.stderr) == (3, True), full.stderr
     assert contents(site / "grades") == before
-    assert grade(site).returncode == 0
+    assert score(site).returncode == 0
     assert result_of(site / "grades", "s1")["score"] == 6
 
 

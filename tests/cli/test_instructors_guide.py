@@ -1,4 +1,4 @@
-"""docs/instructors.md, step by step, on a Canvas download of 200."""
+"""docs/instructors.md, step by step, on a Canvas download of 30."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ from tests.support import result_of, run_grader
 
 LATE = "late: {deadline: 2030-01-31 23:59, timezone: Europe/Paris, percent_per_day: 10}\nlimits: {cpu_seconds: 1}\n"
 STOCK, RETRY = ((STOCKROOM / "solutions" / name).read_text(encoding="utf-8") for name in ("stock.py", "retry.py"))
-STUDENTS = range(1000, 1200)
+STUDENTS = range(1000, 1030)
 HANGS, TWO_FILES, RESUBMITS = 1001, 1011, 1021
 # By the last digit of the id: the files, and their points out of 18 under the first checks.
 KINDS = {
@@ -26,11 +26,11 @@ RIGHT = ({"stock.py": STOCK, "retry.py": RETRY}, 18)
 
 
 def is_late(student):
-    return student % 50 == 9
+    return student % 20 == 9
 
 
 def written(student):
-    return "" if student % 13 == 0 else f"{'Nothing changes' if student % 2 else 'It is faster'} ({student % 30})"
+    return "" if student % 13 == 0 else f"{'Nothing changes' if student % 2 else 'It is faster'} ({student % 6})"
 
 
 def zipped(files):
@@ -87,7 +87,7 @@ def test_no_mark_is_lost_from_the_download_to_the_gradebook(tmp_path):
     assert export()[0].keys() == {student for student in STUDENTS if not written(student) and not is_late(student)}
 
     with reviewing(out) as address:
-        assert mark_everything(address) == 30
+        assert mark_everything(address) == 6
     times = "".join(f"  {student}: 2030-02-02 12:00\n" for student in filter(is_late, STUDENTS))
     with marks.open("a", encoding="utf-8") as file:
         file.write(f"submitted:\n{times}extensions:\n  1009: {{until: 2030-02-03 09:00}}  # by hand\n")

@@ -1,7 +1,7 @@
+import random
+
 import pytest
 from bs4 import BeautifulSoup
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from grader.report.markdown import render
@@ -53,7 +53,9 @@ def test_nothing_active_gets_through(text):
     assert not [name for tag in soup.find_all() for name in tag.attrs if name.startswith("on")]
 
 
-@settings(max_examples=1500)
-@given(st.lists(st.sampled_from([*"a1 .)(:-+='`*_&<\\\"\t", "`x`", "`a b`", "`<*>`", "It "]), max_size=8).map("".join))
-def test_the_shortcut_for_plain_text_agrees_with_the_parser(text):
-    assert parsed(text) == BeautifulSoup(MarkdownIt("commonmark", {"html": False}).render(text), "html.parser")
+def test_the_shortcut_for_plain_text_agrees_with_the_parser():
+    parts = [*"a1 .)(:-+='`*_&<\\\"\t", "`x`", "`a b`", "`<*>`", "It "]
+    rng, parser = random.Random(0), MarkdownIt("commonmark", {"html": False})
+    for _ in range(1500):
+        text = rng.choice(["", "It "]) + "".join(rng.choices(parts, k=rng.randrange(8)))
+        assert parsed(text) == BeautifulSoup(parser.render(text), "html.parser"), text

@@ -108,6 +108,7 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+@pytest.mark.usefixtures("short_timers")
 def test_in_a_browser_at_phone_width(rope_workspace, page, expect):
     complaints, requests = [], []
     page.on("console", lambda message: message.type in ("error", "warning") and complaints.append(message.text))
@@ -164,6 +165,7 @@ def test_in_a_browser_at_phone_width(rope_workspace, page, expect):
     assert re.search(r"1 of \d+ seen", run_grader("practice", "--count", 0, cwd=rope_workspace).stdout)
 
 
+@pytest.mark.usefixtures("short_timers")
 def test_every_kind_by_keyboard_and_the_manuals_script_beside_a_second_server(workspace, tiny_course, page, expect):
     manual = (ROOT / "docs/self-study.md").read_text(encoding="utf-8")
     examples = dict(re.findall(r"```(markdown|js)\n(.*?)```", manual, re.DOTALL))

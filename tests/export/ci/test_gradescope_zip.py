@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -35,13 +36,20 @@ def autograder(tmp_path_factory):
     return folder / "autograder.zip"
 
 
+@pytest.fixture(scope="module")
+def unpacked(autograder):
+    with zipfile.ZipFile(autograder) as archive:
+        archive.extractall(folder := autograder.with_name("unpacked"))
+    return folder
+
+
 @pytest.fixture
-def run(autograder, tmp_path):
+def run(unpacked, tmp_path):
     """Gradescope's layout. This Python stands in for the one that setup.sh would fill from the network."""
     if sys.platform != "linux":
         pytest.skip("Gradescope runs Linux")
-    with zipfile.ZipFile(autograder) as archive:
-        archive.extractall(tmp_path / "source")
+    shutil.copytree(unpacked, tmp_path / "source", ignore=shutil.ignore_patterns("engine"))
+    (tmp_path / "source/engine").symlink_to(unpacked / "engine")  # so that it is compiled only once
     write_files(tmp_path, {"venv/bin/python": f'#!/bin/sh\nexec "{sys.executable}" "$@"\n'})
     (tmp_path / "venv/bin/python").chmod(0o755)
 

@@ -20,6 +20,8 @@ from grader.web.review.app import review_app
 from tests.marks.results import MARKUP, check, essay_class, item, publish, result, reviewing, written
 from tests.support import result_of
 
+pytestmark = pytest.mark.usefixtures("short_timers")
+
 
 @contextmanager
 def serving(out):
