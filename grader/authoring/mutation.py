@@ -1,13 +1,10 @@
 """Grade small changes to the references, to find those that no check notices."""
 
-import io
 import time
-import tokenize
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from grader.authoring.mutants import Mutant, mutants
+from grader.authoring.mutants import PREFIX, Mutant, mutants, unexcused
 from grader.authoring.proofs import Proof, grader_failures, in_parallel
 from grader.course.files import reference_files
 from grader.grading.grader import Grader
@@ -17,7 +14,6 @@ from grader.model.submission import Submission
 from grader.model.text import listed
 from grader.report.wording import count
 
-PREFIX = "# equivalent:"
 LEAST_SECONDS = 0.5
 TIME_FACTOR = 4  # a mutant's one check may take this many times as long as the whole of the slowest exercise
 
@@ -98,43 +94,3 @@ def _with_short_limits(grader: Grader, reference: Submission) -> Course:
 
 def _place(course: Course, module: str, line: int) -> str:
     return f"{reference_files(course)[module].relative_to(course.root).as_posix()}:{line}"
-
-
-@dataclass(frozen=True)
-class EquivalenceComment:
-    """An author's word that one mutant cannot alter behaviour: `# equivalent: OLD -> NEW; the reason`.
-
-    It is on the mutant's line, or on a line of its own above it. It excuses one mutant and needs a reason, and
-    `verify` objects once that mutant is gone or a check notices it.
-    """
-
-    line: int
-    about: int  # the line of code
-    text: str
-
-    def excuses(self, mutant: Mutant) -> bool:
-        opening = f"{mutant.change};"
-        return mutant.line == self.about and self.text.startswith(opening) and self.text != opening
-
-
-def _equivalence_comments(source: str) -> list[EquivalenceComment]:
-    lines = source.split("\n")
-    found = []
-    for token in tokenize.generate_tokens(io.StringIO(source).readline):
-        if token.type == tokenize.COMMENT and PREFIX in token.string:
-            line = about = token.start[0]
-            while about < len(lines) and lines[about - 1].lstrip().startswith("#"):
-                about += 1
-            found.append(EquivalenceComment(line, about, token.string.partition(PREFIX)[2].strip()))
-    return found
-
-
-def unexcused(survivors: list[Mutant], source: str) -> tuple[list[Mutant], list[EquivalenceComment]]:
-    """The survivors that no comment excuses, and the comments that excuse no survivor."""
-    left, unused = list(survivors), []
-    for comment in _equivalence_comments(source):
-        if excused := next(filter(comment.excuses, left), None):
-            left.remove(excused)
-        else:
-            unused.append(comment)
-    return left, unused

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from grader.export.gradebooks import canvas
-from grader.export.gradebooks.sheet import inert, maximum_in
+from grader.export.gradebooks.sheet import maximum_in, sheet_text
 from grader.gradebook.students import Assignment, Grade, TermStudent
 from grader.model.text import listed
-from grader.report.spreadsheet import csv_text
 from grader.report.wording import number
 from grader.roster.match import match
 
@@ -62,4 +61,4 @@ def canvas_import(
         reason = "a blank would clear a grade there. To import their other marks, give Canvas's gradebook as --sheet"
     notes += [f"Left out of the Canvas import ({len(left_out)}): {listed(left_out)}, since {reason}."] * bool(left_out)
     head = [[*canvas.HEADER, *titles.values()], [canvas.MAXIMA, "", "", "", "", *map(number, maxima.values())]]
-    return csv_text([inert(text) for text in row] for row in (*head, *rows)), notes
+    return sheet_text([*head, *rows]), notes

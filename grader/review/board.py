@@ -103,9 +103,11 @@ class Board:
         self.reread = [piece.id for piece in code if self._needs_rereading(piece)]
 
     def _needs_rereading(self, piece: Piece) -> bool:
+        if not (given := self.marks.code_marks.get((piece.key[1], piece.key[2]))):
+            return False
         if entries := self.marks.entries.get(self._key(piece)):
             return len(entries) > 1
-        return any(note.reason for mark in self.marks.code_marks.get(piece.key[1:3], ()) for note in mark.notes)  # type: ignore[arg-type]
+        return any(note.reason for mark in given for note in mark.notes)
 
     def _note_verdicts(self) -> None:
         entries = self.marks.entries

@@ -5,6 +5,9 @@ import yaml
 
 from grader.authoring.moving_in.course import course_from
 from grader.authoring.moving_in.stubs import stub_of
+from grader.course.load import load_course
+from grader.grading.grader import Grader
+from grader.grading.samples import reference_submission
 from tests.support import result_of, run_grader, write_files
 
 CART = '''
@@ -122,6 +125,7 @@ def test_a_stub_keeps_what_its_signatures_need_and_no_more():
         ({"a.py": "", "b.py": "", "test_all.py": "import a, b\ndef test_it(): ..."}, "Rename it test_MODULE.py"),
         ({"a.py": "def (", "test_a.py": "def test_it(): ..."}, "a.py:1: is not valid Python"),
         ({"random.py": "", "test_random.py": "def test_it(): ..."}, "Rename the exercise"),
+        ({"a.py": "", "a_test.py": "def test_it(): ...", "test_a.py": "if 1:\n def test_it(): ..."}, "this block"),
     ],
 )
 def test_a_folder_that_cannot_be_read_as_a_course_is_refused(tmp_path, files, cause):
@@ -139,3 +143,19 @@ def test_a_file_beside_the_tests_is_data_even_if_the_solution_hides_its_absence(
     }
     course_from(write_files(tmp_path / "source", files), tmp_path / "course")
     assert yaml.safe_load((tmp_path / "course/exercises/course.yaml").read_text())["data"] == ["poem.txt"]
+
+
+def test_joining_a_modules_test_files_keeps_each_test_once(tmp_path):
+    files = {
+        "work.py": "def one():\n    return 1\n",
+        "shared.py": "import work\ndef test_shared(): assert work.one()\n",
+        "test_work.py": "import work\n" + "def test_twice(): assert work.one()\n" * 2,
+        "work_test.py": "from unittest import TestCase\nimport work\nfrom shared import test_shared\n"
+        "def test_own(): assert work.one()\n",
+    }
+    course_from(write_files(tmp_path / "source", files), tmp_path / "course")
+    with Grader(load_course(tmp_path / "course"), unconfined_ok=True) as grader:
+        (item,) = grader.grade(reference_submission(grader.course)).items
+    assert [(check.id, check.status) for check in item.checks] == [
+        (name, "passed") for name in ("test_twice", "test_shared", "test_own")
+    ]

@@ -2,8 +2,7 @@ import ast
 
 import pytest
 
-from grader.authoring.mutants import mutants
-from grader.authoring.mutation import unexcused
+from grader.authoring.mutants import mutants, unexcused
 from tests.support import ROOT
 
 

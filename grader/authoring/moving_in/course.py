@@ -4,7 +4,7 @@ import ast
 import re
 import secrets
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,11 @@ from grader.sandbox.importer import file_name
 
 POINTS = 10
 _CHECKS = "solutions/checks"
-_FOR_A_WHOLE_FILE = {"pytestmark", "setup_module", "teardown_module", "setUpModule", "tearDownModule", "setup_function"}
+_FOR_A_WHOLE_FILE = {
+    *("pytestmark", "pytest_generate_tests", "setup_function", "teardown_function"),
+    *("setup_module", "teardown_module", "setUpModule", "tearDownModule"),
+}
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def course_from(source: Path, dest: Path) -> list[str]:
@@ -88,7 +92,7 @@ def _checks(name: str, tests: list[SourceFile]) -> Iterator[tuple[str, str]]:
     for number, test in enumerate(tests, 1):
         part = f"{name}_part{number}"
         yield f"{_CHECKS}/{part}.py", test.source
-        for defined, is_fixture in _collected(test):
+        for defined, is_fixture in dict(_collected(test)).items():
             seen[defined] += 1
             if defined in _FOR_A_WHOLE_FILE or (is_fixture and seen[defined] > 1):
                 cause = f"shares its module with other test files, and its `{defined}` would reach theirs."
@@ -100,6 +104,13 @@ def _checks(name: str, tests: list[SourceFile]) -> Iterator[tuple[str, str]]:
 def _collected(test: SourceFile) -> Iterator[tuple[str, bool]]:
     """The names that pytest looks at, each with whether it is a fixture."""
     for node in test.tree.body:
+        if isinstance(node, ast.ImportFrom):
+            imported = (alias.asname or alias.name for alias in node.names)
+            yield from ((name, False) for name in imported if name.startswith(("test", "Test")))
+        inner = () if isinstance(node, _DEFINITIONS) else ast.walk(node)
+        if any(isinstance(one, _DEFINITIONS) and one.name.startswith("test") for one in inner):
+            cause = "defines a test inside this block, and shares its module. Join its test files."
+            raise FileError(test.path, node.lineno, cause)
         name = getattr(node, "name", None) or next((getattr(one, "id", "") for one in getattr(node, "targets", ())), "")
         marks = " ".join(map(ast.unparse, getattr(node, "decorator_list", ())))
         if "autouse" in marks and "fixture" in marks:
@@ -112,11 +123,15 @@ def _collected(test: SourceFile) -> Iterator[tuple[str, bool]]:
 
 def _mentioned(survey: Survey, files: list[SourceFile], top: Path) -> dict[str, Path]:
     """The other files whose name, or whose folder's, is a text in one of `files`. By their path from that one."""
+    by_name: dict[str, set[Path]] = defaultdict(set)
+    for path in survey.other_files:
+        by_name[path.name].add(path)
+        by_name[path.parent.name].add(path)
     found = {}
     for file in files:
         texts = (node.value for node in ast.walk(file.tree) if isinstance(node, ast.Constant))
         named = {part for text in texts if isinstance(text, str) for part in text.split("/")}
-        for path in survey.other_files:
+        for path in sorted({path for name in named for path in by_name.get(name, ())}):
             relative = path.relative_to(file.path.parent if path.is_relative_to(file.path.parent) else top)
             if path.name in named or (len(relative.parts) > 1 and named.issuperset(relative.parts[:-1])):
                 found[relative.as_posix()] = path

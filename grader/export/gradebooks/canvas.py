@@ -3,10 +3,9 @@
 import re
 from pathlib import Path
 
-from grader.export.gradebooks.sheet import inert, mark, maximum_in, place
+from grader.export.gradebooks.sheet import mark, maximum_in, place, sheet_text
 from grader.export.run import Export
 from grader.model.errors import FileError, UserError
-from grader.report.spreadsheet import csv_text
 from grader.report.wording import number
 from grader.roster.csv_table import CsvRow, CsvTable
 from grader.roster.match import Roster
@@ -29,7 +28,7 @@ def write(export: Export) -> None:
             "Turn that off, download again, and grade into another --out with the same --marks."
         )
     rows = _from_gradebook(export, export.sheet, title) if export.sheet else _from_ids(export, title)
-    export.write(export.dest, csv_text([inert(text) for text in row] for row in rows))
+    export.write(export.dest, sheet_text(rows))
 
 
 def _from_ids(export: Export, title: str) -> list[list[str]]:

@@ -7,13 +7,12 @@ from datetime import datetime, timedelta, timezone
 
 from msgspec.structs import replace
 
-from grader.export.gradebooks.sheet import Placed, inert, mark, maximum_in, number_in, place
+from grader.export.gradebooks.sheet import Placed, mark, maximum_in, number_in, place, sheet_text
 from grader.export.run import Export
 from grader.export.text import out_of, result_notes, who
 from grader.files.results import read_report
 from grader.files.zips import zipped
 from grader.model.errors import FileError, UserError
-from grader.report.spreadsheet import csv_text
 from grader.roster.csv_table import CsvTable
 from grader.roster.read import read_roster
 
@@ -48,8 +47,7 @@ def write(export: Export) -> None:
             entry.row.cells[comments] = html.escape(
                 " ".join([f"{_SIGNATURE} {out_of(result)}.", *result_notes(result)])
             )
-    rows = [table.header, *([inert(text) for text in row.cells] for row in table.rows)]
-    export.write(export.dest, "\ufeff" + csv_text(rows))
+    export.write(export.dest, "\ufeff" + sheet_text([table.header, *(row.cells for row in table.rows)]))
     export.write(export.dest.with_name(f"{export.dest.stem}-feedback.zip"), zipped(_reports(export, placed)))
     export.notes.append(
         "Upload the worksheet within a day, or export again. It replaces these students' marks in Moodle."

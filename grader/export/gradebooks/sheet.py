@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from grader.export.run import Export
 from grader.export.text import left_out, why_no_mark
 from grader.model.errors import FileError
 from grader.model.result import Result
-from grader.report.spreadsheet import cell
+from grader.report.spreadsheet import cell, csv_text
 from grader.report.wording import number
 from grader.roster.csv_table import CsvRow, CsvTable
 from grader.roster.match import Roster, RosterEntry, match, namesakes
@@ -70,6 +71,6 @@ def mark(export: Export, result: Result, maximum: float | None) -> str:
     return number(result.score * maximum / result.max_score)
 
 
-def inert(text: str) -> str:
+def sheet_text(rows: Iterable[Iterable[str]]) -> str:
     """An LMS's own numbers and dashes go back as they came. Names and typed text must not become formulas."""
-    return text if re.fullmatch(r"-?[\d.,]*", text) else cell(text)
+    return csv_text([text if re.fullmatch(r"-?[\d.,]*", text) else cell(text) for text in row] for row in rows)
