@@ -10,6 +10,7 @@ from grader.model.errors import FileError
 from grader.model.quiz import Quiz
 from grader.model.result import Item, unscored_item
 from grader.quiz.answers.mark import mark_answer, mark_with_note, undecided
+from grader.quiz.corrections import with_remarks
 from grader.quiz.sheets.read import Collected, answer_file, collect
 
 MAX_NOTES = 20
@@ -30,14 +31,15 @@ def mark_quiz(course: Course, quiz: Quiz, text: str | None, in_place: bool = Fal
     checks, notes = [], []
     for question in questions:
         typed, doubt = collected.typed.get(question.id, ""), collected.doubts.get(question.id, "")
-        typed, doubt = collected.unread.get(question.id, (typed, doubt))
         if doubt:
-            checks.append(undecided(question, typed, doubt))
-            notes.append(doubt)
+            check, note = undecided(question, typed, doubt), doubt
         else:
             check, note = mark_with_note(question, typed)
-            checks.append(check)
-            notes += [f"for '{question.id}', {note}"] if note else []
+            check, note = with_remarks(
+                question, typed, check, note and f"for '{question.id}', {note}", collected.remarks
+            )
+        checks.append(check)
+        notes += [note] if note else []
     notes = list(dict.fromkeys([*notes, *collected.notes]))
     if len(notes) > MAX_NOTES:
         notes[MAX_NOTES:] = [f"and {len(notes) - MAX_NOTES:,} more problems."]

@@ -8,7 +8,7 @@ from textwrap import wrap
 from grader.model.quiz import Lettered, MatchQuestion, NumberQuestion, Question
 from grader.model.text import visible
 
-_HOW_TO_ANSWER = {
+HOW_TO_ANSWER = {
     "choice": "One letter",
     "multi": "Every letter that applies, with commas between",
     "truefalse": "True or false",
@@ -127,7 +127,7 @@ def _group(text: str) -> str:
 
 def how_to_answer(question: Question) -> str:
     units = isinstance(question, NumberQuestion) and question.unit
-    return _HOW_TO_ANSWER[question.type] + (f", in {units[0]}" if units else "")
+    return HOW_TO_ANSWER[question.type] + (f", in {units[0]}" if units else "")
 
 
 def question_lines(question: Question, width: int) -> list[str]:
@@ -142,20 +142,16 @@ def question_lines(question: Question, width: int) -> list[str]:
     return lines
 
 
-def plain_question(question: Question) -> str:
-    """The words of `question_lines`, without the cost of wrapping them."""
-    prompts = enumerate(question.prompts, 1) if isinstance(question, MatchQuestion) else ()
-    choices = question.lettered.items() if isinstance(question, Lettered) else ()
-    parts = [f"{number}. {one_line(prompt)}" for number, prompt in prompts]
-    return " ".join([plain(question.ask), *parts, *(f"{letter}) {one_line(one.text)}" for letter, one in choices)])
-
-
 def wrapped(text: str, width: int, label: str = "") -> list[str]:
     """`label` starts the first line, and the others hang under it."""
-    room = max(20, width - len(label))
-    rows = [
+    rows = _rows(text, max(20, width - len(label)))
+    return [((" " * len(label) if index else label) + row).rstrip() for index, row in enumerate(rows)]
+
+
+@lru_cache(maxsize=4096)
+def _rows(text: str, room: int) -> tuple[str, ...]:
+    return tuple(
         row
         for line in visible(text).split("\n")
         for row in wrap(line, room, break_on_hyphens=False, break_long_words=False) or [""]
-    ]
-    return [((" " * len(label) if index else label) + row).rstrip() for index, row in enumerate(rows)]
+    )

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from grader.model.quiz import Arranged, ChoiceQuestion, Lettered, MatchQuestion, OrderQuestion
-from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
+from grader.quiz.answers.errors import AmbiguousError, IncompleteMatchError, InvalidAnswerError
 from grader.quiz.answers.numbers import read_number
 from grader.quiz.answers.truth import truth_of
 from grader.quiz.text import REASON, comparable, plain
@@ -182,7 +182,8 @@ def _matches(question: MatchQuestion, typed: str) -> tuple[str, ...]:
     if before.strip() or not parts:
         letters = _several(question, typed)
         if len(letters) != len(question.prompts):
-            raise InvalidAnswerError(f"does not have one letter for each of the {len(question.prompts)} prompts")
+            kind = IncompleteMatchError if len(letters) < len(question.prompts) else InvalidAnswerError
+            raise kind(f"does not have one letter for each of the {len(question.prompts)} prompts")
         return letters
     matched = [""] * len(question.prompts)
     for name, value in zip(parts[::2], parts[1::2], strict=True):

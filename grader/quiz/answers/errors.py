@@ -7,3 +7,7 @@ class InvalidAnswerError(Exception):
 
 class AmbiguousError(InvalidAnswerError):
     """What was typed can be read in more than one way, so a person must decide."""
+
+
+class IncompleteMatchError(AmbiguousError):
+    """There are fewer letters than prompts, and some of them may be right."""

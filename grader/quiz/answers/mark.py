@@ -20,10 +20,10 @@ from grader.model.quiz import (
 from grader.model.result import Check, Criterion, Response, Status
 from grader.model.text import shorten
 from grader.quiz.answers.choices import read_letters
-from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
+from grader.quiz.answers.errors import AmbiguousError, IncompleteMatchError, InvalidAnswerError
 from grader.quiz.answers.numbers import read_number, without_thousands_point
 from grader.quiz.answers.truth import read_truth
-from grader.quiz.answers.wording import resembles
+from grader.quiz.answers.wording import is_phrase, resembles
 from grader.quiz.text import comparable, one_line
 
 MAX_TYPED = 2_000  # characters in an answer that is not a written one
@@ -34,6 +34,10 @@ Reading = tuple[str, ...] | bool | float | str
 _NO_ARTICLE = re.compile(r"\b[aA]\b(?! [\w$`*<'\"(])|\b[aA] (?:and|or|by|to|of|in|is|be|with|times) |[a-z,] A\b")
 _SYMBOLS = re.compile(r"\[\]|\{\}|[∀-⋿]")  # which say something without a word
 _PLACEHOLDER = re.compile(r"|todo|tbd|your answer|((write|type|put|enter) )?(your )?answer( goes)? here")
+_GIVING_UP = re.compile(
+    r"(?:sorry )?(?:idk|dunno|(?:i )?(?:dont|do not) know|(?:i have )?no (?:idea|clue)|(?:im )?(?:not sure|unsure)"
+    r"|skip|skipped|todo|tbd)(?: sorry)?"
+)
 
 
 def is_blank(question: Question, typed: str) -> bool:
@@ -42,6 +46,11 @@ def is_blank(question: Question, typed: str) -> bool:
             _PLACEHOLDER.fullmatch(" ".join(re.findall(r"[^\W_]+", typed.lower())))
         )
     return not comparable(typed)
+
+
+def gives_up(typed: str) -> bool:
+    """Words such as "no idea", which no reader could take for an answer."""
+    return bool(_GIVING_UP.fullmatch(" ".join(re.findall(r"[^\W_]+", comparable(typed).replace("'", "")))))
 
 
 def read_answer(question: Question, typed: str) -> Reading:
@@ -79,10 +88,10 @@ def mark_with_note(question: Question, typed: str) -> tuple[Check, str]:
         return _check(question, "not_attempted", "Not answered.", None), ""
     try:
         reading = read_answer(question, typed)
-    except AmbiguousError as error:
-        return undecided(question, typed, _complaint(typed, error)), _complaint(typed, error)
     except InvalidAnswerError as error:
         complaint = _complaint(typed, error)
+        if isinstance(error, AmbiguousError) and not gives_up(typed):
+            return undecided(question, typed, complaint, isinstance(error, IncompleteMatchError)), complaint
         return _check(question, "failed", complaint, Response(text=shorten(typed, MAX_TYPED))), complaint
     if isinstance(question, WrittenQuestion):
         return _written(question, typed)
@@ -93,7 +102,7 @@ def mark_with_note(question: Question, typed: str) -> tuple[Check, str]:
         credit = float(_is_among(question.answer, typed, _names_a(question.ask)))
     else:
         credit = _credit(question, reading)
-    if not credit and (doubt := _doubt_about(question, typed)):
+    if not credit and not gives_up(typed) and (doubt := _doubt_about(question, typed)):
         complaint = _complaint(typed, AmbiguousError(f"{NEARLY_ACCEPTED} {doubt}"))
         return undecided(question, typed, complaint), complaint
     if credit == 1:
@@ -107,9 +116,11 @@ def self_mark(rubric: tuple[Criterion, ...], met: Collection[int]) -> float:
     return sum(line.points for index, line in enumerate(rubric) if index in met) / sum(line.points for line in rubric)
 
 
-def undecided(question: Question, typed: str, cause: str) -> Check:
+def undecided(question: Question, typed: str, cause: str, by_prompt: bool = False) -> Check:
     """An answer that could be read in more than one way is neither a guess nor a zero: a person marks it."""
     rubric = question.rubric if isinstance(question, WrittenQuestion) else (Criterion(text="Gives the right answer"),)
+    if by_prompt and isinstance(question, MatchQuestion):  # so that a person can give part of the credit
+        rubric = tuple(Criterion(text=f"Matches {at}. {one_line(one)}") for at, one in enumerate(question.prompts, 1))
     unclear = not isinstance(question, WrittenQuestion)
     response = Response(text=shorten(typed, MAX_WRITTEN), written=True, unclear=unclear, rubric=rubric)
     return _check(question, "pending", cause + UNDECIDED, response)
@@ -162,6 +173,7 @@ def _doubt_about(question: Question, typed: str) -> str:
         is_wrong = question.exact or _is_among(question.wrong, typed, _names_a(question.ask))
         is_near = any(resembles(_phrase(one_line(key)), _phrase(one_line(typed))) for key in question.answer)
         is_near |= _is_among(question.answer, typed, a_is_a_name=False)
+        is_near |= is_phrase(_phrase(one_line(typed)))
         is_near |= bool(question.wrong)  # the author has said what is right and what is wrong, and this is neither
         return "its wording is none of those expected" if is_near and not is_wrong else ""
     if isinstance(question, NumberQuestion) and (whole := without_thousands_point(typed)) != typed:

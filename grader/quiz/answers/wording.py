@@ -1,4 +1,4 @@
-"""Whether a short answer that is not accepted has enough in common with the key for a person to look at it."""
+"""Whether a short answer that is not accepted needs a person to look at it."""
 
 import re
 import unicodedata
@@ -16,6 +16,11 @@ def resembles(key: str, typed: str) -> bool:
     if not any(map(str.isalnum, key)):  # such as //
         return key in typed
     return any(_is_close(*pair) for pair in pairs) or bool(found and re.search(r"[^\W\d]{2}", rest))
+
+
+def is_phrase(typed: str) -> bool:
+    """One term can be looked up among the author's. Several words may describe the key without using it."""
+    return sum(any(len(word) >= _SHORTEST_WORD for word in _words(part)) for part in typed.split()) > 1
 
 
 def _words(text: str) -> list[str]:

@@ -21,7 +21,7 @@ MAX_LIST = 5_000  # characters in a list or map, with its aliases expanded
 _KEY = re.compile(r"""(?:[-*] +)?[*"'“‘]{0,2}(\w[\w.-]{0,200}(?: \d+)?)[*"'”’]{0,2}\s{0,80}[:：=](.*)""")
 _KEY_IN_WORDS = re.compile(r"(?:\d+[.)] *)?(\w[\w -]{0,200}):(.*)")
 _KEY_WITHOUT_COLON = re.compile(r"(\w[\w-]{0,200})(?:[.);]|\s+-(?=\s))?(\s.*|)")
-_NOT_AN_ENTRY = re.compile(r"(---|\.\.\.|```\w*|%YAML.*)(\s+#.*)?|answers:", re.IGNORECASE)
+NOT_AN_ENTRY = re.compile(r"(---|\.\.\.|```\w*|%YAML.*)(\s+#.*)?|answers:", re.IGNORECASE)
 _BLOCK = re.compile(r"[|>][-+\d]{0,2}(\s+#.*)?")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 
@@ -51,15 +51,18 @@ def require_small(text: str) -> None:
         raise FileError("", None, f"is over the limit of {MAX_SHEET:,} characters or {MAX_LINES:,} lines.")
 
 
+def lines_of(sheet: str) -> list[str]:
+    return sheet.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
 def split_sheet(questions: Sequence[Question], sheet: str) -> tuple[list[SheetEntry], list[str]]:
     """The entries in order, and notes on whatever else the sheet holds. Raises FileError if it is too large."""
     require_small(sheet)
-    sheet = sheet.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
     splitter = _Splitter(questions)
-    lines = sheet.split("\n")
+    lines = lines_of(sheet)
     if _needs_whole_parse(lines):
         try:
-            if pairs := yaml_tree.parse(sheet, "").pairs:
+            if pairs := yaml_tree.parse("\n".join(lines), "").pairs:
                 if len(pairs) == 1 and pairs[0][0].text == "answers":
                     pairs = pairs[0][1].pairs or pairs
                 return [splitter.from_nodes(key, value) for key, value in pairs], []
@@ -77,7 +80,7 @@ def split_sheet(questions: Sequence[Question], sheet: str) -> tuple[list[SheetEn
 
 def _needs_whole_parse(lines: list[str]) -> bool:
     """A sheet written as JSON, or with anchors, makes no sense a line at a time."""
-    content = [line for line in map(str.strip, lines) if line and line[0] != "#" and not _NOT_AN_ENTRY.fullmatch(line)]
+    content = [line for line in map(str.strip, lines) if line and line[0] != "#" and not NOT_AN_ENTRY.fullmatch(line)]
     return bool(content) and (content[0][0] == "{" or any(re.match(r"[\w.-]+: +&\w", line) for line in content))
 
 
@@ -114,7 +117,7 @@ class _Splitter:
             self.last_blank = number
             if entry and prose:
                 entry.parts.append("")
-        elif text[0] == "#" or _NOT_AN_ENTRY.fullmatch(text):
+        elif text[0] == "#" or NOT_AN_ENTRY.fullmatch(text):
             if entry and inside and (entry.opening == "|" or (prose and re.match(r"#\d", text))):
                 entry.extend(number, text)
             elif entry and not inside and text[0] == "#" and self.last_blank == number - 1:

@@ -26,7 +26,9 @@ class AnswerSection:
     text: str
 
 
-def answer_sections(markdown: str) -> list[AnswerSection]:
+def answer_sections(markdown: str, untouched: str | None = None) -> list[AnswerSection]:
+    """Given the file as it was handed out, a heading of the student's own does not end their answer."""
+    given = None if untouched is None else {*map(_words, untouched.split("\n"))}
     lines = without_comments(markdown).split("\n")
     in_code = _code_lines(lines)
     prose = [(index, line) for index, line in enumerate(lines) if index not in in_code]
@@ -42,7 +44,8 @@ def answer_sections(markdown: str) -> list[AnswerSection]:
         level = max(2, heading["hashes"].count("#"))
         end = start + 1
         while end < len(lines) and end not in found:
-            if end not in in_code and (other := _ANY_HEADING.match(lines[end])) and len(other[1]) <= level:
+            other = None if end in in_code else _ANY_HEADING.match(lines[end])
+            if other and len(other[1]) <= level and (given is None or _words(lines[end]) in given):
                 break
             end += 1
         body = lines[start + 1 : end]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from grader.model.quiz import Question
-from grader.quiz.text import plain_question
+from grader.quiz.sheets.printed import above_entry
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 _KEY = re.compile(r"([\w.-]+):")
@@ -19,7 +19,8 @@ def asked_otherwise(questions: Sequence[Question], text: str) -> Iterator[str]:
             comments.append(line[1:])
             continue
         if len(comments) > 1 and (key := _KEY.match(line)) and key[1] in by_id:
-            shown, asked = " ".join(comments[:-1]).split(), plain_question(by_id[key[1]]).split()  # the last is a hint
+            versions = comments, above_entry(by_id[key[1]])
+            shown, asked = (" ".join(lines[:-1]).split() for lines in versions)  # the last is a hint
             if shown != asked and _in_any_version(shown) == _in_any_version(asked):
                 yield key[1]
         comments = []

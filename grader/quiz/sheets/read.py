@@ -1,6 +1,5 @@
 """Gather what was typed for each question, from an answer sheet or a Markdown answer file."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -12,21 +11,20 @@ from grader.model.quiz import Question, Quiz
 from grader.model.text import shorten
 from grader.quiz.answers.errors import InvalidAnswerError
 from grader.quiz.answers.mark import is_blank, read_answer
-from grader.quiz.sheets.edited_comments import edited_comments
 from grader.quiz.sheets.entries import SheetEntry, require_small, split_sheet
 from grader.quiz.sheets.markdown import HEADING, added_text, answer_sections
 from grader.quiz.sheets.other_version import asked_otherwise
+from grader.quiz.sheets.remarks import Remark, remarks_on
 from grader.quiz.text import comparable
 
 _MOST_UNKNOWN = 20
-_ABOUT_THE_STUDENT = ("name", "student", "email", "date")
 
 
 @dataclass
 class Collected:
     typed: dict[str, str] = field(default_factory=dict)  # by question id
     doubts: dict[str, str] = field(default_factory=dict)  # why a person must decide, by question id
-    unread: dict[str, tuple[str, str]] = field(default_factory=dict)  # for a blank: what may answer it, and where
+    remarks: list[Remark] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -45,7 +43,7 @@ def untouched_markdown(course: Course, quiz: Quiz) -> str:
 def collect(course: Course, quiz: Quiz, questions: Sequence[Question], text: str, in_place: bool = False) -> Collected:
     """Raises FileError if the file is too large to read."""
     if not answers_in_markdown(course, quiz.id):
-        collected = from_sheet(questions, text)
+        collected = from_sheet(questions, text, quiz.title)
         for id in filter(collected.typed.__contains__, asked_otherwise(questions, text)):
             collected.doubts[id] = f"The sheet asks '{id}' with other numbers or choices than the quiz now has."
         return collected
@@ -53,7 +51,7 @@ def collect(course: Course, quiz: Quiz, questions: Sequence[Question], text: str
     return _from_markdown(questions[0], text, untouched_markdown(course, quiz), in_place or course.is_learners_copy)
 
 
-def from_sheet(questions: Sequence[Question], text: str) -> Collected:
+def from_sheet(questions: Sequence[Question], text: str, title: str = "") -> Collected:
     entries, notes = split_sheet(questions, text)
     collected = Collected(notes=notes)
     given: dict[str, list[SheetEntry]] = {}
@@ -73,19 +71,7 @@ def from_sheet(questions: Sequence[Question], text: str) -> Collected:
             if entry.key
             else f"line {entry.line}, '{shorten(entry.text, 60)}', was not read. Write `id: answer`."
         )
-    if unread := [entry for entry in strays if entry.text and entry.key.lower() not in _ABOUT_THE_STUDENT]:
-        shown = "\n".join(f"{entry.key}: {entry.text}" if entry.key else entry.text for entry in unread)
-        doubt = f"Line {unread[0].line} was not read, and may answer a question that is blank."
-        collected.unread = dict.fromkeys(unanswered, (shown, doubt))
-    for id, shown in edited_comments(unanswered, text) if unanswered else ():
-        doubt = f"'{id}' is blank, but its comments were changed, and may hold the answer. Type it after the colon."
-        collected.unread.setdefault(id, (shown, doubt))
-    for number, line in enumerate(text.split("\n") if unanswered else (), 1):
-        found = re.match(r"#+ ?([\w.-]+): ?(\w.*)|([\w.-]+): *#+ *(\S.*)", line)
-        id, answer = filter(None, found.groups()) if found else ("", "")
-        if id in unanswered and f"{id}:" not in unanswered[id].ask and not is_blank(unanswered[id], answer):
-            doubt = f"line {number}: the answer to '{id}' is inside a comment, so it was not read. Remove the #."
-            collected.unread[id] = answer, doubt
+    collected.remarks = [*remarks_on(questions, title, text, entries)]
     return collected
 
 
@@ -114,7 +100,7 @@ def _from_markdown(question: Question, text: str, untouched: str, in_place: bool
     # Where the learner works inside the course's folder, the course's own file is their answer.
     prompts = [] if in_place else [section.text for section in answer_sections(untouched)]
     answers = []
-    for section in answer_sections(text):
+    for section in answer_sections(text, None if in_place else untouched):
         answer = section.text
         for prompt in prompts:
             answer = "" if comparable(answer) == comparable(prompt) else answer.removeprefix(prompt).strip()

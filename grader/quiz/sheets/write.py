@@ -10,11 +10,10 @@ from grader.model.course import Course
 from grader.model.quiz import Question, Quiz, WrittenQuestion
 from grader.model.text import visible
 from grader.quiz.keys import typed_key
-from grader.quiz.sheets.edited_comments import WIDTH
 from grader.quiz.sheets.entries import split_sheet
 from grader.quiz.sheets.markdown import DRAFT, HEADING, answer_sections
+from grader.quiz.sheets.printed import above_entry, heading
 from grader.quiz.sheets.read import from_sheet, untouched_markdown
-from grader.quiz.text import how_to_answer, question_lines, wrapped
 
 
 def blank_sheet(course: Course, quiz: Quiz) -> str:
@@ -52,9 +51,9 @@ def with_answer(course: Course, quiz: Quiz, text: str, question_id: str, typed: 
 
 
 def _sheet(quiz: Quiz, questions: Sequence[Question], answers: Mapping[str, str]) -> str:
-    lines = _comments([*wrapped(quiz.title, WIDTH), "Type each answer after its colon. Lines like this are ignored."])
+    lines = _comments(heading(quiz.title))
     for question in questions:
-        lines += ["", *_comments([*question_lines(question, WIDTH), f"({how_to_answer(question)}.)"])]
+        lines += ["", *_comments(above_entry(question))]
         lines += _entry(question, answers.get(question.id, ""))
     return "\n".join([*lines, ""])
 

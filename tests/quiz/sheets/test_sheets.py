@@ -86,9 +86,9 @@ def test_prose_is_kept_whole(sample, typed, text):
         ("q2:\n\n# The next question\na\nq6:", "line 7, 'a', was not read", BLANKS_WAIT),
         ("}{ what", "line 4, '}{ what', was not read", BLANKS_WAIT),
         ("name: Ada Quill", "no question 'name'", {}),
-        ("q5: # Toeplitz matrix", "'q5' is inside a comment", {"q5": "pending"}),
+        ("q5: # Toeplitz matrix", "Line 4 was not read", {"q5": "pending"}),
         ("q2: [a, c\n  q5: Toeplitz matrix", "'q2' on line 4 is not valid YAML", {"q2": "pending", "q5": "passed"}),
-        ("# q5: Toeplitz matrix", "line 4: the answer to 'q5' is inside a comment", {"q5": "pending"}),
+        ("# q5: Toeplitz matrix", "with no #", {"q5": "pending"}),
     ],
 )
 def test_a_fault_is_named_and_the_rest_is_graded(sample, extra, named, changed):
@@ -147,7 +147,7 @@ def test_an_untouched_markdown_answer_is_not_attempted(essay, text):
         "It spins.",
         ESSAY_STUB.replace("## Answer", "It spins.\n## Answer"),
         ESSAY_STUB.replace("Replace this line.", "<!-- It spins. -->"),
-        ESSAY_STUB.replace("Replace this line.", "## It spins."),
+        ESSAY_STUB.replace("## Answer", "## It spins.\n## Answer"),
     ],
 )
 def test_an_answer_in_the_wrong_place_still_reaches_a_person(essay, text):
