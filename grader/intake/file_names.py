@@ -27,6 +27,8 @@ _FOR_PROGRAMS = re.compile(
     re.I | re.S,
 )
 _QUOTED_FILE = re.compile(r"""['"/\\]([^'"/\\\n]{1,100}\.\w{1,8})(?=['"])""")
+_PLAIN_TEXT = re.compile(r"[^.]*|.*\.(?:txt|md|ya?ml)", re.I | re.S)
+_IMPORT = re.compile(r"^[ \t]*(?:from|import) .*", re.M)
 _COURSE_FOLDERS = ("exercises", "quizzes", "solutions")
 _LONGEST_NAME = 255
 
@@ -65,6 +67,10 @@ def is_notebook(name: str) -> bool:
     return ".ipynb" in name.lower()
 
 
+def is_plain_text(name: str) -> bool:
+    return bool(_PLAIN_TEXT.fullmatch(name))
+
+
 def is_table(name: str) -> bool:
     return bool(_TABLE.fullmatch(name))
 
@@ -76,6 +82,10 @@ def is_for_programs(name: str) -> bool:
 
 def is_picture_or_data(name: str) -> bool:
     return bool(_PICTURE.fullmatch(name)) or is_table(name) or is_for_programs(name)
+
+
+def imported_by(code: str) -> set[str]:
+    return {word for line in _IMPORT.findall(code) for word in re.findall(r"\w+", line)}
 
 
 def files_named_in(code: str) -> list[str]:
@@ -248,6 +258,12 @@ class Catalogue:
     @cached_property
     def readme_lines(self) -> set[str]:
         return {*_text(self.course.root / "README.md").split("\n")}
+
+    @cached_property
+    def instructions(self) -> str:
+        """The course's own prose, which a student may hand back under any name."""
+        root = self.course.root
+        return "\n.\n".join(map(_text, (root / "README.md", *sorted(root.glob("exercises/**/*.md")))))
 
     @cached_property
     def references(self) -> dict[str, str]:

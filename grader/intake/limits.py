@@ -11,6 +11,8 @@ UNPACKED_BYTES = 500 * MB  # what its zips say that they hold
 ZIP_INDEX_BYTES = 8 * MB  # the lists of names in its zips: about 50,000 files, a virtual environment's included
 FILE_BYTES = 1 * MB  # a Python file or an answer sheet
 NOTEBOOK_BYTES = 30 * MB
+DOCUMENT_BYTES = 30 * MB  # a word processor's file that is searched for work
+DOCUMENT_TEXT_BYTES = 5 * MB  # its text, with the markup
 READ_BYTES = 100 * MB  # all files read, notebooks' pictures included
 TEXT_BYTES = 10 * MB  # all code and answers
 

@@ -55,7 +55,7 @@ class Listing:
         self.skipped: list[str] = []  # links and devices
         self.course_copies: set[str] = set()  # folders that hold a course's checks
         self.guessed: set[ListedFile] = set()  # of the code read so far, that whose encoding had to be guessed
-        self._beside_code: dict[ListedFile, tuple[str, list[ListedFile]]] = {}  # by notebook
+        self._notebooks: dict[ListedFile, notebooks.Notebook] = {}
         self._passed_over: list[tuple[str, FileNode]] = []  # folders of an environment or of the course's checks
         self._files_left, self._zips_left, self._index_left = limits.FILES, limits.ZIPS, limits.ZIP_INDEX_BYTES
         self._stored_left, self._unpacked_left = limits.ZIP_BYTES, limits.UNPACKED_BYTES
@@ -72,10 +72,8 @@ class Listing:
             is_code = code_stem(file.node.name) is not None
             text = decode_python(data) if is_code and not notebook else decode(data)
             if notebook or (is_code and _NOTEBOOK.match(text)):
-                prose, written = notebooks.beside_code(text)
-                made = [ListedFile(f"{file.path}/", InMemory(name, body.encode())) for name, body in written.items()]
-                text = notebooks.as_module(text)
-                self._beside_code[file] = prose, made
+                self._notebooks[file] = notebooks.read_notebook(text)
+                text = self._notebooks[file].module
             elif "\0" in text or _NOT_PLAIN.match(text):
                 raise UnreadableFileError("is not plain text, whatever its name says")
             elif is_code and is_code_guessed(data):
@@ -92,13 +90,20 @@ class Listing:
 
     def prose(self, file: ListedFile) -> str:
         """A notebook's Markdown and raw cells."""
-        self.text_or_nothing(file)
-        return self._beside_code.get(file, ("", []))[0]
+        return self._notebook(file).prose
 
     def written_by(self, file: ListedFile) -> list[ListedFile]:
         """The Python files that a notebook makes with %%writefile."""
+        written = self._notebook(file).written.items()
+        return [ListedFile(f"{file.path}/", InMemory(name, body.encode())) for name, body in written]
+
+    def misplaced_in(self, file: ListedFile) -> list[tuple[str, str]]:
+        """A notebook's functions and classes that its cells may not leave as the student meant, each with why."""
+        return self._notebook(file).misplaced
+
+    def _notebook(self, file: ListedFile) -> notebooks.Notebook:
         self.text_or_nothing(file)
-        return self._beside_code.get(file, ("", []))[1]
+        return self._notebooks.get(file) or notebooks.Notebook("", "", {}, [])
 
     def passed_over(self) -> list[ListedFile]:
         """What lies directly in the folders that were not searched."""

@@ -1,204 +1,83 @@
-"""A Jupyter notebook as a Python module that parses, with `# %% [cell N]` before each code cell."""
+"""A Jupyter notebook as a Python module that compiles, and what else its cells hold."""
 
-import ast
 import re
-import warnings
 from collections.abc import Iterator
-from textwrap import dedent
+from typing import NamedTuple
 
 import msgspec
 
 from grader.intake import limits
-from grader.intake.file_names import defined_in
+from grader.intake.definitions import Definition, definitions_in
+from grader.intake.ipython import as_python
 from grader.intake.limits import UnreadableFileError
 
-_RUNS_ITS_BODY = re.compile(r"%%(?:time|capture|prun|debug|(?:writefile|file)\b(?!.*\btest_).*\.py)\b")
-_NUMBERED_PROMPT = re.compile(r"^(?:In \[\d+\]: | *\.{3,}: ?)", re.M)
-_CLASSIC_PROMPT = re.compile(r"^[ \t]*(?:>>>|\.\.\.)(?: |$)", re.M)
-# A cell of one line may leave out the % of these.
-_AUTOMAGIC = re.compile(
-    r"(cat|cd|clear|conda|config|cp|dirs|env|hist|history|less|ll|load|load_ext|ls|lsmagic|mamba|man|matplotlib|mkdir"
-    r"|more|mv|pdb|pinfo|pip|popd|precision|prun|pushd|pwd|pycat|pylab|reload_ext|reset|rm|rmdir|run|set_env|time"
-    r"|timeit|uv|who|whos|xmode)(?: +[^ =,].*)? *"
-)
-_ESCAPED = re.compile(r"[%!?,;/]|(?:pip3?|conda) install\b|get_ipython\(\)\..*\)\s*$")
-_ASSIGNED = re.compile(r"""((?:[^=#'"]|'[^']*'|"[^"]*")+= *)(%[A-Za-z].*|!.*)""")
-_RUNS_ITS_LINE = re.compile(r"%(?:time|prun)(?: +--?[a-z-]+(?= ))* +(\S.*)")
-_RUN = re.compile(r"""%run +(?:-[in] +)*(["']?)(?:[\w./ -]*/)?([^\W\d][\w -]*?)(?:\.py|\.ipynb)?\1 *(?:#.*)?""")
 _WRITES = re.compile(r"""\s*%%(?:writefile|file) +(-a +|--append +)?["']?(?:\S*/)?(\S+\.py)["']? *\n""")
-_BOILERPLATE = re.compile(
-    r"import otter|grader = otter\.Notebook\([^()]*\)|grader\.(?:check|check_all|export|to_pdf)\([^()]*\)"
-    r"|from google\.colab import drive|drive\.mount\([^()]*\)"
-)
-_BUILT_IN = {"display": "display = lambda *shown, **how: print(*shown)", "get_ipython": "get_ipython = lambda: None"}
-_TOKEN = re.compile(r"\\.|\"\"\"|'''|[\"'#()\[\]{}]")
+_METHOD = re.compile(r"(?:async +)?def \w+ *\( *(?:self|cls)\b")
+
+
+class Notebook(NamedTuple):
+    module: str  # with `# %% [cell N]` before each code cell
+    prose: str  # the start of the cells that are not code
+    written: dict[str, str]  # the Python files that %%writefile makes, by name
+    misplaced: list[tuple[str, str]]  # functions and classes that may not end up as the student meant, each with why
 
 
 class _Cell(msgspec.Struct):
     cell_type: str
     source: str | list[str] = ""
+    execution_count: object = None
 
 
-class _Notebook(msgspec.Struct):
+class _NotebookFile(msgspec.Struct):
     cells: list[_Cell]
 
 
-def as_module(text: str) -> str:
-    cells = _code_cells(text)
-    python: dict[int, str] = {}
-    apart: dict[int, str] = {}  # under a magic such as %%timeit or %%bash, which keeps no name that they define
-    names: set[str] = set()
-    for number, source in cells.items():
-        body, is_run = _without_cell_magics(source)
-        if not is_run:
-            apart[number] = body
-            continue
-        if (automagic := _AUTOMAGIC.fullmatch(body.strip())) and automagic[1] not in names:
-            body = f"%{automagic[0]}"
-        code = _as_python(body)
-        words = {*re.findall(r"(?<![\w.])\w+", code)}
-        python[number] = "".join(f"{line}\n" for name, line in _BUILT_IN.items() if name in words - names) + code
-        names |= words
-    defined = defined_in("\n".join(python.values()))
-    for number, body in apart.items():
-        python[number] = _as_python(body) if defined_in(body) - defined else ""  # the only copy of some work
-    return "".join(f"# %% [cell {number}]\n{python[number].rstrip()}\n" for number in cells)
+def read_notebook(text: str) -> Notebook:
+    try:
+        cells = dict(enumerate(msgspec.json.decode(text, type=_NotebookFile).cells, 1))
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        raise UnreadableFileError("is not a notebook that Jupyter 4 or later saved") from error
+    sources = {number: re.sub(r"\r\n?", "\n", "".join(cell.source)) for number, cell in cells.items()}
+    code = {number: source for number, source in sources.items() if cells[number].cell_type == "code"}
+    if sum(map(len, code.values())) > limits.FILE_BYTES:
+        raise UnreadableFileError(f"has more than {limits.megabytes(limits.FILE_BYTES)} of code")
+    python = as_python(code)
+    module = "".join(f"# %% [cell {number}]\n{python[number].rstrip()}\n" for number in code)
+    defined = [(number, one) for number in code for one in definitions_in(python[number])]
+    runs = {number: cell.execution_count for number, cell in cells.items() if isinstance(cell.execution_count, int)}
+    return Notebook(
+        module=module,
+        prose="\n".join(source for number, source in sources.items() if number not in code)[: limits.FILE_BYTES],
+        written=_written(code),
+        misplaced=[*_parted_from_their_class(defined, module), *_run_out_of_order(defined, runs)],
+    )
 
 
-def beside_code(text: str) -> tuple[str, dict[str, str]]:
-    """The start of the cells that are not code, and the Python files that %%writefile makes, by name."""
+def _written(code: dict[int, str]) -> dict[str, str]:
     written: dict[str, str] = {}
-    for source in _code_cells(text).values() if "%%" in text else ():
+    for source in code.values():
         if found := _WRITES.match(source):
             before = written.get(found[2], "") if found[1] else ""
             written[found[2]] = f"{before}{source[found.end() :].rstrip()}\n"
-    prose = "\n".join("".join(cell.source) for cell in _cells(text) if cell.cell_type != "code")
-    return prose[: limits.FILE_BYTES], written
+    return written
 
 
-def _cells(text: str) -> list[_Cell]:
-    try:
-        return msgspec.json.decode(text, type=_Notebook).cells
-    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
-        raise UnreadableFileError("is not a notebook that Jupyter 4 or later saved") from error
+def _parted_from_their_class(defined: list[tuple[int, Definition]], module: str) -> Iterator[tuple[str, str]]:
+    """IPython takes away a cell's margin, so a method in a cell of its own is only a function."""
+    attached = {*re.findall(r"\.(\w+) *=[^=]", module)}  # as in Cart.total = total
+    owner = ""
+    for number, one in defined:
+        if one.lines[0].startswith("class"):
+            owner = one.name
+        elif owner and _METHOD.match(one.lines[0]) and one.name not in attached:
+            yield owner, f"The method {one.name} in cell {number} is outside the class {owner}. Move it into the class."
 
 
-def _code_cells(text: str) -> dict[int, str]:
-    cells = {
-        number: re.sub(r"\r\n?", "\n", "".join(cell.source))
-        for number, cell in enumerate(_cells(text), 1)
-        if cell.cell_type == "code"
-    }
-    if sum(map(len, cells.values())) > limits.FILE_BYTES:
-        raise UnreadableFileError(f"has more than {limits.megabytes(limits.FILE_BYTES)} of code")
-    return cells
-
-
-def _without_cell_magics(source: str) -> tuple[str, bool]:
-    """The body, with its lines where they were, and whether IPython runs it as it would any other cell."""
-    lines = source.split("\n")
-    is_run = True
-    for at, line in enumerate(map(str.strip, lines)):
-        if line.startswith("%%") and not re.match(r"%%\w+\?", line):
-            lines[at], is_run = "", is_run and bool(_RUNS_ITS_BODY.match(line))
-        elif line:
-            break
-    return "\n".join(lines), is_run
-
-
-def _as_python(cell: str) -> str:
-    """What IPython runs for the cell, or a statement that raises its SyntaxError."""
-    if _NUMBERED_PROMPT.match(cell.lstrip("\n")):
-        cell = _NUMBERED_PROMPT.sub("", cell)
-    faults = []
-    for spelling in _spellings(cell):
-        code = "\n".join(_python_lines(spelling)).rstrip()
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                ast.parse(f"{code}\n")
-            return code
-        except SyntaxError as error:
-            faults.append(error.msg)
-        except (ValueError, RecursionError, MemoryError) as error:
-            faults.append(str(error) or "too deeply nested")
-    return f"raise SyntaxError({msgspec.json.encode(faults[0]).decode()})"
-
-
-def _spellings(cell: str) -> Iterator[str]:
-    """Without its margin as IPython 9 finds that, then as earlier ones do, and then without pasted prompts."""
-    yield dedent(cell)
-    first = next((line for line in cell.split("\n") if line.strip()), "")
-    if margin := first[: len(first) - len(first.lstrip(" \t"))]:
-        yield "\n".join(line.removeprefix(margin) for line in cell.split("\n"))
-    if ">>>" in cell:
-        yield dedent(_CLASSIC_PROMPT.sub("", cell))
-
-
-def _python_lines(cell: str) -> Iterator[str]:
-    statement = _Statement()
-    in_magic = False
-    for line in cell.split("\n"):
-        if in_magic:
-            in_magic = line.endswith("\\")
-            yield ""
-            continue
-        if statement.finished:
-            text = line.lstrip(" \t")
-            margin = line[: len(line) - len(text)]
-            if (python := _translated(text, is_indented=bool(margin))) is not None:
-                in_magic = text.endswith("\\") and not python.endswith("\\")
-                line = margin + (python or "pass" * bool(margin))
-        statement.feed(line)
-        yield line
-
-
-def _translated(text: str, is_indented: bool) -> str | None:
-    """The Python for the first line of a statement, or None if it is Python already."""
-    if text.startswith("# %% [cell"):
-        return "#"
-    if found := _RUNS_ITS_LINE.fullmatch(text):
-        return "" if _ESCAPED.match(found[1]) else found[1]
-    if not is_indented and (found := _RUN.fullmatch(text)):
-        return f"from {re.sub('[ -]', '_', found[2])} import *"
-    if not is_indented and text.startswith("%pylab"):
-        return "import numpy, numpy as np; from numpy import *"
-    if _ESCAPED.match(text) or _BOILERPLATE.fullmatch(text.rstrip()):
-        return ""
-    if ("%" in text or "!" in text) and (found := _ASSIGNED.fullmatch(text)):
-        timed = _RUNS_ITS_LINE.fullmatch(found[2])
-        return found[1] + (timed[1] if timed else "[]" if found[2][0] == "!" else "None")
-    if text.rstrip().endswith("?"):  # a call for help, unless it ends a comment or lies in a string
-        statement = _Statement()
-        if not statement.feed(text) and statement.finished:
-            return ""
-    return None
-
-
-class _Statement:
-    """Tracks brackets and strings, since a line within them may start with % or != and still be Python."""
-
-    def __init__(self) -> None:
-        self.depth, self.quote, self.finished = 0, "", True
-
-    def feed(self, line: str) -> bool:
-        """Whether the line ends in a comment."""
-        has_comment = False
-        for token in _TOKEN.findall(line):
-            if self.quote:
-                if token.startswith(self.quote):
-                    self.quote = ""
-            elif token == "#":
-                has_comment = True
-                break
-            elif token[0] in "\"'":
-                self.quote = token
-            elif token in "([{":
-                self.depth += 1
-            elif token in ")]}":
-                self.depth = max(0, self.depth - 1)
-        continued = line.endswith("\\") and not has_comment
-        if len(self.quote) == 1 and not continued:
-            self.quote = ""
-        self.finished = not (self.depth or self.quote or continued)
-        return has_comment
+def _run_out_of_order(defined: list[tuple[int, Definition]], runs: dict[int, int]) -> Iterator[tuple[str, str]]:
+    """The lowest definition counts here, but the student saw the one that they ran last."""
+    lowest = {one.name: (number, one) for number, one in defined}
+    for number, one in defined:
+        last, counted = lowest[one.name]
+        if one != counted and runs.get(number, 0) > runs.get(last, 0):
+            reason = f"{one.name} in cell {last} replaces the one in cell {number}, which was run more recently."
+            yield one.name, f"{reason} Keep one of them."

@@ -1,23 +1,28 @@
 """Choose each item's file from one student's. Bad input ends in `held` and `notes`, never in an exception."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from math import inf
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
-from grader.intake.file_names import Catalogue, catalogue_of, code_stem, files_named_in, is_notebook, normalised
+from grader.intake.code_doubts import absent_data, hidden_by_stub, modules_used
+from grader.intake.definitions import definitions_in
+from grader.intake.file_names import Catalogue, catalogue_of, code_stem, imported_by, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
 from grader.intake.limits import RefusedError, UnreadableFileError
 from grader.intake.listing import ListedFile, Listing
 from grader.intake.lms import moodle_id
-from grader.intake.misnamed import Misnamed, imported_by
+from grader.intake.misnamed import readable_as
+from grader.intake.other_versions import OtherVersions
 from grader.intake.own_imports import OwnImports
 from grader.intake.own_modules import own_modules
 from grader.intake.source import Source
+from grader.intake.spare_files import SpareFiles
+from grader.intake.unread_work import UnreadWork
 from grader.model.course import Course
 from grader.model.submission import Doubt, Submission
 from grader.model.text import listed, shorten, visible
@@ -104,7 +109,7 @@ class _Work:
             (self.candidates.setdefault(item, []) if item else self.others).append(file)
         if any("solutions/" in file.folder.lower() for file in listing.files):
             self._set_solutions_aside(self.candidates, in_place)
-        self.misnamed = Misnamed(listing, catalogue, self.others, self.candidates)
+        self.spare = SpareFiles(listing, catalogue, self.others, self.candidates)
         searched = []
         for item in catalogue.items:
             files = self.candidates.get(item, [])
@@ -114,12 +119,11 @@ class _Work:
                 edited = [file for file in edited if catalogue.is_work(item, listing.text_or_nothing(file))]
             self._choose(item, edited or files, look_further=not edited)
             searched += [] if edited else [item]
-        for item in searched:
-            self._weigh_unread_files(item)
+        self._weigh_unread_files([item for item in searched if item not in self.held])
         self._add_own_modules()
         self._follow_imports()
+        self._doubt_code()
         self._doubt_importers()
-        self._doubt_readers()
         if not (self.code or self.answers):
             self._explain_emptiness()
 
@@ -178,7 +182,7 @@ class _Work:
         versions, faults = self._versions(item, files)
         doubtful = look_further and (self.listing.closed or self.others)
         if doubtful and not any(self.catalogue.is_work(item, text) for _, text in versions):
-            if renamed := self.misnamed.readable(item):
+            if renamed := readable_as(item, self.spare):
                 versions = self._versions(item, renamed)[0]
                 proper = Path(self.catalogue.path_of(item)).name
                 self.notes.append(f"{versions[0][0].path} was read as {proper}. Use that name next time.")
@@ -197,15 +201,18 @@ class _Work:
         elif item not in self.held:
             self.answers[item] = text
 
-    def _weigh_unread_files(self, item: str) -> None:
+    def _weigh_unread_files(self, items: list[str]) -> None:
         """Hold an item with no work if any file could be it. One with work is in doubt only where it loses points."""
-        if item in self.held or not (doubt := self.misnamed.doubt(item, self.chosen)):
-            return
-        if self.has_work(item):
-            self.doubts[item] = doubt
-        else:
-            self.held[item] = doubt.reason
-            self.answers.pop(item, None)
+        versions, unread = OtherVersions(self.spare, self.chosen), UnreadWork(self.spare, self.chosen)
+        for item in items:
+            rival = versions.reason(item)
+            if not (reason := rival or unread.reason(item)):
+                continue
+            if self.has_work(item):
+                self.doubts[item] = Doubt(reason, is_rival=bool(rival))
+            else:
+                self.held[item] = reason
+                self.answers.pop(item, None)
 
     def _doubt_importers(self) -> None:
         """They ran with one of the files that the imported exercise could be."""
@@ -216,22 +223,29 @@ class _Work:
                     reason = f"This imports {name}, which is in doubt: {unsure[name]}"
                     self.doubts[exercise] = Doubt(reason, is_rival=self.has_work(exercise))
 
-    def _doubt_readers(self) -> None:
-        """Only the course's data reaches a worker, so code that opens a file of the student's own ran without it."""
-        names = {file.node.name for file in self.others if not code_stem(file.node.name)}
+    def _doubt_code(self) -> None:
+        """Where an exercise may not run as it did for the student."""
+        catalogue, data = self.catalogue, self.catalogue.course.settings.data
+        own = {
+            file.node.name for file in self.others if not (code_stem(file.node.name) or self.spare.is_handed_out(file))
+        }
         modules = {name: text for name, text in self.code.items() if name not in self.chosen}
-        data = self.catalogue.course.settings.data
-        for exercise in self.code.keys() & self.chosen.keys() if names or data else ():
-            used = (exercise, *_modules_used(exercise, self.code[exercise], modules, modules))
-            for path, name in (found for module in used for found in _other_paths_to(data, self.code[module])):
-                reason = f"This names {path}, but the course's data is at {name} when code runs."
-                self.doubts.setdefault(exercise, Doubt(reason, is_rival=True))
-            quoted = {name for module in used for name in files_named_in(self.code[module])}
-            if own := sorted(name for name in names & quoted if name.lower() not in self.catalogue.handed_out):
-                reason = (
-                    f"This names {own[0]}, which was handed in. Only the course's own data is there when code runs."
-                )
-                self.doubts.setdefault(exercise, Doubt(reason, is_rival=True))
+        for exercise in self.code.keys() & self.chosen.keys():
+            code, stub = self.code[exercise], catalogue.starters[exercise]
+            used = sorted(modules_used(exercise, code, modules, modules)) if modules else []
+            names = {one.name for one in definitions_in(stub)}
+            reasons = chain(
+                *(absent_data(self.code[module], data, own) for module in (exercise, *used)),
+                hidden_by_stub(code, stub),
+                (reason for name, reason in self.listing.misplaced_in(self.chosen[exercise]) if name in names),
+            )
+            if reason := next(reasons, None):
+                self._doubt_lost_points(exercise, reason)
+
+    def _doubt_lost_points(self, item: str, reason: str) -> None:
+        """This goes further than a doubt about blanks, which any stray file raises."""
+        if item not in self.doubts or not self.doubts[item].is_rival:
+            self.doubts[item] = Doubt(reason, is_rival=True)
 
     def _versions(self, item: str, files: list[ListedFile]) -> tuple[list[tuple[ListedFile, str]], list[str]]:
         """The different texts that could be `item`, likeliest first, and why any others could not be read."""
@@ -292,18 +306,18 @@ class _Work:
     def _add_own_modules(self) -> None:
         places = {exercise: self.chosen[exercise].folder for exercise in self.code}
         files = [file for file in self.others if code_stem(file.node.name)]
-        files = [file for file in files if file not in self.chosen.values() or self.misnamed.is_helper(file)]
+        files = [file for file in files if file not in self.chosen.values() or self.spare.is_helper(file)]
         modules, faults = own_modules(self.listing, files, places, self.code, self.catalogue.provided)
         self.notes += faults.values()
         for exercise, text in self.code.items() if faults else ():
-            for name in sorted(_modules_used(exercise, text, modules, faults)):
+            for name in sorted(modules_used(exercise, text, modules, faults)):
                 self.held.setdefault(exercise, f"{faults[name]} {exercise}.py imports it, so hand in one plain copy.")
         self.code |= modules
 
     def _follow_imports(self) -> None:
         """An exercise is in doubt if it, or a module that it uses, has an unclear import or a guessed encoding."""
         catalogue, listing = self.catalogue, self.listing
-        files: dict[ListedFile, str | None] = {file: None for file in self.misnamed.files if code_stem(file.node.name)}
+        files: dict[ListedFile, str | None] = {file: None for file in self.spare.files if code_stem(file.node.name)}
         for exercise in self.code.keys() & self.chosen.keys():
             files |= dict.fromkeys(self.candidates.get(exercise, ()), exercise)
         for exercise in catalogue.exercises:
@@ -317,7 +331,7 @@ class _Work:
             reason = f"{file.path} does not state its encoding, so some characters were guessed. Save it as UTF-8."
             reasons |= {name: reason for name, text in (self.code | before).items() if text == listing.text(file)}
         for exercise in self.code.keys() & self.chosen.keys() if reasons else ():
-            used = (exercise, *sorted(_modules_used(exercise, self.code[exercise], self.code, reasons)))
+            used = (exercise, *sorted(modules_used(exercise, self.code[exercise], self.code, reasons)))
             if module := next(filter(reasons.__contains__, used), None):
                 self.doubts[exercise] = Doubt(reasons[module], is_rival=self.has_work(exercise))
 
@@ -330,25 +344,3 @@ class _Work:
             self.notes.append(f"No file is named like an exercise or answer sheet, such as {example}. Found: {found}.")
         else:
             self.notes.append("No files were handed in.")
-
-
-def _other_paths_to(data: Sequence[str], code: str) -> Iterator[tuple[str, str]]:
-    """Those that may work on the student's own machine: in another folder, letter case or kind of slash."""
-    for name in data:
-        pattern = rf"""['"]([^'"{{}}\n]+[/\\]|){re.escape(name.rpartition("/")[2])}['"]"""
-        for found in re.finditer(pattern, code, re.IGNORECASE):
-            if (path := found[0][1:-1]).removeprefix("./") != name and not name.endswith(f"/{path}"):
-                yield path, name
-
-
-def _modules_used(exercise: str, text: str, modules: dict[str, str], among: Collection[str]) -> set[str]:
-    """Those that the exercise may import, itself or through the student's other modules."""
-    words = imported_by(text) | {*exercise.split(".")[:-1]}
-
-    def is_named(module: str) -> bool:
-        return module.removesuffix(".__init__").rpartition(".")[2] in words
-
-    unread = dict(modules)
-    while reached := [*filter(is_named, unread)]:
-        words.update(*(imported_by(unread.pop(module)) for module in reached))
-    return {*filter(is_named, among)}

@@ -10,6 +10,7 @@ _ELSEWHERE = re.compile(r"^(?!\[!\[).*?(?:https?://|www\.|\]\(attachment:|\]\(da
 _QUESTION_ID = re.compile(r"""\bid: *["']?([\w.-]+)""")
 _NUMBERED = re.compile(r"^[# \t]*(?:q(?:uestion)? ?)?\d+[.):] +\S", re.M | re.I)
 _LABEL = re.compile(r"^[^\w\n]*([\w.-]+)[*`]* *[:=]", re.M)
+_LABELLED = re.compile(rf"{_LABEL.pattern} *\S.*", re.M)
 
 
 def may_hold(catalogue: Catalogue, item: str, text: str) -> bool:
@@ -35,8 +36,22 @@ def code_may_hold(catalogue: Catalogue, item: str, code: str) -> bool:
 
 def answers_in_code(catalogue: Catalogue, quiz: str, code: str) -> bool:
     """One id may be a variable's name by chance, but hardly two."""
-    ids = {*_QUESTION_ID.findall(catalogue.quiz_texts[quiz])}
+    ids = _question_ids(catalogue, quiz)
     return len(ids.intersection(re.findall(r"^[^\w\n]*([\w.-]+) *: *\S", code, re.M))) > 1
+
+
+def answer_lines(catalogue: Catalogue, quiz: str, text: str) -> set[str]:
+    """Those that begin with the id of one of its questions, and say something after it."""
+    ids = _question_ids(catalogue, quiz)
+    return {found[0].strip() for found in _LABELLED.finditer(text) if found[1] in ids}
+
+
+def statement_lines(text: str) -> set[str]:
+    return {line.strip() for line in text.split("\n") if _STATEMENT.search(line) and "`" not in line}
+
+
+def is_quiz_file(text: str) -> bool:
+    return bool(re.search(r"^questions:", text, re.M))
 
 
 def reads_input(code: str) -> bool:
@@ -44,5 +59,9 @@ def reads_input(code: str) -> bool:
     return bool(re.search(r"\binput\(|\bsys\.(?:stdin|argv)\b|\bargparse\b", code))
 
 
+def _question_ids(catalogue: Catalogue, quiz: str) -> set[str]:
+    return {*_QUESTION_ID.findall(catalogue.quiz_texts[quiz])}
+
+
 def _names_a_question(catalogue: Catalogue, quiz: str, text: str) -> bool:
-    return not {*_QUESTION_ID.findall(catalogue.quiz_texts[quiz]), quiz}.isdisjoint(_LABEL.findall(text))
+    return not {*_question_ids(catalogue, quiz), quiz}.isdisjoint(_LABEL.findall(text))

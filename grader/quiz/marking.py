@@ -35,9 +35,8 @@ def mark_quiz(course: Course, quiz: Quiz, text: str | None, in_place: bool = Fal
             check, note = undecided(question, typed, doubt), doubt
         else:
             check, note = mark_with_note(question, typed)
-            check, note = with_remarks(
-                question, typed, check, note and f"for '{question.id}', {note}", collected.remarks
-            )
+            note = note and f"for '{question.id}', {note}"
+            check, note = with_remarks(question, typed, check, note, collected.remarks)
         checks.append(check)
         notes += [note] if note else []
     notes = list(dict.fromkeys([*notes, *collected.notes]))

@@ -5,8 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.intake.notebooks import as_module
+from grader.intake.notebooks import read_notebook
 from tests.intake.support import FLAT, TURN, notebook
+
+
+def as_module(text):
+    return read_notebook(text).module
 
 
 @pytest.mark.parametrize(
@@ -99,13 +103,21 @@ def test_a_notebook_is_read_whatever_its_ending(hand_in):
         assert hand_in({name: notebook(TURN)}).code == {"ex1_turn": f"# %% [cell 2]\n{TURN}"}
 
 
+@pytest.mark.parametrize("stray", ["    return 2", "break", "@d\ndef g(a, a): ...", "y = (\n1); yield"])
+def test_a_statement_that_does_not_compile_costs_only_the_rest_of_its_cell(stray):
+    code = as_module(notebook("x = 1", stray, "def f(): ...\nreturn 3"))
+    compile(code, "", "exec")
+    assert "x = 1" in code and "def f" in code and code.count("raise SyntaxError") == 2
+
+
 PIECES = ["x = 1", "if x:", "\n", "\n", "  ", "\t", "%time ", "%%time", "%%bash", "!", "?", "(", ")", "'''", '"', "\\"]
 PIECES += [">>> ", "In [1]: ", "#", "y = ", "def f():", "else:", "\f", "\r", "\0", "é", "ls", "@d", "display", "\u2028"]
+PIECES += ["return"]
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=8).map("".join), min_size=1, max_size=8))
-def test_any_cells_make_a_module_that_parses(cells):
+def test_any_cells_make_a_module_that_compiles(cells):
     text = as_module(notebook(*cells))
-    ast.parse(text)
+    compile(text, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     assert text.startswith("# %% [cell 2]\n")
     assert re.findall(r"^# %% \[cell (\d+)\]$", text, re.M) == [str(at + 2) for at in range(len(cells))]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from grader.model.quiz import Question
 from grader.quiz.answers.mark import gives_up
@@ -43,6 +44,9 @@ def remarks_on(questions: Sequence[Question], title: str, sheet: str, entries: l
         beside |= _named_in(text, questions)
         about = every if is_on_all else beside
         yield Remark(number, text, beside, about, about if is_comment else every)
+    for number, text, own in page.postscript():
+        named = frozenset(_named_in(text, questions) - {own})
+        yield Remark(number, text, nothing, named, named)
 
 
 def _named_in(text: str, questions: Sequence[Question]) -> set[str]:
@@ -91,8 +95,16 @@ class _Page:
                 if stray.text:
                     yield at, f"{stray.key}: {stray.text}" if stray.key else stray.text, False
             elif (entry or NOT_AN_ENTRY.fullmatch(line)) and (found := _COMMENT.search(line)):
-                if not (entry and found[0].strip().rstrip("\"',]") in entry.text):
+                was_read = entry and found[0].strip().rstrip("\"',]") in entry.text
+                if not was_read:
                     yield at, found[1].strip(), True
+
+    def postscript(self) -> Iterator[tuple[int, str, str]]:
+        """Paragraphs at the foot of the sheet, which a written answer there takes for its own, and that answer's id."""
+        last = self.within.get(self.end)
+        if last and last.question and last.has_flush_lines:
+            for at in dropwhile(self.lines.get, range(last.line, self.end + 1)):
+                yield at, self.lines[at], last.question.id
 
     def _is_handed_out(self, at: int) -> bool:
         """Not so a choice that was copied to the line under an entry."""

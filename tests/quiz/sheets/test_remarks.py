@@ -72,6 +72,10 @@ def test_a_blank_beside_a_remark_goes_to_a_person(sample, old, new):
     assert held(sample, blank_sheet(sample.course, sample.quiz).replace(old, new)) == "q1"
 
 
+def test_a_postscript_under_a_written_answer_holds_what_it_names(sample):
+    assert held(sample, "q1: a\nq3: true\nq8: As in q3,\nit turns.\n\nPS: q1 should be b") == "q1 q8"
+
+
 def test_a_sheet_without_its_gaps_has_no_remarks(sample):
     assert held(sample, filled(sample, WRONG).replace("\n\n", "\n")) == ""
 
