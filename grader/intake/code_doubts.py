@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from grader.intake.definitions import Definition, definitions_in
-from grader.intake.file_names import files_named_in, imported_by
+from grader.intake.definitions import definitions_in
+from grader.intake.file_names import defined_in, files_named_in, imported_by
 
 
 def modules_used(exercise: str, text: str, modules: dict[str, str], among: Collection[str]) -> set[str]:
@@ -31,14 +31,21 @@ def absent_data(code: str, data: Sequence[str], own: set[str]) -> Iterator[str]:
         yield f"This names {name}, which was handed in. Only the course's own data is there when code runs."
 
 
-def hidden_by_stub(code: str, stub: str) -> Iterator[str]:
-    """Work that was pasted in above the stub, which then replaces it."""
-    first: dict[str, Definition] = {}
-    last: dict[str, Definition] = {}
-    given = {*definitions_in(stub)}
-    for one in definitions_in(code):
-        first.setdefault(one.name, one)
-        last[one.name] = one
-    for name, one in last.items():
-        if one in given and first[name] != one:
+def replaced_work(code: str, stub: str) -> Iterator[str]:
+    """A function that is written, and then loses its name: to its stub, or to a demo such as `total = total(cart)`."""
+    given = {one.name: one for one in definitions_in(stub)}
+    for name, untouched in given.items():
+        versions = [one for one in definitions_in(code) if one.name == name]
+        if versions and versions[0] != versions[-1] == untouched:
             yield f"{name} is written, but its stub further down replaces it. Remove the stub."
+        _, *below = re.split(rf"(?m)^(?:def|class) +{name}\b", code)
+        if below and re.search(rf"(?m)^{name} *=(?!=|.*[(,] *{name} *[,)])", below[-1]):  # but not f = cache(f)
+            yield f"{name} is written, but `{name} = ...` further down replaces it. Give that variable another name."
+
+
+def added_to_provided(code: str, copies: dict[str, str], provided: frozenset[str]) -> Iterator[str]:
+    """`copies` has the student's text of the course's modules, by path, and `provided` what the course's define."""
+    for path, text in copies.items():
+        for name in sorted(defined_in(text) - provided - defined_in(code)):
+            if re.search(rf"\b{name}\b", code):
+                yield f"This uses {name}, which was added to {path}. The course's copy of that runs, so move {name}."

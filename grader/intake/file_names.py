@@ -232,6 +232,11 @@ class Catalogue:
         return {exercise: defined_in(self.starters[exercise]) for exercise in self.exercises}
 
     @cached_property
+    def provided_functions(self) -> frozenset[str]:
+        files = (self.course.root / "exercises" / file for file in self.course.settings.provided)
+        return defined_in("\n".join(map(_text, files)))
+
+    @cached_property
     def _names(self) -> list[str]:
         quizzes = (_loosely(file.stem) for file in self.course.root.glob("quizzes/*.yaml") if "." not in file.stem)
         return sorted({*self._stems.values(), *quizzes})

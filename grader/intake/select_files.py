@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
-from grader.intake.code_doubts import absent_data, hidden_by_stub, modules_used
+from grader.intake.code_doubts import absent_data, added_to_provided, modules_used, replaced_work
 from grader.intake.definitions import definitions_in
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, imported_by, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
@@ -21,7 +21,7 @@ from grader.intake.other_versions import OtherVersions
 from grader.intake.own_imports import OwnImports
 from grader.intake.own_modules import own_modules
 from grader.intake.source import Source
-from grader.intake.spare_files import SpareFiles
+from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
 from grader.intake.unread_work import UnreadWork
 from grader.model.course import Course
 from grader.model.submission import Doubt, Submission
@@ -229,6 +229,8 @@ class _Work:
         own = {
             file.node.name for file in self.others if not (code_stem(file.node.name) or self.spare.is_handed_out(file))
         }
+        provided = [file for file in self.others if catalogue.is_provided(file.node.name)][:MOST_SEARCHED]
+        copies = {file.path: self.spare.text(file) for file in provided}
         modules = {name: text for name, text in self.code.items() if name not in self.chosen}
         for exercise in self.code.keys() & self.chosen.keys():
             code, stub = self.code[exercise], catalogue.starters[exercise]
@@ -236,7 +238,8 @@ class _Work:
             names = {one.name for one in definitions_in(stub)}
             reasons = chain(
                 *(absent_data(self.code[module], data, own) for module in (exercise, *used)),
-                hidden_by_stub(code, stub),
+                replaced_work(code, stub),
+                added_to_provided(code, copies, catalogue.provided_functions),
                 (reason for name, reason in self.listing.misplaced_in(self.chosen[exercise]) if name in names),
             )
             if reason := next(reasons, None):

@@ -9,7 +9,7 @@ _STATEMENT = re.compile(r"\b(?:print|input)\(|^[ \t]*(?:import \w+ *$|from [\w.]
 _ELSEWHERE = re.compile(r"^(?!\[!\[).*?(?:https?://|www\.|\]\(attachment:|\]\(data:image)", re.M)  # but not a badge
 _QUESTION_ID = re.compile(r"""\bid: *["']?([\w.-]+)""")
 _NUMBERED = re.compile(r"^[# \t]*(?:q(?:uestion)? ?)?\d+[.):] +\S", re.M | re.I)
-_LABEL = re.compile(r"^[^\w\n]*([\w.-]+)[*`]* *[:=]", re.M)
+_LABEL = re.compile(r"^[^\w\n]*(\w[\w.-]*)[*`]* *[:=]", re.M)
 _LABELLED = re.compile(rf"{_LABEL.pattern} *\S.*", re.M)
 
 
@@ -37,7 +37,7 @@ def code_may_hold(catalogue: Catalogue, item: str, code: str) -> bool:
 def answers_in_code(catalogue: Catalogue, quiz: str, code: str) -> bool:
     """One id may be a variable's name by chance, but hardly two."""
     ids = _question_ids(catalogue, quiz)
-    return len(ids.intersection(re.findall(r"^[^\w\n]*([\w.-]+) *: *\S", code, re.M))) > 1
+    return len(ids.intersection(re.findall(r"^[^\w\n]*(\w[\w.-]*) *: *\S", code, re.M))) > 1
 
 
 def answer_lines(catalogue: Catalogue, quiz: str, text: str) -> set[str]:

@@ -169,6 +169,12 @@ def test_a_copy_of_a_provided_module_is_ignored(shop, copies):
     assert (work.code, work.held, work.notes) == ({"shop.tax": tax, "shop.__init__": ""}, {}, ())
 
 
+def test_a_function_that_was_added_to_a_provided_module_puts_its_users_in_doubt(shop):
+    files = {"shop/tax.py": "from dice import roll, total\n", "bank/cart.py": "from dice import roll\n"}
+    assert not shop(files | {"dice.py": DICE}).doubts
+    assert "dice.py" in shop(files | {"dice.py": DICE + "def total(): ...\n"}).doubts["shop.tax"].reason
+
+
 def test_an_untouched_workspace_with_a_saved_report_holds_nothing(tiny_course, workspace):
     run_grader("check", "--html", "report.html", cwd=workspace)
     assert (workspace / "report.html").is_file()
