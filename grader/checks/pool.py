@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from grader.checks import warm_processes
 from grader.checks.messages import ForkRequest, Job, JobResult, ServerConfig
-from grader.checks.warm_processes import SERVER_MAIN, WarmProcesses
+from grader.checks.warm_processes import WarmProcesses
 from grader.course.files import provided_files, reference_files
 from grader.course.load import bundled_root
 from grader.model.course import Course
@@ -57,7 +57,7 @@ class CheckPool:
             if self._warm:
                 server, zygote = self._warm.server_sockets
                 self._zygote = self._warm.zygote
-                self._warm.server.channel.send(_encode(replace(self._config, server=server, zygote=zygote)))
+                self._warm.server.send(_encode(replace(self._config, server=server, zygote=zygote)))
             else:
                 self._zygote = Spawned(WORKER_MAIN, trusted=False)  # only to say how workers are confined
             self._zygote.channel.send(
@@ -114,7 +114,7 @@ class CheckPool:
             request = ForkRequest(cpu, tuple(sorted(libraries)), self._needs_mistakes)
             examiner = Forked(self._warm.socket, _encode(request))
         else:
-            examiner = Spawned(SERVER_MAIN, trusted=True)
+            examiner = Spawned("grader.checks.server", trusted=True)
         self._running.add(examiner)
         try:
             if not self._warm:

@@ -52,7 +52,11 @@ _GRADER = f"{Path(__file__).parents[1]}{os.sep}"
 
 
 def main() -> None:
-    channel = take_standard_streams()
+    serve(take_standard_streams())
+    os._exit(0)
+
+
+def serve(channel: Channel) -> None:
     with suppress(ChannelClosedError):
         config = msgspec.msgpack.decode(channel.receive(), type=ServerConfig)
         terminal = os.dup(2)
@@ -65,7 +69,6 @@ def main() -> None:
         shield_from_patches()
         randomness.prepare()
         CheckServer(config, channel).collect_and_serve()
-    os._exit(0)
 
 
 class CheckServer:

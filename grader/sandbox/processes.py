@@ -28,7 +28,7 @@ path, sys.path[:] = [*filter(None, sys.path), *path], [home]
 import grader  # this very copy, even if another is installed
 sys.path[:] = path
 import {0}
-{0}.main()
+{0}.main(*{1})
 """
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 # An arena for each thread would use up the memory limit, and huge pages make large arrays much cheaper to copy.
@@ -37,22 +37,26 @@ _HARMLESS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "LD_LIBRARY_PATH", "SYSTEM
 _BARE = {name: os.environ[name] for name in _HARMLESS if name in os.environ}  # taken before any check can change it
 
 
+def helper_environment(*, trusted: bool) -> dict[str, str]:
+    environment = {**os.environ} if trusted else _BARE | {"JOBLIB_MULTIPROCESSING": "0"}
+    environment |= dict.fromkeys(_ONE_THREAD, "1")
+    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "GLIBC_TUNABLES": _MALLOC, "MPLBACKEND": "Agg"}
+    environment.pop("PYTHONOPTIMIZE", None)  # it would turn every `assert` in a check into a pass
+    return environment
+
+
 class Spawned:
-    """A fresh interpreter running `module.main()`, with a channel on its standard streams."""
+    """A fresh interpreter running `module.main(*share)`, with a channel on its standard streams."""
 
     def __init__(self, module: str, *, trusted: bool, share: Sequence[int] = (), stderr: int | None = None) -> None:
-        environment = {**os.environ} if trusted else _BARE | {"JOBLIB_MULTIPROCESSING": "0"}
-        environment |= dict.fromkeys(_ONE_THREAD, "1")
-        environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "GLIBC_TUNABLES": _MALLOC, "MPLBACKEND": "Agg"}
-        environment.pop("PYTHONOPTIMIZE", None)  # it would turn every `assert` in a check into a pass
         path = [str(Path(__file__).parents[2]), *(entry for entry in sys.path if Path(entry).is_absolute())]
         (their_read, our_write), (our_read, their_write) = os.pipe(), os.pipe()
         self._process = subprocess.Popen(
-            [sys.executable, *(() if trusted else ("-S",)), "-c", _BOOTSTRAP.format(module), *path],
+            [sys.executable, *(() if trusted else ("-S",)), "-c", _BOOTSTRAP.format(module, [*share]), *path],
             stdin=their_read,
             stdout=their_write,
             stderr=stderr,
-            env=environment,
+            env=helper_environment(trusted=trusted),
             pass_fds=share,
             start_new_session=True,  # Ctrl-C goes to the command, which stops its helpers in order
         )

@@ -7,6 +7,7 @@ import importlib
 import os
 import socket
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -32,8 +33,12 @@ _leave = os._exit
 
 
 def main() -> None:
-    channel = take_standard_streams()
-    try:
+    serve(take_standard_streams())
+    _leave(0)
+
+
+def serve(channel: Channel) -> None:
+    with suppress(ChannelClosedError):
         start = msgspec.msgpack.decode(channel.receive(), type=Start)
         os.chdir(start.setup.folder)
         os.environ["HOME"] = os.environ["USERPROFILE"] = os.environ["TMPDIR"] = start.setup.folder
@@ -41,9 +46,6 @@ def main() -> None:
             _be_only_worker(channel, start)
         else:
             _get_ready(channel, start)
-    except ChannelClosedError:
-        pass
-    _leave(0)
 
 
 def _get_ready(channel: Channel, start: Start) -> None:
