@@ -31,16 +31,13 @@ def absent_data(code: str, data: Sequence[str], own: set[str]) -> Iterator[str]:
         yield f"This names {name}, which was handed in. Only the course's own data is there when code runs."
 
 
-def replaced_work(code: str, stub: str) -> Iterator[str]:
-    """A function that is written, and then loses its name: to its stub, or to a demo such as `total = total(cart)`."""
+def hidden_by_stub(code: str, stub: str) -> Iterator[str]:
+    """Work that was pasted in above the stub, which then replaces it."""
     given = {one.name: one for one in definitions_in(stub)}
     for name, untouched in given.items():
         versions = [one for one in definitions_in(code) if one.name == name]
         if versions and versions[0] != versions[-1] == untouched:
             yield f"{name} is written, but its stub further down replaces it. Remove the stub."
-        _, *below = re.split(rf"(?m)^(?:def|class) +{name}\b", code)
-        if below and re.search(rf"(?m)^{name} *=(?!=|.*[(,] *{name} *[,)])", below[-1]):  # but not f = cache(f)
-            yield f"{name} is written, but `{name} = ...` further down replaces it. Give that variable another name."
 
 
 def added_to_provided(code: str, copies: dict[str, str], provided: frozenset[str]) -> Iterator[str]:

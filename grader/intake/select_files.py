@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
-from grader.intake.code_doubts import absent_data, added_to_provided, modules_used, replaced_work
+from grader.intake.code_doubts import absent_data, added_to_provided, hidden_by_stub, modules_used
 from grader.intake.definitions import definitions_in
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, imported_by, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
@@ -238,7 +238,7 @@ class _Work:
             names = {one.name for one in definitions_in(stub)}
             reasons = chain(
                 *(absent_data(self.code[module], data, own) for module in (exercise, *used)),
-                replaced_work(code, stub),
+                hidden_by_stub(code, stub),
                 added_to_provided(code, copies, catalogue.provided_functions),
                 (reason for name, reason in self.listing.misplaced_in(self.chosen[exercise]) if name in names),
             )
