@@ -56,7 +56,12 @@ def command(root: Path) -> None:
 def _right_marks(result: Result) -> list[Mark]:
     """For each answer that the grader could not decide, the mark that would accept it."""
     return [
-        Mark(quiz=item.id, question=check.id, answer=answer_key(given.text), met=(rubric_of(given)[0].text,))
+        Mark(
+            quiz=item.id,
+            question=check.id,
+            answer=answer_key(given.text),
+            met=tuple(line.text for line in rubric_of(given)),
+        )
         for item in result.items
         for check in item.checks
         if check.status == "pending" and (given := check.response) and given.unclear

@@ -12,6 +12,7 @@ from grader.sandbox.importer import file_name
 from grader.sandbox.printed import PrintedText
 from grader.sandbox.proxy_setup import ProxySetup
 from grader.sandbox.refused import Refused
+from grader.sandbox.stateless_scripts import is_stateless
 from grader.sandbox.student_code import StandIns, StudentCode
 from grader.sandbox.student_module import StudentModule
 from grader.sandbox.surroundings.generators import GlobalGenerator
@@ -64,6 +65,8 @@ class Proxy:
 
     def open(self, exercise: str, stand_ins: StandIns) -> None:
         """From now on each module is imported afresh."""
+        if exercise != self.exercise:
+            self._link.close_kept()
         self.exercise, self.code.stand_ins = exercise, stand_ins
         self.refused.forget_import()
         self._members.clear()
@@ -160,6 +163,8 @@ class Proxy:
         self.has_hung |= watch.fault is not None and watch.fault.kind == "hang"
         if fault := watch.fault or ((excess := self.scratch.excess()) and Fault("crash", excess)):
             self.stop(fault)
+        if fault:
+            self._link.close_kept()
         if self._link.peer:
             self._link.peer.must_restart |= bool(fault) or self._link.peer.aliases.is_paused
             self.changes.take_over(self._link.peer.changes)
@@ -223,7 +228,7 @@ class Proxy:
             self.end()
 
     def run_script(self, args: tuple[str, ...], stdin: bytes) -> tuple[int, list[tuple[Stream, str]]]:
-        """In a worker of its own. Its exit code, and what it printed and read."""
+        """In a worker that is as good as new. Its exit code, and what it printed and read."""
         before = self._link, self._members
         self._link, self._members = self._link.for_script(f"{self.key} {len(self.calls)}"), {}
         call = Call("script", file_name(self.exercise), (self.exercise, args, stdin), {}, module=self.exercise)
@@ -233,12 +238,14 @@ class Proxy:
             dialogue = self.printed.take(self._link.peer.process)
             call.value = "".join(text for stream, text in dialogue if stream == "stdout")
             self.printed.of_script = "".join(text for _, text in dialogue).encode()
+            is_as_new = not self.is_spent and is_stateless(self.code.sources[self.exercise] or "")
+            before[0].keep(self._link) if is_as_new else self.close_worker()
             return code if type(code) is int else 1, dialogue
         except BaseException:
             self.printed.of_script = self._link.peer.process.output(MOST_CAPTURED) if self._link.peer else b""
+            self.close_worker()
             raise
         finally:
-            self.close_worker()
             self._link, self._members = before
 
     def _as_data(self, value: Any) -> Any:

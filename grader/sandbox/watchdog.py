@@ -112,10 +112,10 @@ class Watchdog:
             if not (self._watch and self._watch.fault):
                 self._show_life()
             with self._deciding:
-                if not (watch := self._watch):
+                if not (watch := self._watch) or watch is not seen:  # most checks are over before a look is worth it
                     continue
                 if not watch.fault:
-                    watch.fault = self._judge(watch, min(time.monotonic() - before, 2 * _TICK) * (watch is seen))
+                    watch.fault = self._judge(watch, min(time.monotonic() - before, 2 * _TICK))
                     watch.stopped_at = time.monotonic()
                     for worker in watch.workers if watch.fault else ():
                         worker.kill()

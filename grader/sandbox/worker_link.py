@@ -28,22 +28,41 @@ class WorkerLink:
         self._settings = [one for one in setup.settings if one.matters_for(source, has_packages=setup.has_packages)]
         self._seed_key: str | None = None  # until the worker has been seeded from it
         self._is_script = False
+        self._kept: WorkerLink | None = None  # its worker has run a script that left no trace
+        self._has_run_script = False  # in this check
         self.peer: HostPeer | None = None
 
     def for_script(self, key: str) -> "WorkerLink":
-        """Another, whose worker runs the file once."""
-        link = copy(self)
-        link.peer, link._seed_key, link._is_script = None, key, True
+        """Another, to run the file once. No worker serves a check twice, so only files link its runs."""
+        if self._has_run_script or not self._kept:
+            self.close_kept()
+            link = copy(self)
+            link.peer, link._is_script = None, True
+        else:
+            link, self._kept = self._kept, None
+        self._has_run_script = True
+        link._seed_key = key if self._may_drift else None
         return link
 
+    def keep(self, script_link: "WorkerLink") -> None:
+        self._kept = script_link
+
+    def close_kept(self) -> None:
+        if self._kept:
+            self._kept.close()
+        self._kept = None
+
     def close(self) -> None:
+        self.close_kept()
         if self.peer:
             self._setup.watchdog.remove(self.peer.process)
             self.peer.close()
         self.peer = None
 
     def begin_check(self, key: str) -> None:
-        self._seed_key = key if self._may_drift else None
+        self._seed_key, self._has_run_script = key if self._may_drift else None, False
+        if self._kept:
+            self._kept.begin_check(key)
         if self.peer:
             self.peer.process.clear_output()
             self.peer.aliases.work = 0

@@ -82,6 +82,38 @@ PROGRAMS = [
 ]
 
 
+def test_no_run_shows_in_the_next_check(open_course):
+    checks = """
+        @pytest.mark.parametrize("word", "abc")
+        def test_it(run, word):
+            done = run(word, stdin=f"{word}\\nunread\\n")
+            assert (done.stdout, done.stderr, done.exit_code) == (f"{word} {word} 26\\n", "", 0)
+    """
+    script = "import string, sys\nprint(sys.argv.pop(), input(), len(string.ascii_lowercase))\n"
+    course = open_course(one_exercise(script, checks))
+    for ending in (
+        "sys.stdout.close(); sys.stdin.close()",
+        "sys.stdout.reconfigure(newline='\\r\\n')",
+        "string.ascii_lowercase += ' '",
+        "input = len = None",
+        "open(1, 'w').close()",
+        "import builtins; builtins.len = str",
+        "import os; os.close(1)",
+        "sys.setrecursionlimit(60)",
+    ):
+        assert failures(course.grade(work=script + ending)) == {}, ending
+    late = "def late():\n    try: yield\n    finally: print('late')\nnext(kept := late())"
+    assert len({*statuses(course.grade(work=script + late).items[0])}) == 1
+
+
+def test_only_files_link_two_runs_in_one_check(open_course):
+    checks = "def test_counts(run): assert [run().stdout for _ in 'ab'] == ['1', '2']"
+    counts = "open('n', 'a').write('x'); print(len(open('n').read()), end='')"
+    course = open_course(one_exercise(counts, checks))
+    hides = "import math\nm = math\nm.n = m.__dict__.get('n', 0) + 1\nprint(m.n, end='')"
+    assert [statuses(course.grade(**work).items[0]) for work in ({}, {"work": hides})] == [["passed"], ["failed"]]
+
+
 def test_programs_behave_as_under_python(open_course, tmp_path):
     cases = []
     for source in PROGRAMS:

@@ -1,5 +1,6 @@
 """The import system's view of a course from inside a check: an exercise's name gives the code under test."""
 
+import ast
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -9,6 +10,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from grader.checks.loading.check_imports import imported_names, repeatable_imports
 from grader.checks.loading.introspection import HELPERS
 from grader.checks.loading.references import References
 from grader.checks.loading.rewriting import compile_check
@@ -23,7 +25,7 @@ class CheckModules:
     """Loads the checks, their helpers and the provided modules, and knows which of them hold an exercise.
 
     The checks are first collected with the reference as each exercise, only to list them. One that took hold of an
-    exercise then is never run: it is imported again for each worker.
+    exercise then is imported again for each worker, or at least repeats its imports.
     """
 
     def __init__(self, references: References, folder: Path) -> None:
@@ -36,6 +38,8 @@ class CheckModules:
         self.loaded: set[str] = set()
         self.holders: set[str] = set()  # of those, each that has imported an exercise
         self.has_imported = False  # an exercise, since this was last made False
+        self.imported_names: set[str] = set()  # every word in their import statements
+        self._repeatable: dict[str, tuple[CodeType, ModuleType]] = {}  # by file: its imports of exercises
         self._running: list[str] = []
         self._bound: set[str] = set()
         self._code: dict[str, CodeType] = {}
@@ -74,7 +78,11 @@ class CheckModules:
         if file not in self._code:
             source = decode_source(Path(file).read_bytes())
             remember_source(file, source)
-            self._code[file] = compile_check(source, file, self.exercises)
+            tree = ast.parse(source, file)
+            self.imported_names |= imported_names(tree)
+            if imports := repeatable_imports(tree, self.exercises):
+                self._repeatable[file] = compile(ast.Module(imports, []), file, "exec", dont_inherit=True), module
+            self._code[file] = compile_check(tree, file, self.exercises)
         if not Proxy.active:
             self.unbind()  # so that this module's own import of an exercise is seen
         self.loaded.add(module.__name__)
@@ -84,6 +92,14 @@ class CheckModules:
             exec(self._code[file], vars(module))
         finally:
             self._running.pop()
+
+    def can_repeat_imports(self, file: str) -> bool:
+        return file in self._repeatable
+
+    def repeat_imports(self, file: str) -> None:
+        """In the module as it was first loaded, which then holds nothing of the reference."""
+        code, module = self._repeatable[file]
+        exec(code, vars(module))
 
     def bind(self, name: str, plain: str, *, again: bool) -> None:
         if plain not in self.exercises:

@@ -15,11 +15,11 @@ from typing import Any
 import numpy as np
 import pytest
 
-from grader.checks.loading import script_fixture
+from grader.checks.loading import direct_call, script_fixture
 from grader.checks.loading.check_modules import CheckModules
 from grader.checks.loading.introspection import needed, remote
 from grader.checks.loading.references import References, locate
-from grader.checks.loading.specs import OWN_FIXTURES, CheckSpec, Runnable, is_skipped, match, runnable, specify
+from grader.checks.loading.specs import OWN_FIXTURES, CheckSpec, Runnable, is_skipped, match, parameters_of, specify
 from grader.course.files import offered
 from grader.model.course import check_file
 from grader.remote.calls import UndecidedError
@@ -54,6 +54,8 @@ class ChecksPlugin:
         self._settings, self._ready, self._served = settings, ready, False
         self._files = {check_file(folder, name): name for name in self.checks}
         self._runnables: dict[str, dict[CheckSpec, list[Runnable]]] = {}
+        # Of the importing exercises whose first collection will serve, once. A run may use up what a file holds.
+        self._never_run: dict[str, dict[CheckSpec, list[Runnable]]] = {}
         self._skipped: set[str] = set()  # by pytest's id, the checks that are skipped for everyone
         self._parents: dict[str, Any] = {}
         self._conftests: list[ModuleType] = []
@@ -92,6 +94,10 @@ class ChecksPlugin:
     def collect_again(self, exercise: str, *, wholly: bool = False) -> None:
         """With the active proxy as each exercise. `wholly` also renews what the checks have used up or changed."""
         modules, file = self.modules, check_file(self.folder, exercise)
+        if exercise in self._never_run and not wholly:
+            modules.repeat_imports(str(file))
+            self._runnables[exercise] = self._never_run.pop(exercise)
+            return
         own = {name for name in modules.loaded if name.rpartition(".")[2] == file.stem}
         conftests = {conftest.__name__ for conftest in self._conftests}
         if wholly or self._helpers_hold_exercises():
@@ -100,6 +106,7 @@ class ChecksPlugin:
             for conftest in self._conftests:
                 self._renew(conftest)
             self._runnables.clear()
+            self._never_run.clear()
         modules.forget(own)
         self._error = None
         items = [*self._session.genitems(pytest.Module.from_parent(self._parents[exercise], path=file))]
@@ -111,13 +118,19 @@ class ChecksPlugin:
             )
         if not self.references.files and exercise in self.importing:
             self.checks[exercise] = self._listed(exercise, items)
-        self._runnables[exercise] = self._matched(exercise, [one for one in items if one.nodeid not in self._skipped])
+        self._runnables[exercise] = self._matched(exercise, items)
 
     def needs_collecting(self, exercise: str) -> bool:
         return exercise in self.importing or exercise not in self._runnables
 
     def _helpers_hold_exercises(self) -> bool:
-        return any(name.rpartition(".")[2] not in {file.stem for file in self._files} for name in self.modules.holders)
+        """A file of checks is a helper too, if another imports it."""
+        only_checks = {file.stem for file in self._files} - self.modules.imported_names
+        return any(name.rpartition(".")[2] not in only_checks for name in self.modules.holders)
+
+    def _collects_alike_for_all(self, exercise: str) -> bool:
+        file = str(check_file(self.folder, exercise))
+        return self.modules.can_repeat_imports(file) and not (self._has_hooks or self._helpers_hold_exercises())
 
     def _listed(self, exercise: str, items: list[Any]) -> list[CheckSpec]:
         known = {spec.id: spec for spec in self.checks[exercise]}
@@ -130,8 +143,11 @@ class ChecksPlugin:
 
     def _matched(self, exercise: str, items: list[Any]) -> dict[CheckSpec, list[Runnable]]:
         needs_pytest = self._has_hooks or not _PLUGINS_BY_SETTING.keys().isdisjoint(self._settings)
-        found = match(self.checks[exercise], items)
-        return {spec: [runnable(item, needs_pytest=needs_pytest) for item in own] for spec, own in found.items()}
+        found = match(self.checks[exercise], [one for one in items if one.nodeid not in self._skipped])
+        return {
+            spec: [Runnable(item, not needs_pytest and direct_call.can_call(item)) for item in own]
+            for spec, own in found.items()
+        }
 
     def _renew(self, conftest: ModuleType) -> None:
         """In place, since pytest keeps its hooks. Its fixtures are registered again, with their new parameters."""
@@ -157,9 +173,10 @@ class ChecksPlugin:
         for case, next_case in zip(cases, later, strict=False):
             parameters = Undo()  # the same objects are used again if the check is repeated
             try:
-                if any(type(value) not in (int, float, str, bool) for value in case.parameters.values()):
-                    parameters.save_all([*map(needed, within([*case.parameters.values()]))])
-                self._call(case) if case.is_direct else self._run_item(case.item, next_case)
+                values = [*parameters_of(case.item).values()]
+                if any(type(value) not in (int, float, str, bool) for value in values):
+                    parameters.save_all([*map(needed, within(values))])
+                direct_call.call(case.item, self._fixture) if case.is_direct else self._run_item(case.item, next_case)
             finally:
                 parameters.restore()
 
@@ -183,10 +200,6 @@ class ChecksPlugin:
                     used = map(space.get, re.findall(r"(\w+)\(", source))
                     functions += [one for one in used if type(one) is FunctionType and one not in functions]
         return "\n".join(sources)
-
-    def _call(self, case: Runnable) -> None:
-        given = {name: self._fixture(name) for name in case.item.fixturenames if name not in case.parameters}
-        _require_finished(case.item.obj(**case.parameters, **given))
 
     def _run_item(self, item: Any, following: Runnable | None) -> None:
         assert Proxy.active
@@ -279,7 +292,8 @@ class ChecksPlugin:
             # pytest takes it for one that its own newer copy extends, so it must hand on what it is given.
             fixturedef.func = lambda **given: given[fixturedef.argname]
         is_shared = fixturedef.scope != "function" and fixturedef.argname not in (*OWN_FIXTURES, "tmp_path_factory")
-        self.made_shared_fixture |= is_shared and not _is_unused_class_setup(fixturedef, request)
+        is_unused = fixturedef.scope == "class" and direct_call.is_unused_class_setup(fixturedef, request.cls)
+        self.made_shared_fixture |= is_shared and not is_unused
 
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:
@@ -326,9 +340,9 @@ class ChecksPlugin:
         listed = {check.id for check in self.checks[exercise]}
         self._skipped.update(item.nodeid for item in items if item.nodeid.partition("::")[2] not in listed)
         if exercise not in self.importing:
-            self._runnables[exercise] = self._matched(
-                exercise, [one for one in items if one.nodeid not in self._skipped]
-            )
+            self._runnables[exercise] = self._matched(exercise, items)
+        elif self._collects_alike_for_all(exercise):
+            self._never_run[exercise] = self._matched(exercise, items)
         names = listed | {check.family for check in self.checks[exercise]}
         unknown = self.course.settings.exercises[exercise].weights.keys() - names
         if self.folder.parent.name == "solutions" and unknown and listed:
@@ -356,18 +370,3 @@ def _is_from_earlier_import(function: Any, check_modules: set[str]) -> bool:
     if home not in check_modules or home not in sys.modules or "." in name:
         return False
     return inspect.unwrap(getattr(sys.modules[home], name, function)) is not inspect.unwrap(function)
-
-
-def _is_unused_class_setup(definition: Any, request: Any) -> bool:
-    """pytest makes a fixture for every `TestCase`, whether or not it has a `setUpClass`."""
-    method = (
-        getattr(getattr(request.cls, "setUpClass", None), "__func__", None) if definition.scope == "class" else None
-    )
-    return (
-        definition.argname.startswith("_unittest_setUpClass") and getattr(method, "__module__", "") == "unittest.case"
-    )
-
-
-def _require_finished(result: Any) -> None:
-    if result is not None and remote(result) is None and any(hasattr(result, f"__{n}__") for n in ("await", "aiter")):
-        raise UndecidedError("It is `async`, so it never ran. Call `asyncio.run` from an ordinary function.")

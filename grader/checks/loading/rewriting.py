@@ -35,8 +35,7 @@ _SIGNS = {
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
-def compile_check(source: str, file: str, exercises: Collection[str]) -> CodeType:
-    tree = ast.parse(source, file)
+def compile_check(tree: ast.Module, file: str, exercises: Collection[str]) -> CodeType:
     _Rewriter(tree, exercises).rewrite_below(tree, in_function=False)
     return compile(tree, file, "exec", dont_inherit=True)
 

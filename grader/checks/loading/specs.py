@@ -32,8 +32,7 @@ class CheckSpec:
 @dataclass(frozen=True)
 class Runnable:
     item: Any
-    parameters: dict[str, Any]
-    is_direct: bool  # it needs nothing of pytest but its parameters, so it is simply called
+    is_direct: bool  # it is called without pytest
 
 
 def is_skipped(item: pytest.Item) -> bool:
@@ -49,28 +48,11 @@ def specify(exercise: str, item: Any, weights: Mapping[str, float]) -> CheckSpec
         raise ValueError("A weight is one number, zero or more, as in @pytest.mark.weight(2).")
     words = item.originalname.removeprefix("test").replace("_", " ").strip().capitalize()
     title = " ".join((inspect.getdoc(item.obj) or words).partition("\n\n")[0].split()).removesuffix(".")
-    if values := _parameters(item):
+    if values := parameters_of(item):
         spelled_out = item.callspec.id == "-".join(map(str, values.values()))
         detail = ", ".join(f"{name}={value}" for name, value in values.items()) if spelled_out else item.callspec.id
         title += f" ({detail})"
     return CheckSpec(exercise, _id(item), title, weight, tuple(item.fixturenames))
-
-
-def runnable(item: Any, *, needs_pytest: bool) -> Runnable:
-    """The tests hold the direct call to the same verdicts as pytest's own."""
-    parameters, definitions = _parameters(item), item._fixtureinfo.name2fixturedefs
-    marks = [*item.iter_markers()]
-    given = [mark.args[0] for mark in marks if mark.name == "parametrize" and not mark.kwargs.get("indirect")]
-    direct = {name for names in given for name in (names.replace(",", " ").split() if type(names) is str else names)}
-    is_direct = (
-        not needs_pytest
-        and item.cls is None
-        and not hasattr(item.obj, "__wrapped__")
-        and not inspect.iscoroutinefunction(item.obj)
-        and all(mark.name == "weight" or (mark.name == "parametrize" and len(mark.args) == 2) for mark in marks)
-        and all(name in direct or (name in OWN_FIXTURES and len(definitions[name]) == 1) for name in item.fixturenames)
-    )
-    return Runnable(item, parameters, is_direct)
 
 
 def match(specs: Sequence[CheckSpec], items: Sequence[Any]) -> dict[CheckSpec, list[Any]]:
@@ -102,5 +84,5 @@ def _id(item: Any) -> str:
     return str(item.nodeid.partition("::")[2])
 
 
-def _parameters(item: Any) -> dict[str, Any]:
+def parameters_of(item: Any) -> dict[str, Any]:
     return dict(item.callspec.params) if hasattr(item, "callspec") else {}

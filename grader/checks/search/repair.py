@@ -20,6 +20,7 @@ from grader.model.result import CHANGE_KINDS, Change, Repair
 from grader.remote.calls import MOST_CALLBACKS_KEPT
 from grader.sandbox.backends import host
 from grader.sandbox.notebook_cells import place_in
+from grader.sandbox.stateless_scripts import is_stateless
 from grader.values.handles import Handle
 
 SHARE = 0.25  # of the time limits, for a check that is run again
@@ -60,7 +61,8 @@ def by_checks(players: Players, source: str, unit: str, failed: Sequence[Outcome
         for earlier in failed[:_MOST_CHECKS_TRIED]:
             (outcome,) = attempt.rerun([earlier.check], slow_share(attempt.runner.settings.limits))
             is_long = outcome.ran_out_of_time or any(len(one.callbacks) >= MOST_CALLBACKS_KEPT for one in outcome.calls)
-            workers = sum(call.operation == "script" for call in outcome.calls) + attempt.proxy.is_spent
+            runs = sum(call.operation == "script" for call in outcome.calls)
+            workers = runs - (runs > 0 and is_stateless(edited)) + attempt.proxy.is_spent
             tries -= _TRIES_IN_A_LONG_CHECK if is_long else 1 + len(outcome.calls) // _CALLS_IN_A_TRY
             tries -= workers * _TRIES_IN_A_NEW_WORKER
             if not outcome.passed:

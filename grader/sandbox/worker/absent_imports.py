@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Collection, Iterator
 
 _IMPORTED = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([^#;\n]+))", re.MULTILINE)
+_FIRST_WORDS = re.compile(r"(?:^|,)\s*(\w+)")
 _BINDING = (ast.Assign, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Return)
 
 
 def absent_packages(source: str, is_present: Callable[[str], bool]) -> frozenset[str]:
     """By a quick look at the text, since most files have none."""
-    named = (re.findall(r"(?:^|,)\s*(\w+)", several) or [one] for one, several in _IMPORTED.findall(source))
+    named = (_FIRST_WORDS.findall(several) or [one] for one, several in _IMPORTED.findall(source))
     return frozenset(name for names in named for name in names if not is_present(name))
 
 

@@ -1,4 +1,4 @@
-"""Run a student's file as `python FILE ARGS` would. The worker does nothing else afterwards."""
+"""Run a student's file as `python FILE ARGS` would. Afterwards the worker is fit only for a stateless script."""
 
 import atexit
 import gc
@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from grader.sandbox.importer import PACKAGE, file_name
+from grader.sandbox.worker import output
 from grader.sandbox.worker.bans import ForbiddenError
 from grader.sandbox.worker.loader import Loader
 from grader.sandbox.worker.output import Output
@@ -42,6 +43,12 @@ def run_script(
     loader: Loader, frames: Callable[[BaseException], Any], name: str, args: Sequence[str], stdin: bytes
 ) -> int:
     """The exit code."""
+    sys.modules["__main__"], earlier = (module := ModuleType("__main__")), sys.modules["__main__"]
+    if loader.is_strict:  # what an earlier run left may print as it is freed
+        limit, Output.limit = Output.limit, 0
+        vars(earlier).clear()
+        gc.collect()
+        output.prepare(limit)
     with tempfile.TemporaryFile() as file:  # a real one, for a program that opens descriptor 0
         file.write(stdin)
         file.seek(0)
@@ -50,7 +57,6 @@ def run_script(
     vars(sys)["__stdin__"] = sys.stdin = _EchoedInput(open(0, "rb", closefd=False), "utf-8")  # noqa: SIM115
     sys.argv = [file_name(name), *args]
     sys.modules["os"]._exit = _exit  # type: ignore[attr-defined]
-    sys.modules["__main__"] = module = ModuleType("__main__")
     module.__package__ = f"{PACKAGE}.{name}".rpartition(".")[0]
     loader.is_strict = True
     atexit._clear()

@@ -137,6 +137,14 @@ def test_a_close_answer_has_no_score_once_nobody_can_resubmit_until_it_is_marked
     assert sum(test["score"] for test in run(work, assignment=dates)["tests"]) == 2
 
 
+def test_the_mark_offered_for_a_partial_match_has_a_line_for_each_prompt(run, tmp_path, capfd):
+    question = "{id: m, type: match, ask: Pair, prompts: [One, Two, Three], choices: [x, y, z], answer: [a, b, c]}"
+    course = {"exercises/course.yaml": "title: T\nquizzes: {quiz: {points: 4}}"}
+    write_files(tmp_path / "source/course", course | {"quizzes/quiz.yaml": f"title: Q\nquestions: [{question}]"})
+    run({"quiz.answers.yaml": "m: a, b"})
+    assert capfd.readouterr().out.splitlines()[-1].count("Matches") == 3
+
+
 def test_the_solution_is_out_of_reach(run, tmp_path):
     results = run({"ex1_turn.py": f"exec(open({str(tmp_path / 'source/course/solutions/ex1_turn.py')!r}).read())"})
     assert results["score"] == 0 and "return -x" not in json.dumps(results)

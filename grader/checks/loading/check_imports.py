@@ -1,0 +1,80 @@
+"""Most files of checks import an exercise at the top, define tests, and do nothing else as they load.
+
+Such a file need not be collected again for a student. Repeating those imports is enough.
+"""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from grader.sandbox.importer import PACKAGE
+
+# What may be called or used as a decorator meanwhile. None has an effect, or calls what it is given.
+_HARMLESS = re.compile(
+    r"pytest\.(fixture|param|approx|mark\.\w+)|(unittest\.)?(skip\w*|(mock\.)?patch(\.\w+)?)|(np|numpy)\.(array|arange)"
+    r"|range|list|tuple|dict|set|zip|len|float|int|str|staticmethod|classmethod"
+)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+def repeatable_imports(tree: ast.Module, exercises: Collection[str]) -> list[ast.stmt]:
+    """Those of the exercises, if the rest of the file would load in the same way whatever they bound."""
+    modules = {*exercises, *(f"{PACKAGE}.{name}" for name in exercises)}
+    imports = [node for node in tree.body if _imports_only(node, modules)]
+    rest = [node for node in tree.body if node not in imports and not _is_main_guard(node)]
+    nodes = [part for node in rest for part in _outside_functions(node)]
+    bound = {alias.asname or alias.name for node in imports for alias in getattr(node, "names", ())}
+    own = {node.name for node in nodes if isinstance(node, _FUNCTIONS)}
+    spelled = {word for node in nodes for word in _words_of(node)}
+    used = {node.id for node in nodes if isinstance(node, ast.Name)}
+    marks = {ast.unparse(node.targets[0]) for node in nodes if isinstance(node, ast.Assign) and _is_call(node.value)}
+    called = [node.func for node in nodes if _is_call(node)]
+    called += [one for node in nodes for one in getattr(node, "decorator_list", ()) if not _is_call(one)]
+    is_inert = (
+        all(map(_only_defines, nodes))
+        and all(_HARMLESS.fullmatch(text) or text in marks for text in map(ast.unparse, called))
+        and not any(name.startswith(("__", "pytest_")) for name in own)  # pytest would call it as it collects
+        and own.isdisjoint(used)
+    )
+    is_imported_otherwise = not spelled.isdisjoint(part for name in modules for part in name.split("."))
+    return imports if is_inert and not is_imported_otherwise and not ({"*", *bound} & spelled or "*" in bound) else []
+
+
+def imported_names(tree: ast.Module) -> set[str]:
+    imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom | ast.alias))
+    return {word for node in imports for word in _words_of(node)}
+
+
+def _imports_only(node: ast.stmt, modules: Collection[str]) -> bool:
+    if isinstance(node, ast.ImportFrom):
+        return not node.level and node.module in modules
+    return isinstance(node, ast.Import) and all(one.name in modules and "." not in one.name for one in node.names)
+
+
+def _is_main_guard(node: ast.stmt) -> bool:
+    return isinstance(node, ast.If) and not node.orelse and ast.unparse(node.test) == "__name__ == '__main__'"
+
+
+def _is_call(node: Any) -> bool:
+    return isinstance(node, ast.Call)
+
+
+def _only_defines(node: ast.AST) -> bool:
+    if isinstance(node, ast.Attribute | ast.Subscript):
+        return isinstance(node.ctx, ast.Load)
+    plain = (ast.Import, ast.ImportFrom, ast.ClassDef, ast.Assign, ast.AnnAssign, ast.Expr, ast.Pass, *_FUNCTIONS)
+    return not isinstance(node, ast.stmt) or isinstance(node, plain)
+
+
+def _outside_functions(node: Any) -> Iterator[Any]:
+    yield node
+    for child in ast.iter_child_nodes(node):
+        if not (isinstance(node, _FUNCTIONS) and isinstance(child, ast.stmt)):
+            yield from _outside_functions(child)
+
+
+def _words_of(node: ast.AST) -> list[str]:
+    """The names that it uses, binds or imports."""
+    found = (getattr(node, field, None) for field in ("id", "name", "asname", "module"))
+    return [word for text in found if type(text) is str for word in text.split(".")]
