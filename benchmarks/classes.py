@@ -20,6 +20,11 @@ BUGS = {  # file, old text, new text
         "    out = np.zeros(len(vec))",
         "    while pos != 0.5:\n        pos += 1",
     ),
+    "wanders_for_ever": (
+        EX1,
+        "    out = np.zeros(len(vec))",
+        "    while pos != 0.5:\n        pos = (5 * pos + 1) % 2**40",
+    ),
 }
 FAULTY = ["half_split", "clockwise", "wrong_freqs", "unsigned_offset", "unfinished"]
 HALF_RIGHT = [kind for faulty in FAULTY for kind in ("correct", faulty)]

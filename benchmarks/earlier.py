@@ -24,7 +24,8 @@ def checkout(commit, folder):
 def works(root):
     """Each with its unit, its rounds, and how to measure one version."""
     [one, *_] = forty_class(root / "class", 100)
-    [proved], [unproved] = (forty_class(root / kind, 1, [kind]) for kind in ("hangs", "counts_for_ever"))
+    loops = ("hangs", "counts_for_ever", "wanders_for_ever")
+    [repeating], [counting], [wandering] = (forty_class(root / kind, 1, [kind]) for kind in loops)
     workspace = shutil.copytree(one, root / "workspace")
 
     def grade(path, ours, out=None):
@@ -39,8 +40,9 @@ def works(root):
         ),
         "peak memory, class of 100": ("MB", 1, lambda ours: peak_mb(lambda: grade(root / "class", ours, "kept"))),
         "the same class again, unchanged": ("s", 5, partial(grade, root / "class", out="kept")),
-        "a student with a loop that repeats itself": ("s", 1, partial(grade, proved)),
-        "a student with a loop that counts for ever": ("s", 1, partial(grade, unproved)),
+        "a student with a loop that repeats itself": ("s", 1, partial(grade, repeating)),
+        "a student with a loop that counts for ever": ("s", 1, partial(grade, counting)),
+        "a student with a loop that cannot be proved endless": ("s", 1, partial(grade, wandering)),
         "`verify`, the RoPE course": ("s", 1, lambda ours: seconds(lambda: ours.run("verify"))),
     }
 

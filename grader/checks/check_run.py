@@ -86,6 +86,8 @@ class CheckRunner:
         self._import_calls = outcome.calls
         self._changes.take_over(proxy.changes)
         proxy.scratch.keep(proxy.scratch.paths())
+        proxy.scratch.hand_over()
+        proxy.scratch.reset()  # a demo may have written over the course's data
         return None
 
     def _load(self, proxy: Proxy, check: CheckSpec) -> Outcome | None:
@@ -95,6 +97,7 @@ class CheckRunner:
         if not self._load_failure:
             outcome = self._in_window(proxy, Outcome(check), "", lambda: proxy.module(check.exercise))
             self._load_failure = None if outcome.passed else outcome
+            proxy.scratch.reset()
         return self._load_failure and _same_for(check, self._load_failure)
 
     def _run_one(self, proxy: Proxy, checks: Sequence[CheckSpec], index: int, share: float) -> Outcome:

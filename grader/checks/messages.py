@@ -30,6 +30,7 @@ class ForkRequest(Struct, frozen=True):
     cpu: int | None = None
     libraries: tuple[str, ...] = ()
     needs_mistakes: bool = False
+    needs_search: bool = False
 
 
 class Job(Struct, frozen=True, kw_only=True):

@@ -111,7 +111,7 @@ class CheckPool:
         if self._warm:
             with self._lock:
                 libraries = [self._libraries.pop() for _ in range(min(500, len(self._libraries)))]
-            request = ForkRequest(cpu, tuple(sorted(libraries)), self._needs_mistakes)
+            request = ForkRequest(cpu, tuple(sorted(libraries)), self._needs_mistakes, bool(job.search_seed))
             examiner = Forked(self._warm.socket, _encode(request))
         else:
             examiner = Spawned("grader.checks.server", trusted=True)

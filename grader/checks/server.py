@@ -7,7 +7,7 @@ import socket
 import sys
 import traceback
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -129,6 +129,8 @@ class CheckServer:
                 import_module(name)
         if request.needs_mistakes:
             _ = self.references.mistakes
+        if request.needs_search:
+            _search_job()
 
     def _be_examiner(self, channel: Channel, request: bytes, _: list[int]) -> None:
         cpu = _decode_request(request).cpu
@@ -141,7 +143,8 @@ class CheckServer:
         modules = len(sys.modules)
         try:
             if job.wanted:
-                result = StudentRun(self.plugin, job, self._proxy_setup(job, cpu)).run()
+                do = _search_job() if job.search_seed else StudentRun.run
+                result = do(StudentRun(self.plugin, job, self._proxy_setup(job, cpu)))
             else:
                 result = JobResult(survey={exercise: self._survey(exercise) for exercise in self.plugin.checks})
         except GraderError as error:
@@ -200,6 +203,15 @@ class CheckServer:
             problems.append(f"{locate(error, self.course)}. {error}")
         checks = tuple(check.id for check in self.plugin.checks[exercise])
         return ExerciseSurvey(checks=checks, mistakes=mistakes, problems=tuple(problems))
+
+
+@cache
+def _search_job() -> Callable[[StudentRun], JobResult]:
+    """Work that is all correct never needs it."""
+    from grader.checks.search.job import search
+
+    shield_from_patches()
+    return search
 
 
 def _file_of(name: str) -> str:

@@ -1,7 +1,5 @@
 """Grade one student's exercises, in a process that has served no other student."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import dropwhile
@@ -22,8 +20,6 @@ from grader.checks.loading.specs import CheckSpec
 from grader.checks.messages import Job, JobResult
 from grader.checks.outcome import Outcome, all_passed
 from grader.checks.reference_run import ReferenceRun
-from grader.checks.search.item_search import ItemSearch
-from grader.checks.search.reference_calls import ReferenceCalls
 from grader.model.result import Check, Diagnosis, Item, grader_fault, unscored_item
 from grader.sandbox.proxy import Proxy
 from grader.sandbox.proxy_setup import ProxySetup
@@ -44,42 +40,24 @@ class StudentRun:
         self.plugin, self.job, self.course = plugin, job, plugin.course
         self.runner = CheckRunner(plugin, job.seed)
         self.setup = setup
-        self.proxy = self._new_proxy(job.code)
+        self.proxy = self.new_proxy(job.code)
         self.outside = setup.guard.outside
         self.outside.by_reference = job.reference_used
         self.reference = ReferenceRun(self.runner, setup, job.reference_passed, summary)
-        self.follow_through = FollowThrough(plugin.references, job.code, self._attempt, self._has_passed)
+        self.follow_through = FollowThrough(plugin.references, job.code, self.attempt, self._has_passed)
         self.text = FailureText(job.code, self.course.settings, self.proxy)
         self.items = {item.id: item for item in job.known}
         self.verdicts: dict[str, Verdicts] = {}
         self.problems: list[str] = []
 
-    def run(self) -> JobResult:
-        return self._search() if self.job.search_seed else self._grade()
-
-    def _search(self) -> JobResult:
-        right = ReferenceRun(CheckRunner(self.plugin, self.job.search_seed), self.setup, {}, lambda _: "")
-        calls, found = ReferenceCalls(right, self.job.reference_calls), []
-        with closing(self.proxy), closing(self.reference), closing(right):
-            for item in map(self.items.__getitem__, self.job.wanted):
-                self._list_checks(item.id)
-                found.append(ItemSearch(item, self.job.code[item.id], partial(self._attempt_with, item), calls).run())
-        return JobResult(items=(*found,), reference_calls=calls.learned)
-
-    @contextmanager
-    def _attempt_with(self, item: Item, source: str) -> Iterator[Attempt]:
-        code = {**self.job.code, item.id: source}
-        with closing(self._new_proxy(code)) as proxy:
-            yield self._attempt(item.id, {name: self.follow_through.stand_ins(name) for name in item.followed}, proxy)
-
-    def _new_proxy(self, code: dict[str, str]) -> Proxy:
+    def new_proxy(self, code: dict[str, str]) -> Proxy:
         references = self.plugin.references
         absent = dict.fromkeys([*references.borrowed, *self.course.settings.exercises])
         proxy = Proxy({**absent, **code}, self.setup, is_trusted=not references.files)
         proxy.code.unprovided = references.borrowed.keys() - code.keys()
         return proxy
 
-    def _grade(self) -> JobResult:
+    def run(self) -> JobResult:
         try:
             for exercise in self.job.wanted:
                 self._decide(exercise)
@@ -102,7 +80,7 @@ class StudentRun:
             called=called,
         )
 
-    def _attempt(self, exercise: str, stand_ins: StandIns, proxy: Proxy | None = None) -> Attempt:
+    def attempt(self, exercise: str, stand_ins: StandIns, proxy: Proxy | None = None) -> Attempt:
         proxy = proxy or self.proxy
         own = {name: proxy.code.sources[name] or "" for name in self.job.code if name not in self.setup.provided}
         breaches, confirm = find_breaches(own, self.course, exercise), partial(confirm_passes, reference=self.reference)
@@ -124,7 +102,7 @@ class StudentRun:
         elif not checks or exercise not in self.job.code:
             self.items[exercise] = _not_handed_in(item, checks) if checks else item
         else:
-            self._list_checks(exercise)
+            self.list_checks(exercise)
             choice, imports = self._choose(exercise)
             if exercise in self.outside.refused_in and self.reference.exists_for(exercise):
                 self.reference.outcomes(checks, afresh=True)  # to learn which files the checks use of their own accord
@@ -135,13 +113,13 @@ class StudentRun:
     def _choose(self, exercise: str) -> tuple[BestAttempt, set[str]]:
         if not self.job.until_failure:
             return self.follow_through.choose(exercise)
-        attempt = self._attempt(exercise, {})
+        attempt = self.attempt(exercise, {})
         return BestAttempt(attempt, attempt.until_failure()), attempt.imports
 
-    def _list_checks(self, exercise: str) -> None:
+    def list_checks(self, exercise: str) -> None:
         """In a handout, checks that import the exercise can be listed only with the learner's own file."""
         if not self.reference.exists_for(exercise) and exercise in self.plugin.importing:
-            self._attempt(exercise, {}).rerun(self.plugin.checks[exercise])
+            self.attempt(exercise, {}).rerun(self.plugin.checks[exercise])
 
     def _blank(self, exercise: str) -> Item:
         return unscored_item(exercise, "exercise", self.course.exercise_title(exercise), ())

@@ -27,6 +27,16 @@ def names_used_by(unit: str | None, source: str) -> set[str]:
     return set().union(*(_names_in(one) - _locals_of(one) for one in definitions))
 
 
+def is_only_called(name: str, source: str) -> bool:
+    """Whether the file's functions call that global name, and do nothing else with it."""
+    nodes = (node for statement in _statements(source) for node in ast.walk(statement))
+    functions = (node for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
+    parts = [part for function in functions if name not in _locals_of(function) for part in ast.walk(function)]
+    uses = sum(isinstance(part, ast.Name) and part.id == name for part in parts)
+    calls = sum(isinstance(part, ast.Call) and getattr(part.func, "id", "") == name for part in parts)
+    return 0 < calls == uses
+
+
 def _made_in(statement: ast.stmt) -> set[str]:
     names = set()
     for node in ast.walk(statement):

@@ -7,7 +7,7 @@ from typing import Any
 from grader.remote.calls import Fault, UndecidedError
 from grader.sandbox.importer import file_name
 from grader.sandbox.scratch import Scratch
-from grader.sandbox.source_names import names_made_at, names_used_by
+from grader.sandbox.source_names import is_only_called, names_made_at, names_used_by
 from grader.sandbox.stray_lines import StrayLines
 from grader.sandbox.worker.bans import Breach
 
@@ -51,8 +51,8 @@ class StudentCode:
                 self.stray_lines.reach((module, line))
             case "skipped", str(module), int(line), str(kind), str(message) if module in self.sources:
                 self.stray_lines.raised((module, line), kind, self._scratch.without_name(message))
-            case "replaced", str(module), int(line), str(name) if name in self._required.get(module, ()):
-                self.stray_lines.note((module, line), f"would replace {name}, which the checks need to call")
+            case "replaced", str(module), int(line), str(name) if module in self.sources:
+                return self._is_needed_back(name, module, line)
             case "forbidden", int(number), bool(skips_a_statement):
                 if not skips_a_statement:
                     self._stop(Fault("forbidden", self.breaches[number].problem))
@@ -60,6 +60,12 @@ class StudentCode:
             case _:
                 raise TypeError("no such request")
         return None
+
+    def _is_needed_back(self, function: str, module: str, line: int) -> bool:
+        is_needed = function in self._required.get(module, ()) or is_only_called(function, self.sources[module] or "")
+        if is_needed:
+            self.stray_lines.note((module, line), f"would replace the function {function}, which is still needed")
+        return is_needed
 
     def _for_worker(self, module: str) -> tuple[Any, ...]:
         source = self.sources[module]
@@ -69,5 +75,4 @@ class StudentCode:
         self.imports.add(module)
         marks = tuple(breach.mark for breach in self.breaches if breach.module == module)
         stand_ins = dict(self.stand_ins.get(module, {}))
-        required = tuple(name for name in self._required.get(module, ()) if name in (source or ""))
-        return source, stand_ins, self.stray_lines.fatal_in(module), marks, required
+        return source, stand_ins, self.stray_lines.fatal_in(module), marks

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from sys import getrefcount
 from typing import Any
 
@@ -15,12 +16,14 @@ from grader.values.table import Adapter, Array, UnsendableError, identical, regi
 _DTYPE = re.compile(r"[<>|][biufcSUmM]\d{1,6}(\[\w{1,12}\])?|\|O")
 
 
+@lru_cache(maxsize=100)
 def dtype_named(name: str) -> np.dtype[Any]:
     if not _DTYPE.fullmatch(name):
         raise ValueError("not a plain dtype")
     return np.dtype(name)
 
 
+@lru_cache(maxsize=100)
 def is_plain(dtype: np.dtype[Any]) -> bool:
     return bool(_DTYPE.fullmatch(dtype.str))
 

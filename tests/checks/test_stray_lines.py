@@ -51,7 +51,25 @@ def test_it_is_skipped_and_noted(course, line, words, place):
 def test_a_demo_that_replaces_a_function_is_undone(course, demo):
     result = course.grade(work=RIGHT + demo)
     [note] = result.items[0].notes
-    assert (result.score, "line 5 of work.py: it would replace half" in note) == (10, True)
+    assert (result.score, "line 5 of work.py: it would replace the function half" in note) == (10, True)
+
+
+@pytest.mark.parametrize(
+    ("body", "notes"), [("sum([x, x])", 1), ("x * sum", 0)], ids=["the built-in is needed", "the value is needed"]
+)
+def test_a_demo_may_hide_a_built_in(course, body, notes):
+    result = course.grade(work=RIGHT.replace("2 * x", body) + "sum = 0\nfor n in (1, 1): sum += n\nassert sum == 2")
+    assert (result.score, len(result.items[0].notes)) == (10, notes)
+
+
+@pytest.mark.parametrize(
+    "checks", ["import work\ndef test(): assert work.read()", "def test(student): assert student.read()"]
+)
+def test_a_demo_cannot_spoil_the_data(open_course, checks):
+    right = "import os\ndef read(): return open('a.txt').read() == 'data'\n"
+    course = open_course(one_exercise(right, checks, "data: [a.txt]", **{"exercises/a.txt": "data"}))
+    for demo in ("open('a.txt', 'w').write('mine')", "os.remove('a.txt')", "os.remove('a.txt'); os.mkdir('a.txt')"):
+        assert failures(course.grade(work=right + demo)) == {}
 
 
 def test_a_function_may_be_replaced_by_another_and_a_helper_by_its_value(course):

@@ -48,6 +48,9 @@ def looping(open_course):
         "while xs:\n        for x in xs:\n            if x > 3:\n                xs.remove(x)",
         "i = total = 0\n    while i < len(xs):\n        total += np.sqrt(xs[i])",
         "n = 1\n    while n != 0:\n        n = step(n)",
+        "n, total = 7, 0\n    while n != 0:\n        total += n * n\n        n -= 2",
+        "i = 0\n    while xs and len(xs) > i:\n        print(i)\n        i = i - 0.5",
+        "n = -1\n    while n: n -= xs[0]",
         "x = np.zeros(2)\n    for _ in xs:\n        while x.sum() < 1:\n            x = np.sqrt(x)",
     ],
 )
@@ -61,6 +64,12 @@ def test_a_loop_that_repeats_itself_is_stopped_at_once(looping, body):
     [
         "end = time.process_time() + 0.2\n    while time.process_time() < end: pass",
         "n = 0\n    while n < 2_000_000: n += 1",
+        "n = 3_000_001\n    while n != 1: n -= 2",
+        "n = 1\n    while n > 0:\n        n += 1\n        if n > 2_000_000: break",
+        "n = total = 1\n    while n > 0 and total < 10**12:\n        n += 1\n        total += n",
+        "n, by = 1, 700_000\n    while n > 0:\n        n += by\n        by -= 1",
+        "n, bound = 10**6, 0\n    while n > bound:\n        n += 1\n        bound += 2",
+        "n, sink = 1, Sink()\n    while n > 0 and sink.is_open:\n        n += 1\n        sink += n",
         "while tick(): pass",
         "steps = iter(range(3_000_000))\n    while next(steps, None) is not None: pass",
         "seen = alias = []\n    while len(alias) < 1_000_000: seen.append(0)",
@@ -77,6 +86,11 @@ def tick():
     global ticks
     ticks += 1
     return ticks < 1_000_000
+class Sink:
+    is_open = True
+    def __iadd__(self, n):
+        self.is_open = n < 1_000_000
+        return self
 class Counter:
     n = 0
     def more(self):
@@ -115,7 +129,7 @@ def test_a_course_without_a_seed_has_numbers_that_follow_from_its_secrets(open_c
         ("while n % 9999: n += 1", "while n: n = helper(n) + 1", 5),
         ("n = sum(range(n, 9999))", "for _ in range(10**12): helper(1)", 5),
         ("n = sum(range(n, 9999)) * 0 + 1", "while n: n = helper(n)", 5),
-        ("while n: n += 1", "while n < 9: n = helper(n)", 2),
+        ("while n: n = n % 10**9 + 1", "while n < 9: n = helper(n)", 2),
     ],
 )
 def test_a_hang_names_the_loop_that_goes_on(open_course, helper, loop, line):

@@ -56,7 +56,7 @@ class ItemSearch:
         evidence = gather(players, cases, ids, self.passing, may_hang=found.fault == "hang")
         is_known = asked.has_known_answers and bool(evidence.wrong)
         finder, shrinker = ExampleFinder(players, self.original), Shrinker(players, cases, evidence.good)
-        repaired, outcomes = None, None
+        outcomes = []
         if is_known:
             example = finder.smallest(evidence, shrinker)
         else:
@@ -69,11 +69,8 @@ class ItemSearch:
             repaired = self._confirmed(
                 repair.by_results(players, self.source, needed, further, evidence.is_strict), ids
             )
-        if not repaired and (evidence.has_leeway or not evidence.wrong):
-            with self.attempt_with(self.original) as attempt:  # the last worker may have been told the results
-                players = Players(attempt)
-                outcomes = self._failing_again(found, failing, players) if outcomes is None else outcomes
-                repaired = self._confirmed(repair.by_checks(players, self.source, unit, outcomes), ids)
+        else:
+            repaired = self._confirmed(repair.by_checks(players, self.source, unit, outcomes), ids)
         group = group_id(self.item.id, found, evidence.wrong if is_known else (), failing)
         groups = (*dict.fromkeys((group, *found.groups)),)
         found = replace(found, example=example.text, trace=example.trace, repair=repaired, groups=groups)

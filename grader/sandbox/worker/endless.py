@@ -1,7 +1,8 @@
 """Prove that a `while` loop will never end, so that nobody waits for the time limit.
 
-The proof is that the loop is back at its first line with all that it can see as it was before. Where it might see
-anything else, such as a clock, a file or a random number, there is no proof, and the time limit decides.
+The proof is that the loop is back at its first line with all that it can see as it was before, except perhaps
+for a counter that is moving away from its bound. Where it might see anything else, such as a clock, a file or a random
+number, there is no proof, and the time limit decides.
 """
 
 import _thread
@@ -10,16 +11,15 @@ import builtins
 import linecache
 import math
 import sys
-from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import lru_cache
 from traceback import walk_stack
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from grader.sandbox.worker.loop_variables import LoopCounter, loops_in, variables_of
 from grader.values.table import adapter_for
 
 _MOST_LINES = 3000
@@ -30,7 +30,8 @@ print range repr reversed round set sorted str sum tuple type zip IndexError Key
 _PURE_IDS = {id(getattr(builtins, name)) for name in _PURE.split()} | {id(value) for value in vars(math).values()}
 _IMPURE_NUMPY = {"random", "load", "loadtxt", "genfromtxt", "fromfile", "empty", "empty_like", "datetime64", "memmap"}
 _NUMPY = np.__name__
-_TALLIES = (int, float, str, list, np.int64, np.float64)
+_NUMBERS = (int, float, np.float64)
+_TALLIES = (*_NUMBERS, str, list, np.int64)
 
 
 class _NoProofError(Exception):
@@ -81,6 +82,7 @@ class LoopProver:
 
     def _tracer(self, loops: list[ast.While]) -> Any:
         seen: dict[ast.While, set[Any]] = {loop: set() for loop in loops}
+        latest: dict[ast.While, tuple[Any, Any]] = {}  # the state without the counter, and the counter
 
         def trace(frame: FrameType, event: str, _: Any) -> Any:
             self._count()
@@ -89,29 +91,37 @@ class LoopProver:
                     del seen[loop]
                 elif event == "line" and frame.f_lineno == loop.lineno:
                     try:
-                        state = frame.f_lasti, self._state(frame, loop)
+                        others, count = state = self._state(frame, loop)
+                        others_before, count_before = latest.get(loop, (None, None))
+                        is_endless = state in seen[loop] or (
+                            others == others_before and _runs_away(frame, loop, count_before, count)
+                        )
                     except Exception:  # whatever is raised here would be raised in the student's code
                         del seen[loop]
                         continue
-                    if state in seen[loop]:
+                    if is_endless:
                         sys.settrace(None)
                         self._report(frame)
                     seen[loop].add(state)
+                    latest[loop] = state
             return trace
 
         return trace
 
-    def _state(self, frame: FrameType, loop: ast.While) -> Any:
-        names, attributes = _read_in(loop)
+    def _state(self, frame: FrameType, loop: ast.While) -> tuple[Any, Any]:
+        """All that can steer the loop: the rest, and then its counter if it has one."""
+        names, attributes, counter = variables_of(loop)
         self._places: dict[int, int] = {}
         self._attributes = attributes
         scope = {**frame.f_builtins, **frame.f_globals, **frame.f_locals}
+        count = scope.pop(counter.name) if counter and _is_counting(counter, scope) else None
         # A variable that the loop only adds to cannot steer it. Its type counts, since a class could define `+=`.
-        return tuple(
+        others = tuple(
             type(scope[name]) if not is_read and type(scope[name]) in _TALLIES else self._of(scope[name])
             for name, is_read in names.items()
             if name in scope
         )
+        return (frame.f_lasti, type(count), others), count
 
     def _of(self, value: Any) -> Any:
         self._values_left -= 1
@@ -156,6 +166,22 @@ class LoopProver:
         return id(function.__code__), *map(self._of, parts)
 
 
+def _is_counting(counter: LoopCounter, scope: dict[str, Any]) -> bool:
+    sinks = [scope.get(name) for name in counter.sinks]
+    return type(scope.get(counter.name)) in _NUMBERS and all(type(one) in _TALLIES or one is print for one in sinks)
+
+
+def _runs_away(frame: FrameType, loop: ast.While, before: Any, now: Any) -> bool:
+    if now is None or not (counter := variables_of(loop).counter):
+        return False
+    scope = {**frame.f_globals, **frame.f_locals}
+    # To work out the bound must run none of the student's code.
+    if any(type(scope[name]) not in (*_TALLIES, tuple, dict) for name in counter.bound.co_names if name in scope):
+        return False
+    bound = eval(counter.bound, scope)
+    return type(bound) in _NUMBERS and counter.runs_away(before, now, bound)
+
+
 def _names_in(code: CodeType) -> set[str]:
     return {*code.co_names}.union(*(_names_in(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
 
@@ -168,7 +194,7 @@ def _imports(code: CodeType) -> bool:
 
 
 def _loops_at(frame: FrameType) -> list[ast.While]:
-    loops = _loops_in("".join(linecache.getlines(frame.f_code.co_filename)))
+    loops = loops_in("".join(linecache.getlines(frame.f_code.co_filename)))
     return [loop for loop in loops if _is_in(loop, frame)]
 
 
@@ -180,36 +206,3 @@ def _line_of(frame: FrameType) -> int:
     """A jump back to the top of a loop may belong to no line, and that is just where signals are handled."""
     earlier = (line for start, _, line in frame.f_code.co_lines() if line and start <= frame.f_lasti)
     return frame.f_lineno or [0, *earlier][-1]
-
-
-@lru_cache(maxsize=20)
-def _loops_in(source: str) -> list[ast.While]:
-    """Not those that hand control elsewhere, import, or loop again on their first line."""
-    try:
-        loops = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.While)]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
-    leaving = (ast.Yield, ast.YieldFrom, ast.Await, ast.Import, ast.ImportFrom)
-    return [
-        loop
-        for loop in loops
-        if loop.test.end_lineno == loop.lineno
-        and not any(isinstance(node, leaving) for node in ast.walk(loop))
-        and not any(isinstance(node, ast.comprehension) and node.iter.lineno == loop.lineno for node in ast.walk(loop))
-    ]
-
-
-@lru_cache(maxsize=20)
-def _read_in(loop: ast.While) -> tuple[dict[str, bool], set[str]]:
-    """Each name in the loop, with whether it does more than add to it; and the attributes that it takes."""
-    uses: Counter[str] = Counter(node.id for node in ast.walk(loop) if isinstance(node, ast.Name))
-    for node in ast.walk(loop):
-        target: Any = None
-        if isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add | ast.Sub):
-            target = node.target
-        elif isinstance(node, ast.Attribute) and node.attr == "append":
-            target = node.value
-        if isinstance(target, ast.Name):
-            uses[target.id] -= 1
-    attributes = {node.attr for node in ast.walk(loop) if isinstance(node, ast.Attribute)}
-    return {name: count > 0 for name, count in uses.items()}, attributes

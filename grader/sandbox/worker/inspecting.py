@@ -7,10 +7,6 @@ from functools import cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from grader.sandbox.worker.examples import endings as endings
-from grader.sandbox.worker.examples import trace as trace
-from grader.sandbox.worker.repair_search import next_repair as next_repair
-from grader.sandbox.worker.repair_search import repairs as repairs
 from grader.values.table import OBJECT, adapter_for, adapter_for_class
 
 _MOST_DEPTH = 12

@@ -3,11 +3,12 @@
 import __future__
 
 import ast
+import builtins
 import copy
 import inspect
 import os
 import sys
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
@@ -91,7 +92,7 @@ class Loader(Importer):
 
     def run(self, namespace: dict[str, Any], name: str) -> None:
         stand_ins: Mapping[str, Any]
-        source, stand_ins, skipped, marks, required = self.tell("source", name)
+        source, stand_ins, skipped, marks = self.tell("source", name)
         if source is None and not stand_ins:
             raise ModuleNotFoundError(f"{file_name(name)} was not handed in", name=name)
         namespace["__file__"] = os.path.join(self.scratch, file_name(name))
@@ -101,27 +102,34 @@ class Loader(Importer):
             if not stand_ins:
                 raise
             steps = []
+        replaced: dict[str, tuple[int, Any]] = {}  # as by a demo's `count = count("a b")`, or `sum = 0`
         for line, code, may_hang, is_import in steps:
             if not self.is_strict and line in skipped:
                 continue
-            defined = {}
+            functions = {}
             if may_hang and not self.is_strict:
                 self.tell("at", name, line)
-                defined = {one: namespace[one] for one in required if callable(namespace.get(one))}
+                functions = _functions_among(code.co_names, namespace)
             try:
                 _run(code, namespace)
             except BaseException as error:
                 if self.is_strict and not (is_import and isinstance(error, ModuleNotFoundError)):
                     raise
                 self.tell("skipped", name, line, type(error).__name__, _message(error))
-            for one in defined:  # a demo such as `count = count("a b")`
-                if not callable(namespace.get(one)):
-                    namespace[one] = defined[one]
-                    self.tell("replaced", name, line, one)
+            for one in functions.keys() - _functions_among(functions, namespace).keys():
+                replaced[one] = line, functions[one]
+        for one, (line, function) in sorted(replaced.items()):
+            if not callable(namespace.get(one)) and self.tell("replaced", name, line, one):
+                namespace[one] = function
         namespace.update(stand_ins)
 
     def _is_present(self, top: str) -> bool:
         return self.is_foreign(top) or top == PACKAGE or any(name.partition(".")[0] == top for name in self.names)
+
+
+def _functions_among(names: Iterable[str], namespace: dict[str, Any]) -> dict[str, Any]:
+    found = ((name, namespace.get(name, vars(builtins).get(name))) for name in names)
+    return {name: value for name, value in found if callable(value)}
 
 
 def _run(code: CodeType, namespace: dict[str, Any]) -> None:

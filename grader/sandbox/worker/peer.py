@@ -27,7 +27,7 @@ from grader.sandbox.surroundings.process import GRAD_MODE
 from grader.sandbox.surroundings.provided import ProvidedState
 from grader.sandbox.surroundings.setting import Agreement
 from grader.sandbox.surroundings.table import SETTINGS
-from grader.sandbox.worker import bans, inspecting
+from grader.sandbox.worker import bans, examples, inspecting, repair_search
 from grader.sandbox.worker.endless import LoopProver, lasting_stack
 from grader.sandbox.worker.loader import Loader
 from grader.sandbox.worker.output import MOST_CAPTURED, Output
@@ -257,7 +257,8 @@ class Worker(Peer):
         return function(*args, **kwargs)
 
     def do_inspect(self, question: str, /, *args: Any) -> Any:
-        return getattr(inspecting, question)(*args)
+        home = next(module for module in (inspecting, examples, repair_search) if hasattr(module, question))
+        return getattr(home, question)(*args)
 
 
 def _imported(module: str, path: str) -> Any:
