@@ -39,14 +39,10 @@ def proofs(course: Course, with_mutants: bool, progress: Progress) -> Iterator[P
             yield (proof := prerequisite())
             if proof.problems:
                 return
-        for prove in (
-            verifier.signatures,
-            verifier.stubs,
-            verifier.public_checks,
-            verifier.mistakes,
-            verifier.quizzes,
-            verifier.coverage,
-        ):
+        for prove in (verifier.signatures, verifier.stubs, verifier.public_checks):
+            yield prove()
+        grader.confirm_failures = False
+        for prove in (verifier.mistakes, verifier.quizzes, verifier.coverage):
             yield prove()
         if with_mutants:
             yield mutate(grader, verifier.reference, progress)
@@ -179,7 +175,7 @@ class CourseVerifier:
 
     def _make_mistake(self, exercise: str, index: int) -> list[Item]:
         """Graded with a few seeds, until it is plain that luck did not catch it. Only the first is diagnosed."""
-        submission = with_mistake(self.course, self.reference, exercise, index)
+        submission = with_mistake(self.course, self.reference, exercise, index, self.survey[exercise].mistake_lines)
         result = self.grader.run_checks(
             submission, only=[exercise], previous=self._without_mistakes, touched_only=True, seed="0"
         )

@@ -83,7 +83,8 @@ class CheckRunner:
                 absent.add(name)
         finally:
             proxy.absent = ()
-        self._import_calls = outcome.calls
+        if not self.plugin.collects_alike_for_all(check.exercise):  # or else they are only pytest's, looking for tests
+            self._import_calls = outcome.calls
         self._changes.take_over(proxy.changes)
         proxy.scratch.keep(proxy.scratch.paths())
         proxy.scratch.hand_over()

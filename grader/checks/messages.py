@@ -21,6 +21,7 @@ class ServerConfig(Struct, frozen=True, kw_only=True):
 class ExerciseSurvey(Struct, frozen=True, kw_only=True):
     checks: tuple[str, ...]
     mistakes: tuple[tuple[str, str], ...]  # function and name
+    mistake_lines: tuple[int, ...]  # where each starts in the file of mistakes, or 0
     problems: tuple[str, ...]  # files of the course that could not be loaded
 
 
@@ -40,6 +41,7 @@ class Job(Struct, frozen=True, kw_only=True):
     known: tuple[Item, ...] = ()  # exercises that need no regrading, for follow-through to consult
     explain: bool = True
     until_failure: bool = False  # it asks only whether points are lost, so the checks after that are left out
+    confirm_failures: bool = True  # on the reference
     early: bool = False  # its feedback must not depend on any check's fixed inputs
     search_seed: str = ""  # with one, the wanted exercises are among those known, and only the search is left
     reference_calls: dict[str, bytes] = {}  # see `ReferenceCalls`

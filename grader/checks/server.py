@@ -197,12 +197,15 @@ class CheckServer:
 
     def _survey(self, exercise: str) -> ExerciseSurvey:
         references = self.references
-        mistakes = tuple((mistake.function, mistake.name) for mistake in references.mistakes.get(exercise, ()))
+        found, file = references.mistakes.get(exercise, ()), str(self.course.mistakes(exercise))
+        mistakes = tuple((mistake.function, mistake.name) for mistake in found)
+        codes = (getattr(mistake.body, "__code__", None) for mistake in found)
+        lines = tuple(code.co_firstlineno if code and code.co_filename == file else 0 for code in codes)
         problems = [". ".join(self.plugin.broken[exercise])] if exercise in self.plugin.broken else []
         if error := references.mistake_errors.get(exercise):
             problems.append(f"{locate(error, self.course)}. {error}")
         checks = tuple(check.id for check in self.plugin.checks[exercise])
-        return ExerciseSurvey(checks=checks, mistakes=mistakes, problems=tuple(problems))
+        return ExerciseSurvey(checks=checks, mistakes=mistakes, mistake_lines=lines, problems=tuple(problems))
 
 
 @cache

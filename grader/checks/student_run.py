@@ -108,7 +108,8 @@ class StudentRun:
                 self.reference.outcomes(checks, afresh=True)  # to learn which files the checks use of their own accord
                 self.proxy.close_worker()
                 choice, imports = self._choose(exercise)
-            self.verdicts[exercise] = Verdicts(choice, imports, failed_by_reference(choice.outcomes, self.reference))
+            unsound = failed_by_reference(choice.outcomes, self.reference) if self.job.confirm_failures else {}
+            self.verdicts[exercise] = Verdicts(choice, imports, unsound)
 
     def _choose(self, exercise: str) -> tuple[BestAttempt, set[str]]:
         if not self.job.until_failure:

@@ -30,6 +30,7 @@ class Grader:
         self.cache_keys = CacheKeys(course)
         self.problems: dict[str, None] = {}  # the grader's own failures, each once, for the instructor
         self.called: dict[str, set[str]] = {}  # by exercise, the functions that checks have called so far
+        self.confirm_failures = True  # `verify` need not, once the references have passed with many seeds
         self.jobs, self._unconfined_ok, self._hidden = jobs, unconfined_ok, hidden
         self._points = course.points
         self._file_states = FileStates(course, self.cache_keys.secret_seed)
@@ -182,7 +183,7 @@ class Grader:
             return self._pools[public]
 
     def _run(self, job: Job, public: bool) -> tuple[Item, ...]:
-        result = self._pool(public).run(job)
+        result = self._pool(public).run(replace(job, confirm_failures=self.confirm_failures))
         with self._lock:
             self.problems |= dict.fromkeys(result.problems)
             for exercise, functions in result.called.items() if not public else ():

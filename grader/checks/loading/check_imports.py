@@ -15,6 +15,7 @@ _HARMLESS = re.compile(
     r"pytest\.(fixture|param|approx|mark\.\w+)|(unittest\.)?(skip\w*|(mock\.)?patch(\.\w+)?)|(np|numpy)\.(array|arange)"
     r"|range|list|tuple|dict|set|zip|len|float|int|str|staticmethod|classmethod"
 )
+_CONSTANT = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.unaryop, ast.operator, ast.Load)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -41,6 +42,24 @@ def repeatable_imports(tree: ast.Module, exercises: Collection[str]) -> list[ast
     return imports if is_inert and not is_imported_otherwise and not ({"*", *bound} & spelled or "*" in bound) else []
 
 
+def may_keep_state(tree: ast.Module) -> bool:
+    """Whether one run of its tests could leave something behind for the next."""
+    outside = {*_outside_functions(tree)}
+    inside = [node for node in ast.walk(tree) if node not in outside]
+    used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in inside}
+    for node in outside:
+        if isinstance(node, ast.Assign | ast.AnnAssign) and not _is_constant(node.value):
+            names = (part.id for part in ast.walk(node) if isinstance(part, ast.Name) and type(part.ctx) is ast.Store)
+            if not used.isdisjoint(names):
+                return True
+        if isinstance(node, ast.arguments) and not all(map(_is_constant, (*node.defaults, *node.kw_defaults))):
+            return True
+    changed = (node for node in inside if isinstance(node, ast.Attribute) and type(node.ctx) is not ast.Load)
+    return any(isinstance(node, ast.Global) for node in inside) or any(
+        ast.unparse(node.value) != "self" for node in changed
+    )
+
+
 def imported_names(tree: ast.Module) -> set[str]:
     imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom | ast.alias))
     return {word for node in imports for word in _words_of(node)}
@@ -54,6 +73,10 @@ def _imports_only(node: ast.stmt, modules: Collection[str]) -> bool:
 
 def _is_main_guard(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and not node.orelse and ast.unparse(node.test) == "__name__ == '__main__'"
+
+
+def _is_constant(node: ast.expr | None) -> bool:
+    return node is None or all(isinstance(one, _CONSTANT) for one in ast.walk(node))
 
 
 def _is_call(node: Any) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.checks.loading.check_imports import imported_names, repeatable_imports
+from grader.checks.loading.check_imports import imported_names, may_keep_state, repeatable_imports
 from grader.checks.loading.introspection import HELPERS
 from grader.checks.loading.references import References
 from grader.checks.loading.rewriting import compile_check
@@ -40,6 +40,7 @@ class CheckModules:
         self.has_imported = False  # an exercise, since this was last made False
         self.imported_names: set[str] = set()  # every word in their import statements
         self._repeatable: dict[str, tuple[CodeType, ModuleType]] = {}  # by file: its imports of exercises
+        self.stateless: set[str] = set()  # of those files, each whose tests can be run any number of times
         self._running: list[str] = []
         self._bound: set[str] = set()
         self._code: dict[str, CodeType] = {}
@@ -82,6 +83,7 @@ class CheckModules:
             self.imported_names |= imported_names(tree)
             if imports := repeatable_imports(tree, self.exercises):
                 self._repeatable[file] = compile(ast.Module(imports, []), file, "exec", dont_inherit=True), module
+                self.stateless |= set() if may_keep_state(tree) else {file}
             self._code[file] = compile_check(tree, file, self.exercises)
         if not Proxy.active:
             self.unbind()  # so that this module's own import of an exercise is seen

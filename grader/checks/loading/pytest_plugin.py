@@ -54,8 +54,8 @@ class ChecksPlugin:
         self._settings, self._ready, self._served = settings, ready, False
         self._files = {check_file(folder, name): name for name in self.checks}
         self._runnables: dict[str, dict[CheckSpec, list[Runnable]]] = {}
-        # Of the importing exercises whose first collection will serve, once. A run may use up what a file holds.
-        self._never_run: dict[str, dict[CheckSpec, list[Runnable]]] = {}
+        # Of the importing exercises whose first collection will serve the next run too.
+        self._as_collected: dict[str, dict[CheckSpec, list[Runnable]]] = {}
         self._skipped: set[str] = set()  # by pytest's id, the checks that are skipped for everyone
         self._parents: dict[str, Any] = {}
         self._conftests: list[ModuleType] = []
@@ -94,9 +94,11 @@ class ChecksPlugin:
     def collect_again(self, exercise: str, *, wholly: bool = False) -> None:
         """With the active proxy as each exercise. `wholly` also renews what the checks have used up or changed."""
         modules, file = self.modules, check_file(self.folder, exercise)
-        if exercise in self._never_run and not wholly:
+        if exercise in self._as_collected and not wholly:
             modules.repeat_imports(str(file))
-            self._runnables[exercise] = self._never_run.pop(exercise)
+            self._runnables[exercise] = self._as_collected[exercise]
+            if str(file) not in modules.stateless:
+                del self._as_collected[exercise]
             return
         own = {name for name in modules.loaded if name.rpartition(".")[2] == file.stem}
         conftests = {conftest.__name__ for conftest in self._conftests}
@@ -106,7 +108,7 @@ class ChecksPlugin:
             for conftest in self._conftests:
                 self._renew(conftest)
             self._runnables.clear()
-            self._never_run.clear()
+            self._as_collected.clear()
         modules.forget(own)
         self._error = None
         items = [*self._session.genitems(pytest.Module.from_parent(self._parents[exercise], path=file))]
@@ -128,7 +130,7 @@ class ChecksPlugin:
         only_checks = {file.stem for file in self._files} - self.modules.imported_names
         return any(name.rpartition(".")[2] not in only_checks for name in self.modules.holders)
 
-    def _collects_alike_for_all(self, exercise: str) -> bool:
+    def collects_alike_for_all(self, exercise: str) -> bool:
         file = str(check_file(self.folder, exercise))
         return self.modules.can_repeat_imports(file) and not (self._has_hooks or self._helpers_hold_exercises())
 
@@ -341,8 +343,8 @@ class ChecksPlugin:
         self._skipped.update(item.nodeid for item in items if item.nodeid.partition("::")[2] not in listed)
         if exercise not in self.importing:
             self._runnables[exercise] = self._matched(exercise, items)
-        elif self._collects_alike_for_all(exercise):
-            self._never_run[exercise] = self._matched(exercise, items)
+        elif self.collects_alike_for_all(exercise):
+            self._as_collected[exercise] = self._matched(exercise, items)
         names = listed | {check.family for check in self.checks[exercise]}
         unknown = self.course.settings.exercises[exercise].weights.keys() - names
         if self.folder.parent.name == "solutions" and unknown and listed:

@@ -124,7 +124,8 @@ class Loader(Importer):
         namespace.update(stand_ins)
 
     def _is_present(self, top: str) -> bool:
-        return self.is_foreign(top) or top == PACKAGE or any(name.partition(".")[0] == top for name in self.names)
+        is_own = top == PACKAGE or any(name.partition(".")[0] == top for name in self.names)
+        return is_own or self.is_foreign(top) or top in sys.modules
 
 
 def _functions_among(names: Iterable[str], namespace: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from textwrap import dedent
 
 import pytest
 
-from grader.checks.loading.check_imports import repeatable_imports
+from grader.checks.loading.check_imports import may_keep_state, repeatable_imports
 from tests.oracle import Oracle
 from tests.toy import one_exercise, statuses
 
@@ -147,6 +147,33 @@ def test_such_a_file_only_repeats_its_imports():
 )
 def test_any_other_is_collected_again(more):
     assert not repeatable(f"from work import double\n{more}")
+
+
+@pytest.mark.parametrize(
+    ("source", "keeps"),
+    [
+        ("SEEN = []\ndef test(): SEEN.append(1)", True),
+        ("N = 0\ndef test():\n    global N\n    N += 1", True),
+        ("def once(memo={}): return memo.setdefault(1, double(1))", True),
+        ("class TestIt:\n    seen = []\n    def test(self): self.seen.append(1)", True),
+        ("class TestIt:\n    n = 0\n    def test(self): TestIt.n += 1", True),
+        ("CASES = [[1]]\n@pytest.mark.parametrize('x', CASES)\ndef test(x): pass", False),
+        ("SIZES = 1, -2\nclass TestIt:\n    def test(self, n=1): self.sizes = SIZES", False),
+    ],
+)
+def test_a_file_that_keeps_state_is_collected_again_for_a_second_run(source, keeps):
+    assert may_keep_state(ast.parse(source)) == keeps
+
+
+def test_the_reference_is_not_confirmed_with_what_the_student_left(open_course):
+    checks = """
+        from work import double
+        MEMO = {}
+        def test(): assert MEMO.setdefault(2, double(2)) == 4
+    """
+    files = one_exercise(WORK, "") | {"solutions/checks/test_work.py": checks}
+    course = open_course(files)
+    assert statuses(course.grade(work=WORK.replace("2 * x", "x")).items[0]) == ["failed"]
 
 
 def test_a_file_of_checks_that_another_imports_gets_the_students_code(open_course):
