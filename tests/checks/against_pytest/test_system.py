@@ -106,10 +106,16 @@ def test_work_that_was_refused_is_undecided(oracle, confined_toy, tmp_path, body
     assert not [*tmp_path.iterdir()]
 
 
-def test_a_refusal_at_the_top_level_leaves_only_what_needs_it_undecided(oracle, confined_toy):
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ((SERIAL, "return pool.map(square, numbers)"), {"test_squares": "error"}),
+        (("0o600", "0o640"), {"test_mode": "failed"}),
+    ],
+)
+def test_a_refusal_at_the_top_level_matters_only_if_a_function_needs_it(oracle, confined_toy, edit, expected):
     pool = "import multiprocessing\npool = multiprocessing.Pool(2)\ndef quiet"
-    found = unpassed(oracle, "def quiet", pool, SERIAL, "return pool.map(square, numbers)", "0o600", "0o640")
-    assert {id: check.status for id, check in found.items()} == {"test_squares": "error", "test_mode": "failed"}
+    assert {id: check.status for id, check in unpassed(oracle, "def quiet", pool, *edit).items()} == expected
 
 
 def test_looking_for_the_solution_fails(oracle, confined_toy):
