@@ -15,7 +15,7 @@ MOST_RANK = 7
 
 _SLIP_KINDS: dict[type, str] = {ast.Constant: "constant", ast.Call: "call", ast.UnaryOp: "sign", ast.Attribute: "order"}
 _SLIP_KINDS |= {ast.BinOp: "operator", ast.Compare: "comparison", ast.Break: "loop", ast.Continue: "loop"}
-_UNEDITED = (ast.JoinedStr, ast.Raise, ast.Assert, ast.pattern)  # within
+_UNEDITED = (ast.Raise, ast.Assert, ast.pattern)  # within
 
 
 def candidates(text: str, seen: Seen, module_names: Collection[str]) -> list[Edit]:
@@ -61,7 +61,12 @@ def _within(
         if children and isinstance(children[0], ast.stmt):
             yield from statements.of_block(children, node, inner)
         for child in children:
-            if isinstance(child, ast.AST) and not isinstance(child, _UNEDITED):
+            if isinstance(child, ast.JoinedStr):
+                for part in child.values:
+                    if isinstance(part, ast.FormattedValue) and expressions.source.has_place(part.value):
+                        yield from expressions.of(part.value, part)
+                        yield from _within(part.value, expressions, statements, inner)
+            elif isinstance(child, ast.AST) and not isinstance(child, _UNEDITED):
                 if isinstance(child, ast.expr):
                     yield from expressions.of(child, node)
                 yield from _within(child, expressions, statements, inner)

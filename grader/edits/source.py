@@ -43,6 +43,13 @@ class ParsedSource:
     def of(self, node: ast.AST) -> str:
         return self.text[self.start(node) : self.end(node)]
 
+    def has_place(self, node: ast.expr) -> bool:
+        """Before Python 3.12, the parser may give the wrong one for a part of an f-string."""
+        try:
+            return ast.dump(ast.parse(self.of(node), mode="eval").body) == ast.dump(node)
+        except (SyntaxError, ValueError, IndexError):
+            return False
+
     def operand(self, node: ast.AST) -> str:
         """In brackets, unless nothing can pull it apart."""
         return self.of(node) if isinstance(node, _TIGHT) else f"({self.of(node)})"

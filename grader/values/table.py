@@ -123,7 +123,7 @@ OBJECT, HANDLE = Adapter(), HandleAdapter()
 
 BY_NAME: dict[str, Adapter] = {}
 _REGISTERED: dict[type, Adapter] = {Handle: HANDLE}
-_PLAIN = {int, float, str, bool, type(None)}
+PLAIN = {int, float, str, bool, type(None)}
 _found: dict[type, Adapter] = {}
 
 A = TypeVar("A", bound=type[Adapter])
@@ -191,10 +191,10 @@ def snapshot(value: Any, translate: Callable[[Handle], Any] | None = None) -> An
     if kind is ndarray:
         return value.copy()
     if kind is tuple or kind is list:
-        return kind([member if type(member) in _PLAIN else snapshot(member, translate) for member in value])
+        return kind([member if type(member) in PLAIN else snapshot(member, translate) for member in value])
     if kind is Handle:
         return translate(value) if translate else value
-    if kind in _PLAIN or kind not in _REGISTERED:
+    if kind in PLAIN or kind not in _REGISTERED:
         return value
     return _REGISTERED[kind].copy(value, (lambda member: snapshot(member, translate)) if translate else snapshot)
 

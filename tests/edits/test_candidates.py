@@ -45,3 +45,13 @@ UNDONE = [one for one in mutants(SOURCE) if not one.change.endswith("pass") and 
 @pytest.mark.parametrize("mutant", UNDONE, ids=lambda one: one.change)
 def test_one_edit_undoes_each_slip_that_verify_makes(mutant):
     assert ast.dump(ast.parse(SOURCE)) in trees(mutant.source)
+
+
+@pytest.mark.parametrize("quote", ['"', '"""'])
+def test_an_expression_in_an_f_string_is_edited_and_its_words_are_not(quote):
+    def line(sign):
+        return f"print(f{quote}é a // b is {{total {sign} count:.2f}}{quote})\n"
+
+    assert ast.dump(ast.parse(line("/"))) in trees(line("//"))
+    inside = [edit.applied_to(line("//")) for edit in candidates(line("//"), {}, ()) if "print" not in edit.text]
+    assert all("é a // b is {" in edited for edited in inside if ":.2f" in edited)

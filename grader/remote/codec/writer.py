@@ -21,12 +21,11 @@ from grader.remote.codec.tokens import (
     Tag,
 )
 from grader.values.handles import HANDLE_TYPES
-from grader.values.table import Adapter, Array, UnsendableError, adapter_for
+from grader.values.table import PLAIN, Adapter, Array, UnsendableError, adapter_for
 
 _DATA, _YOURS, _ARGUMENT, _REPEAT, _SHARED = (
     MARK[tag] for tag in (Tag.DATA, Tag.YOURS, Tag.ARGUMENT, Tag.REPEAT, Tag.SHARED)
 )
-_PLAIN = {int, float, str, bool, type(None)}
 _encode = msgspec.msgpack.Encoder().encode
 
 
@@ -61,7 +60,7 @@ class Writer(msgspec.Struct, gc=False):
         tokens, known, shared = self.tokens, self.known, self.objects.shared_keys
         for value in values:
             kind = type(value)
-            if kind in _PLAIN and (kind is not int or -(1 << 63) <= value < 1 << 63):
+            if kind in PLAIN and (kind is not int or -(1 << 63) <= value < 1 << 63):
                 tokens.append(value)
             elif kind in HANDLE_TYPES:
                 tokens += _YOURS, value.handle_id
