@@ -13,8 +13,8 @@ from grader.edits.source import Edit, ParsedSource, Rewrite
 
 _ALIKE = (
     "append extend add,pop remove,index count find,keys values items,lower upper,sum len,sort reverse,int round float,"
-    "list tuple set,list sorted,sum mean,stack concatenate,hstack vstack,startswith endswith,strip split,range len,log log2 log10,"
-    "var std"
+    "list tuple set,list sorted,sum mean,stack concatenate,hstack vstack,startswith endswith,strip split,"
+    "range len,log log2 log10,var std"
 )
 _GROUPS = [group.split() for group in _ALIKE.split(",")]
 _METHODS = sorted({name for kind in (list, dict, set, str) for name in dir(kind) if name[0] != "_"})
