@@ -137,6 +137,7 @@ questions:
     topic: Relative distance
     ask: For one query and one key, the grid of scores is constant along each diagonal. What is such a matrix called?
     answer: [Toeplitz, Toeplitz matrix, Töplitz, Töplitz matrix, diagonal-constant, diagonal-constant matrix]
+    wrong: [diagonal, diagonal matrix, symmetric, symmetric matrix, Hankel, Hankel matrix, identity, identity matrix]
     explain: Entry $[m, n]$ depends on $m - n$ alone, and each diagonal is one value of $m - n$.
 
   - id: invariant_encoders

@@ -41,9 +41,12 @@ cmd /k "py -m venv .venv && .venv\\Scripts\\activate && pip install {requirement
 ```
 
 In a new terminal, run `. .venv/bin/activate` first, or on Windows `cmd /k .venv\\Scripts\\activate`. If you already
-use an environment of your own, `pip install {requirements}` is enough.{others}
+use an environment of your own, `pip install {requirements}` is enough.
 
 ## Work, and hand in
+
+Your code may import {allowed}, the course's modules and your own.
+No other package is there when it is graded.{others}
 
 | Run | To |
 |---|---|
@@ -148,10 +151,11 @@ def _readme(course: Course, requirements: str, other_packages: list[str]) -> str
         lines += [f"Begin with [the lesson]({LESSON.as_posix()}).", ""]
     lines += ["Complete these files.", "", "| file | points |", "|---|---|"]
     lines += [f"| `{file}` | {course.points[name]:g} |" for name, file in work.items()]
-    others = f" The course also lets you import {', '.join(other_packages)}, which you must install." * bool(
-        other_packages
+    others = f" Install {', '.join(other_packages)} yourself." * bool(other_packages)
+    allowed = ", ".join(
+        ["the standard library", *(f"`{name}`" for name in dict.fromkeys(["numpy", *settings.packages]))]
     )
-    return "\n".join([*lines, _INSTRUCTIONS.format(requirements=requirements, others=others)])
+    return "\n".join([*lines, _INSTRUCTIONS.format(requirements=requirements, allowed=allowed, others=others)])
 
 
 def _require_safe_place(autograder: Path, course: Course, dest: Path) -> None:

@@ -1,7 +1,11 @@
-"""Points that were lost by a file which may not be the student's real work."""
+"""Points that were lost by a file which may not be the student's real work, or to the grader's version of Python."""
+
+from itertools import chain
 
 from msgspec.structs import replace
 
+from grader.intake.code_doubts import modules_used
+from grader.intake.other_pythons import failure_doubt, version_doubt
 from grader.model.result import Check, Item, Result
 from grader.model.submission import Doubt, Submission
 
@@ -11,6 +15,25 @@ def hold_doubtful(result: Result, submission: Submission) -> Result:
     if not submission.doubts:
         return result
     return replace(result, items=tuple(_held(item, submission.doubts.get(item.id)) for item in result.items))
+
+
+def hold_other_pythons(result: Result, submission: Submission) -> Result:
+    """Only for work that was written elsewhere: on a student's own Python, such a failure is real."""
+    return replace(result, items=tuple(_held(item, _version_doubt(item, submission.code)) for item in result.items))
+
+
+def _version_doubt(item: Item, code: dict[str, str]) -> Doubt | None:
+    lost = [check for check in item.checks if check.status in ("failed", "partial", "not_attempted")]
+    if item.kind != "exercise" or item.id not in code or not lost:
+        return None
+    # What is merely unwritten was not lost through another module.
+    has_failed = any(check.status != "not_attempted" for check in lost)
+    used = sorted(modules_used(item.id, code[item.id], code, code)) if has_failed else []
+    reasons = chain(
+        (version_doubt(f"{module.replace('.', '/')}.py", code[module]) for module in (item.id, *used)),
+        (failure_doubt(check.message) for check in lost),
+    )
+    return next((Doubt(reason, is_rival=True) for reason in reasons if reason), None)
 
 
 def _held(item: Item, doubt: Doubt | None) -> Item:

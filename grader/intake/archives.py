@@ -11,7 +11,7 @@ from typing import IO, Any, BinaryIO, cast
 
 from grader.files.walk import is_clutter
 from grader.intake import limits
-from grader.intake.files import NOT_READ, FileNode, too_large
+from grader.intake.files import NOT_READ, FileNode, is_hidden, too_large
 from grader.intake.limits import UnreadableFileError
 
 # What zipfile lets out when the bytes are not what they claim to be.
@@ -81,15 +81,17 @@ class Archive:
             for part in parents:
                 if part in ("", "."):
                     continue
-                if is_clutter(part):
+                if is_clutter(part) and not is_hidden(part):
                     break
                 key = (id(folder), part)
                 if key not in folders:
                     folders[key] = FileNode(part, [])
-                    folder.members.append(folders[key])
+                    (folder.dotted if is_hidden(part) else folder.members).append(folders[key])
                 folder = folders[key]
             else:
-                if last and not is_clutter(last):
+                if last and is_hidden(last):
+                    folder.dotted.append(_Member(last, self, info))
+                elif last and not is_clutter(last):
                     folder.members.append(_Member(last, self, info))
         return root
 

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from grader.intake.definitions import definitions_in
 from grader.intake.file_names import defined_in, files_named_in, imported_by
 
+_EXPORTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#.*)+|^get_ipython\(\)\.run_cell_magic\(.*", re.M)
+
 
 def modules_used(exercise: str, text: str, modules: dict[str, str], among: Collection[str]) -> set[str]:
     """Those that the exercise may import, itself or through the student's other modules."""
@@ -38,6 +40,14 @@ def hidden_by_stub(code: str, stub: str) -> Iterator[str]:
         versions = [one for one in definitions_in(code) if one.name == name]
         if versions and versions[0] != versions[-1] == untouched:
             yield f"{name} is written, but its stub further down replaces it. Remove the stub."
+
+
+def disabled_by_export(code: str, names: Collection[str]) -> Iterator[str]:
+    """Saving a notebook as .py turns a cell under a magic into comments in Colab, or a string in Jupyter."""
+    for cell in _EXPORTED_CELL.findall(code):
+        for name in re.findall(r"(?:def|class) +(\w+)", cell):
+            if name in names:
+                yield f"{name} is in a cell that was turned off by saving it as .py. Hand in the notebook."
 
 
 def added_to_provided(code: str, copies: dict[str, str], provided: frozenset[str]) -> Iterator[str]:

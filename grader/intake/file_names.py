@@ -7,6 +7,8 @@ from pathlib import Path
 
 from grader.files import yaml_tree
 from grader.files.decoding import decode, decode_python
+from grader.files.walk import walk
+from grader.intake.definitions import Definition, definitions_in
 from grader.model.course import KEPT_STUBS, Course
 from grader.model.errors import FileError
 
@@ -29,6 +31,7 @@ _FOR_PROGRAMS = re.compile(
 _QUOTED_FILE = re.compile(r"""['"/\\]([^'"/\\\n]{1,100}\.\w{1,8})(?=['"])""")
 _PLAIN_TEXT = re.compile(r"[^.]*|.*\.(?:txt|md|ya?ml)", re.I | re.S)
 _IMPORT = re.compile(r"^[ \t]*(?:from|import) .*", re.M)
+_QUESTION_ID = re.compile(r"""\bid: *["']?([\w.-]+)""")
 _COURSE_FOLDERS = ("exercises", "quizzes", "solutions")
 _LONGEST_NAME = 255
 
@@ -86,6 +89,10 @@ def is_picture_or_data(name: str) -> bool:
 
 def imported_by(code: str) -> set[str]:
     return {word for line in _IMPORT.findall(code) for word in re.findall(r"\w+", line)}
+
+
+def question_ids(quiz_text: str) -> set[str]:
+    return {*_QUESTION_ID.findall(quiz_text)}
 
 
 def files_named_in(code: str) -> list[str]:
@@ -259,6 +266,28 @@ class Catalogue:
     @cached_property
     def quiz_texts(self) -> dict[str, str]:
         return {quiz: _text(self.course.quiz(quiz)) for quiz in self.course.settings.quizzes}
+
+    def question_ids_outside(self, quiz: str) -> set[str]:
+        """Those of the other quizzes, graded or not."""
+        return {id for other, ids in self._question_ids.items() if other != quiz for id in ids}
+
+    @cached_property
+    def _question_ids(self) -> dict[str, set[str]]:
+        return {file.stem: question_ids(_text(file)) for file in self.course.root.glob("quizzes/*.yaml")}
+
+    @cached_property
+    def handed_out_texts(self) -> set[str]:
+        """The course's own code and prose."""
+        files = (file for file in walk(self.course.root / "exercises") if file.suffix in (".py", ".md"))
+        return {*self.starters.values(), *map(_text, (self.course.root / "README.md", *files))}
+
+    @cached_property
+    def handed_out_lines(self) -> set[str]:
+        return {line.strip() for text in self.handed_out_texts for line in text.split("\n")}
+
+    @cached_property
+    def handed_out_definitions(self) -> set[Definition]:
+        return {one for text in self.handed_out_texts for one in definitions_in(text, nested=True)}
 
     @cached_property
     def readme_lines(self) -> set[str]:

@@ -1,9 +1,10 @@
 """Files and folders, on disk or in memory, with one interface. Paths are plain strings, as pathlib is too slow here."""
 
 import os
+import re
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from io import BytesIO
 from typing import BinaryIO, Literal
@@ -19,16 +20,23 @@ NOT_READ: dict[Kind, str] = {
     "special": "is a pipe, socket or device, which is never read",
 }
 _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_RDONLY", "O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_ONLY_FOR_TOOLS = re.compile(r"\.(?:_.*|git.*|hg|svn|.*cache|tox|nox|idea|virtual_documents|ds_store|\.?)", re.I | re.S)
+
+
+def is_hidden(name: str) -> bool:
+    """Such as .grader, .venv and .ipynb_checkpoints, where an editor may well have saved someone's work."""
+    return name[0] == "." and not _ONLY_FOR_TOOLS.fullmatch(name)
 
 
 class FileNode:
     """A folder held in memory, and the base of every other kind."""
 
-    __slots__ = ("kind", "members", "name")
+    __slots__ = ("dotted", "kind", "members", "name")
 
     def __init__(self, name: str, members: "list[FileNode]") -> None:
         self.name, self.members = name, members
         self.kind: Kind = "folder"
+        self.dotted: list[FileNode] = []
 
     @property
     def is_zip(self) -> bool:
@@ -40,6 +48,10 @@ class FileNode:
 
     def children(self) -> "Iterable[FileNode]":
         return self.members
+
+    def hidden(self) -> "Iterable[FileNode]":
+        """A folder's entries that `children` leaves out, but in which someone may have saved work."""
+        return self.dotted
 
     def read(self, limit: int) -> bytes:
         raise UnreadableFileError("is a folder")
@@ -81,10 +93,16 @@ class OnDisk(FileNode):
         self.name, self.path, self.kind, self.rules = name, path, kind, rules
 
     def children(self) -> Iterable[FileNode]:
+        return self._entries(lambda name: not is_clutter(name))
+
+    def hidden(self) -> Iterable[FileNode]:
+        return self._entries(is_hidden)
+
+    def _entries(self, is_wanted: Callable[[str], bool]) -> Iterable[FileNode]:
         try:
             with os.scandir(self.path) as entries:
                 for entry in entries:
-                    if not is_clutter(entry.name) and entry.path not in self.rules.ignored:
+                    if is_wanted(entry.name) and entry.path not in self.rules.ignored:
                         yield OnDisk(entry.name, entry.path, _kind_of(entry), self.rules)
         except OSError as error:
             raise _failed(error) from error

@@ -9,6 +9,7 @@ from textwrap import dedent
 import msgspec
 
 from grader.intake.file_names import defined_in
+from grader.intake.newer_syntax import NEWER_CELL, is_newer_syntax, parsed
 
 _RUNS_ITS_BODY = re.compile(r"%%(?:time|capture|prun|debug|(?:writefile|file)\b(?!.*\btest_).*\.py)\b")
 _NUMBERED_PROMPT = re.compile(r"^(?:In \[\d+\]: | *\.{3,}: ?)", re.M)
@@ -77,7 +78,7 @@ def _compiling(cell: str) -> str:
                 warnings.simplefilter("ignore")
                 return _until_misplaced(code)
         except SyntaxError as error:
-            faults.append(error.msg)
+            faults.append(NEWER_CELL if not parsed(code) and is_newer_syntax(code) else error.msg)
         except (ValueError, RecursionError, MemoryError) as error:
             faults.append(str(error) or "too deeply nested")
     return _raising(faults[0])

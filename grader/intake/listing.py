@@ -1,6 +1,8 @@
 """Every file in one submission, its zips included, within the limits."""
 
 import re
+from collections import deque
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -21,6 +23,7 @@ _PROJECT_FOLDERS = {"grader", "tests"}  # beside exercises/, in a copy of the co
 _NOT_PLAIN = re.compile(r"\s*(?:\{\\rtf|%PDF-|(?i:<!doctype html|<html)|version https://git-lfs\.)")
 _NOTEBOOK = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat)"\s*:')
 _FILES = f"{limits.FILES:,} files"
+_HIDDEN_DEPTH = 4  # as far as .grader/stubs/shop/tax/rates.py
 
 
 def _unwanted_beside(names: set[str]) -> set[str]:
@@ -34,6 +37,12 @@ def searched(children: list[FileNode]) -> list[FileNode]:
     """Those of a folder's entries that a Listing looks into."""
     unwanted = _unwanted_beside({child.name for child in children}) | _COURSE_FOLDERS
     return [child for child in children if child.name.lower() not in unwanted]
+
+
+def _by_name(entries: Iterable[FileNode]) -> list[FileNode]:
+    with suppress(UnreadableFileError):
+        return sorted(islice(entries, limits.FILES), key=lambda entry: entry.name)
+    return []
 
 
 class ListedFile(NamedTuple):
@@ -57,6 +66,8 @@ class Listing:
         self.guessed: set[ListedFile] = set()  # of the code read so far, that whose encoding had to be guessed
         self._notebooks: dict[ListedFile, notebooks.Notebook] = {}
         self._passed_over: list[tuple[str, FileNode]] = []  # folders of an environment or of the course's checks
+        self._folders: list[tuple[str, FileNode]] = []  # those that were searched, each with its own path
+        self._search_left = limits.TEXT_BYTES
         self._files_left, self._zips_left, self._index_left = limits.FILES, limits.ZIPS, limits.ZIP_INDEX_BYTES
         self._stored_left, self._unpacked_left = limits.ZIP_BYTES, limits.UNPACKED_BYTES
         self._read_left, self._text_left = limits.READ_BYTES, limits.TEXT_BYTES
@@ -93,7 +104,7 @@ class Listing:
         return self._notebook(file).prose
 
     def written_by(self, file: ListedFile) -> list[ListedFile]:
-        """The Python files that a notebook makes with %%writefile."""
+        """The files that a notebook makes with %%writefile."""
         written = self._notebook(file).written.items()
         return [ListedFile(f"{file.path}/", InMemory(name, body.encode())) for name, body in written]
 
@@ -103,20 +114,43 @@ class Listing:
 
     def _notebook(self, file: ListedFile) -> notebooks.Notebook:
         self.text_or_nothing(file)
-        return self._notebooks.get(file) or notebooks.Notebook("", "", {}, [])
+        return self._notebooks.get(file) or notebooks.Notebook("", "", "", {}, [])
+
+    def all_text(self, file: ListedFile) -> str | None:
+        """To be searched, and never graded: it has every cell of a notebook. None if the file cannot be read."""
+        if file in self._texts:
+            return self._notebooks[file].source if file in self._notebooks else self._texts[file]
+        if self._search_left > 0:
+            with suppress(UnreadableFileError):
+                notebook = is_notebook(file.node.name)
+                data = file.node.read(limits.NOTEBOOK_BYTES if notebook else limits.FILE_BYTES)
+                # Most of a large notebook is pictures.
+                self._search_left -= min(len(data), limits.FILE_BYTES) + len(data) // 10
+                return notebooks.read_notebook(decode(data)).source if notebook else decode(data)
+        return None
 
     def passed_over(self) -> list[ListedFile]:
-        """What lies directly in the folders that were not searched."""
+        """What lies near the top of hidden folders, and of the others that were not searched."""
+        due = deque((folder, node, 1) for folder, node in self._passed_over)
+        for folder, node in self._folders:
+            due += ((folder, child, _HIDDEN_DEPTH) for child in _by_name(node.hidden()))
         files: list[ListedFile] = []
-        for folder, node in self._passed_over:
-            with suppress(UnreadableFileError):
-                children = islice(node.children(), limits.FILES)
-                files += [ListedFile(f"{folder}{node.name}/", child) for child in children if child.kind == "file"]
-        return sorted(files, key=lambda file: file.path)
+        for _ in range(limits.FILES):
+            if not due:
+                break
+            folder, node, depth = due.popleft()
+            if node.kind == "file":
+                files.append(ListedFile(folder, node))
+            elif node.kind == "folder" and depth and len(due) < limits.FILES:
+                below = 0 if node.name.lower() in _ENVIRONMENT_FOLDERS else depth - 1
+                due += ((f"{folder}{node.name}/", child, below) for child in _by_name(node.children()))
+        copies = tuple(folder for folder in self.course_copies if folder.lower().endswith("solutions/"))
+        return [file for file in files if not file.folder.startswith(copies)]
 
     def _walk(self, node: FileNode, folder: str, zip_depth: int) -> None:
         if folder.count("/") > limits.FOLDER_DEPTH:
             raise RefusedError(f"has folders nested more than {limits.FOLDER_DEPTH} deep")
+        self._folders.append((folder, node))
         children = []
         try:
             for child in node.children():
@@ -141,7 +175,8 @@ class Listing:
                 else:
                     self.files.append(ListedFile(folder, child))
             elif name in unwanted:
-                self._passed_over += [(folder, child)] if child.kind == "folder" else []
+                if child.kind == "folder" and not names >= _PROJECT_FOLDERS:  # the project's tests have answers
+                    self._passed_over.append((folder, child))
             elif child.kind != "folder":
                 self.files.append(ListedFile(folder, child))
                 may_hold_work = name.endswith(".zip") or (child.kind == "link" and "." not in name)

@@ -1,26 +1,39 @@
 """Which files can be read in an item's place, though their names are no item's."""
 
 import re
+from difflib import SequenceMatcher
 
 from grader.intake.file_names import code_stem, is_plain_text
 from grader.intake.listing import ListedFile
 from grader.intake.signs_of_work import is_quiz_file
 from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
 
+_LEAST_LIKENESS = 0.8
 _ANY_SHEET = re.compile(r".*(?:answer|quiz).*\.ya?ml(?:\.txt)?", re.I | re.S)
 
 
 def readable_as(item: str, spare: SpareFiles) -> list[ListedFile]:
     if item not in spare.catalogue.exercises:
-        return answering(item, spare)
+        return written_as(item, spare) or answering(item, spare)
     scripts = spare.scripts if len(spare.scripts) <= MOST_SEARCHED else []
-    return written_as(item, spare) or spare.defining(item, spare.named_like(item)) or spare.defining(item, scripts)
+    return (
+        written_as(item, spare)
+        or spare.defining(item, spare.named_like(item))
+        or spare.defining(item, scripts)
+        or spare.defining(item, [file for file in spare.code if _is_misspelt(file, item)])
+    )
+
+
+def _is_misspelt(file: ListedFile, exercise: str) -> bool:
+    """As duration.py is for durations. It is no helper, though other work imports it by that name."""
+    stem = (code_stem(file.node.name) or "").lower()
+    return not stem.startswith("test") and SequenceMatcher(None, stem, exercise.lower()).ratio() > _LEAST_LIKENESS
 
 
 def written_as(item: str, spare: SpareFiles) -> list[ListedFile]:
-    """A script that a notebook writes out. Other exercises run with the rest of the notebook."""
+    """A script or answer file that a notebook writes out. Other exercises run with the rest of the notebook."""
     catalogue = spare.catalogue
-    notebooks = spare.notebooks if catalogue.is_program(item) else []
+    notebooks = spare.notebooks if catalogue.is_program(item) or item not in catalogue.exercises else []
     made = (file for notebook in notebooks for file in spare.listing.written_by(notebook))
     named = (file for file in made if catalogue.item_of(file.node.name) == item)
     return [file for file in named if catalogue.is_work(item, spare.text(file))]

@@ -11,14 +11,15 @@ from grader.intake.definitions import Definition, definitions_in
 from grader.intake.ipython import as_python
 from grader.intake.limits import UnreadableFileError
 
-_WRITES = re.compile(r"""\s*%%(?:writefile|file) +(-a +|--append +)?["']?(?:\S*/)?(\S+\.py)["']? *\n""")
+_WRITES = re.compile(r"""\s*%%(?:writefile|file) +(-a +|--append +)?["']?(?:\S*/)?([^\s"']+)["']? *\n""")
 _METHOD = re.compile(r"(?:async +)?def \w+ *\( *(?:self|cls)\b")
 
 
 class Notebook(NamedTuple):
     module: str  # with `# %% [cell N]` before each code cell
-    prose: str  # the start of the cells that are not code
-    written: dict[str, str]  # the Python files that %%writefile makes, by name
+    source: str  # the start of all cells, as they were typed
+    prose: str  # the start of the cells that are not code, or have only words
+    written: dict[str, str]  # the files that %%writefile makes, by name
     misplaced: list[tuple[str, str]]  # functions and classes that may not end up as the student meant, each with why
 
 
@@ -44,10 +45,13 @@ def read_notebook(text: str) -> Notebook:
     python = as_python(code)
     module = "".join(f"# %% [cell {number}]\n{python[number].rstrip()}\n" for number in code)
     defined = [(number, one) for number in code for one in definitions_in(python[number])]
+    worded = {n for n in code if python[n].startswith("raise SyntaxError") and not re.search(r"\w\(|=|\bdef ", code[n])}
+    prose = (source for number, source in sources.items() if number not in code or number in worded)
     runs = {number: cell.execution_count for number, cell in cells.items() if isinstance(cell.execution_count, int)}
     return Notebook(
         module=module,
-        prose="\n".join(source for number, source in sources.items() if number not in code)[: limits.FILE_BYTES],
+        source="\n".join(sources.values())[: limits.FILE_BYTES],
+        prose="\n".join(prose)[: limits.FILE_BYTES],
         written=_written(code),
         misplaced=[*_parted_from_their_class(defined, module), *_run_out_of_order(defined, runs)],
     )

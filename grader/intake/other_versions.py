@@ -39,6 +39,7 @@ class OtherVersions:
         """Spare files that could be the whole item."""
         spare, catalogue = self.spare, self.catalogue
         if item not in catalogue.exercises:
+            yield from written_as(item, spare)
             yield from (file for file in answering(item, spare) if not spare.is_handed_out(file))
             return
         near = spare.named_like(item)

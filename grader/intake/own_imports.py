@@ -64,7 +64,8 @@ class OwnImports:
         files = [file for folder, file in named if f"/{folder}".lower().endswith(ending)]
         exercises = {self.files[file] for file in files}
         if len(exercises) == 1 and (exercise := exercises.pop()):
-            self.notes.append(f"The import of {name} was read as {exercise}. Use that name next time.")
+            if any(self.catalogue.item_of(file.node.name, file.folder) for file in files):  # else the file has a note
+                self.notes.append(f"The import of {name} was read as {exercise}. Use that name next time.")
             return exercise
         texts = [self.listing.text_or_nothing(file) for file in files]
         is_package = any(file.node.name == "__init__.py" for file in files)
@@ -96,6 +97,17 @@ class OwnImports:
             for name in filter(str.isidentifier, names):
                 found.setdefault(name, []).append((folder, file))
         return found
+
+
+def without_import_of(module: str, code: str) -> str:
+    """One file for several exercises may keep a stub's import of what is now in that very file."""
+
+    def emptied(statement: re.Match[str]) -> str:
+        if statement["source"] not in (module, f"exercises.{module}") or " as " in statement["names"]:
+            return statement[0]
+        return f"{statement['start']}pass" + "\n" * statement[0].count("\n")
+
+    return _IMPORT.sub(emptied, code)
 
 
 def _absolute(source: str, module: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
-from grader.intake.code_doubts import absent_data, added_to_provided, hidden_by_stub, modules_used
+from grader.intake.code_doubts import absent_data, added_to_provided, disabled_by_export, hidden_by_stub, modules_used
 from grader.intake.definitions import definitions_in
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, imported_by, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
@@ -18,7 +18,7 @@ from grader.intake.listing import ListedFile, Listing
 from grader.intake.lms import moodle_id
 from grader.intake.misnamed import readable_as
 from grader.intake.other_versions import OtherVersions
-from grader.intake.own_imports import OwnImports
+from grader.intake.own_imports import OwnImports, without_import_of
 from grader.intake.own_modules import own_modules
 from grader.intake.source import Source
 from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
@@ -102,6 +102,7 @@ class _Work:
         self.notes = [*listing.closed, *listing.skipped]
         self.unreadable: list[str] = []
         self.chosen: dict[str, ListedFile] = {}  # by item
+        self.read_as: dict[ListedFile, list[str]] = {}  # the right names of each misnamed file
         self.others: list[ListedFile] = []  # named like no item
         self.candidates: dict[str, list[ListedFile]] = {}
         for file in listing.files:
@@ -119,6 +120,9 @@ class _Work:
                 edited = [file for file in edited if catalogue.is_work(item, listing.text_or_nothing(file))]
             self._choose(item, edited or files, look_further=not edited)
             searched += [] if edited else [item]
+        for file, names in self.read_as.items():
+            advice = "Hand in a file for each next time." if names[1:] else "Use that name next time."
+            self.notes.append(f"{file.path} was read as {listed(names, 10)}. {advice}")
         self._weigh_unread_files([item for item in searched if item not in self.held])
         self._add_own_modules()
         self._follow_imports()
@@ -180,12 +184,11 @@ class _Work:
 
     def _choose(self, item: str, files: list[ListedFile], look_further: bool) -> None:
         versions, faults = self._versions(item, files)
-        doubtful = look_further and (self.listing.closed or self.others)
+        doubtful = look_further and (self.listing.closed or self.others or self.spare.notebooks)
         if doubtful and not any(self.catalogue.is_work(item, text) for _, text in versions):
             if renamed := readable_as(item, self.spare):
                 versions = self._versions(item, renamed)[0]
-                proper = Path(self.catalogue.path_of(item)).name
-                self.notes.append(f"{versions[0][0].path} was read as {proper}. Use that name next time.")
+                self.read_as.setdefault(versions[0][0], []).append(Path(self.catalogue.path_of(item)).name)
             else:
                 faults += self.listing.closed
         if faults:
@@ -229,8 +232,7 @@ class _Work:
         own = {
             file.node.name for file in self.others if not (code_stem(file.node.name) or self.spare.is_handed_out(file))
         }
-        provided = [file for file in self.others if catalogue.is_provided(file.node.name)][:MOST_SEARCHED]
-        copies = {file.path: self.spare.text(file) for file in provided}
+        copies = {file.path: self.spare.text(file) for file in self.spare.provided[:MOST_SEARCHED]}
         modules = {name: text for name, text in self.code.items() if name not in self.chosen}
         for exercise in self.code.keys() & self.chosen.keys():
             code, stub = self.code[exercise], catalogue.starters[exercise]
@@ -239,6 +241,7 @@ class _Work:
             reasons = chain(
                 *(absent_data(self.code[module], data, own) for module in (exercise, *used)),
                 hidden_by_stub(code, stub),
+                disabled_by_export(code, names),
                 added_to_provided(code, copies, catalogue.provided_functions),
                 (reason for name, reason in self.listing.misplaced_in(self.chosen[exercise]) if name in names),
             )
@@ -309,7 +312,7 @@ class _Work:
     def _add_own_modules(self) -> None:
         places = {exercise: self.chosen[exercise].folder for exercise in self.code}
         files = [file for file in self.others if code_stem(file.node.name)]
-        files = [file for file in files if file not in self.chosen.values() or self.spare.is_helper(file)]
+        files = [file for file in files if file not in self.chosen.values()]
         modules, faults = own_modules(self.listing, files, places, self.code, self.catalogue.provided)
         self.notes += faults.values()
         for exercise, text in self.code.items() if faults else ():
@@ -327,6 +330,9 @@ class _Work:
             if exercise in self.chosen:
                 files[self.chosen[exercise]] = exercise
         before = dict(self.code)
+        for exercise in self.code.keys() & self.chosen.keys():
+            if len(self.read_as.get(self.chosen[exercise], ())) > 1:
+                self.code[exercise] = without_import_of(exercise, self.code[exercise])
         imports = OwnImports(listing, catalogue, self.code, files)
         self.notes += imports.notes
         reasons = imports.doubts

@@ -2,12 +2,11 @@
 
 import re
 
-from grader.intake.file_names import Catalogue
+from grader.intake.file_names import Catalogue, question_ids
 
 _DEFINITION = re.compile(r"\b(?:def|class) +(\w+) *[(:]")
 _STATEMENT = re.compile(r"\b(?:print|input)\(|^[ \t]*(?:import \w+ *$|from [\w.]+ import )|\bsys\.\w", re.M)
 _ELSEWHERE = re.compile(r"^(?!\[!\[).*?(?:https?://|www\.|\]\(attachment:|\]\(data:image)", re.M)  # but not a badge
-_QUESTION_ID = re.compile(r"""\bid: *["']?([\w.-]+)""")
 _NUMBERED = re.compile(r"^[# \t]*(?:q(?:uestion)? ?)?\d+[.):] +\S", re.M | re.I)
 _LABEL = re.compile(r"^[^\w\n]*(\w[\w.-]*)[*`]* *[:=]", re.M)
 _LABELLED = re.compile(rf"{_LABEL.pattern} *\S.*", re.M)
@@ -34,12 +33,6 @@ def code_may_hold(catalogue: Catalogue, item: str, code: str) -> bool:
     return bool(_NUMBERED.search(code)) or _names_a_question(catalogue, item, code)
 
 
-def answers_in_code(catalogue: Catalogue, quiz: str, code: str) -> bool:
-    """One id may be a variable's name by chance, but hardly two."""
-    ids = _question_ids(catalogue, quiz)
-    return len(ids.intersection(re.findall(r"^[^\w\n]*(\w[\w.-]*) *: *\S", code, re.M))) > 1
-
-
 def answer_lines(catalogue: Catalogue, quiz: str, text: str) -> set[str]:
     """Those that begin with the id of one of its questions, and say something after it."""
     ids = _question_ids(catalogue, quiz)
@@ -60,7 +53,7 @@ def reads_input(code: str) -> bool:
 
 
 def _question_ids(catalogue: Catalogue, quiz: str) -> set[str]:
-    return {*_QUESTION_ID.findall(catalogue.quiz_texts[quiz])}
+    return question_ids(catalogue.quiz_texts[quiz])
 
 
 def _names_a_question(catalogue: Catalogue, quiz: str, text: str) -> bool:

@@ -26,6 +26,7 @@ class SpareFiles:
         """`files` are named like no item, and `named` has the rest, by item."""
         self.listing, self.catalogue, self.named = listing, catalogue, named
         self.files = [file for file in files if not catalogue.is_provided(file.node.name)]
+        self.provided = [file for file in files if catalogue.is_provided(file.node.name)]
         self.text = listing.text_or_nothing
 
     def is_helper(self, file: ListedFile) -> bool:

@@ -14,8 +14,9 @@ from grader.intake.file_names import (
 )
 from grader.intake.limits import FILE_BYTES, UnreadableFileError
 from grader.intake.listing import ListedFile
-from grader.intake.signs_of_work import answers_in_code, code_may_hold, is_quiz_file, may_hold, reads_input
+from grader.intake.signs_of_work import code_may_hold, is_quiz_file, may_hold, reads_input
 from grader.intake.spare_files import SpareFiles
+from grader.intake.traces import Traces
 
 _ANSWERED_IN_QUIZ_FILE = re.compile(r"^[ \t-]*(?:answer|right):", re.M | re.I)
 
@@ -24,15 +25,15 @@ class UnreadWork:
     def __init__(self, spare: SpareFiles, chosen: dict[str, ListedFile]) -> None:
         """`chosen` has the file that was read for each item."""
         self.spare, self.chosen, self.catalogue, self._text = spare, chosen, spare.catalogue, spare.text
+        self._traces = Traces(spare, chosen)
 
     def reason(self, item: str) -> str:
         """Empty if no file could be `item`."""
         advice, used = f"Hand it in as {self.catalogue.path_of(item)}.", {*self.chosen.values()}
         unread = (file for file in self.spare.files if file not in used and self._could_be(item, file))
-        hidden = (file for file in self.spare.passed_over if self.catalogue.item_of(file.node.name) == item)
-        if file := next(unread, None) or next(hidden, None):
+        if file := next(unread, None) or self._traces.file_named_for(item):
             return f"{file.path} was not read, and could be this work. {advice}"
-        if file := self._read_for_another(item):
+        if file := self._read_for_another(item) or self._traces.file_with(item):
             return f"Some of {file.path} could be this work. {advice}"
         return ""
 
@@ -47,10 +48,9 @@ class UnreadWork:
                 continue
             code = self._text(file)
             is_named = file in self.spare.named.get(other, ()) or catalogue.resembles(file.node.name, other)
-            if catalogue.is_program(item):
-                is_plainly_there = reads_input(code) and not reads_input(catalogue.references[other])
-            else:
-                is_plainly_there = answers_in_code(catalogue, item, code)
+            is_plainly_there = (
+                catalogue.is_program(item) and reads_input(code) and not reads_input(catalogue.references[other])
+            )
             if is_plainly_there or (not is_named and code_may_hold(catalogue, item, code)):
                 return file
         return None

@@ -160,8 +160,8 @@ class NumberQuestion(BaseQuestion, frozen=True, kw_only=True, tag="number"):
 
 class ShortQuestion(BaseQuestion, frozen=True, kw_only=True, tag="short"):
     answer: tuple[str, ...] = ()  # every accepted wording
-    wrong: tuple[str, ...] = ()  # with any of these, a wording that is in neither list goes to a person
-    exact: bool = False  # even a wording that comes close is wrong
+    wrong: tuple[str, ...] = ()  # a wording that is in neither list goes to a person
+    exact: bool = False  # every other wording is wrong
 
 
 class WrittenQuestion(BaseQuestion, frozen=True, kw_only=True, tag="written"):

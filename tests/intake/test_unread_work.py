@@ -161,11 +161,11 @@ def test_a_lone_module_brings_its_siblings_into_the_package(shop):
 
 
 @pytest.mark.parametrize(
-    "copies", [{"dice.py": CART}, {"dice (1).py": "a = 1", "dice (2).py": "a = 2"}, {"dice.py": "\0"}]
+    "copies", [{"dice.py": "a = 1"}, {"dice (1).py": "a = 1", "dice (2).py": "a = 2"}, {"dice.py": "\0"}]
 )
 def test_a_copy_of_a_provided_module_is_ignored(shop, copies):
     tax = "import dice\nfrom . import rates\n"
-    work = shop({"shop/tax.py": tax, "shop/rates.py": CART} | copies)
+    work = shop({"shop/tax.py": tax, "shop/rates.py": "RATE = 2\n"} | copies)
     assert (work.code, work.held, work.notes) == ({"shop.tax": tax, "shop.__init__": ""}, {}, ())
 
 

@@ -1,7 +1,6 @@
 """Read which choices an answer means: by letter, by text, or by both."""
 
 import re
-from difflib import SequenceMatcher
 from functools import lru_cache
 
 from grader.model.quiz import Arranged, ChoiceQuestion, Lettered, MatchQuestion, OrderQuestion
@@ -25,11 +24,14 @@ def read_letters(question: Lettered, typed: str) -> tuple[str, ...]:
     letters = _several(question, typed)
     if isinstance(question, OrderQuestion):
         if sorted(letters) != list(question.lettered):
-            raise InvalidAnswerError(f"does not have each of {', '.join(question.lettered)} once")
+            is_implied = len(set(letters)) >= len(question.choices) - 1  # the one that is left out may go last
+            kind = AmbiguousError if is_implied else InvalidAnswerError
+            raise kind(f"does not have each of {', '.join(question.lettered)} once")
         return letters
     letters = tuple(sorted(set(letters)))
     if isinstance(question, ChoiceQuestion) and len(letters) > 1:
-        raise InvalidAnswerError("picks more than one choice, where the question takes one")
+        kind = AmbiguousError if re.search(r"[>→]|\bthen\b", typed) else InvalidAnswerError  # a change of mind
+        raise kind("picks more than one choice, where the question takes one")
     if len(letters) > 1 and re.search(r"\b[a-z]\)?,? or \(?[a-z]\b", typed, re.IGNORECASE):
         raise AmbiguousError("could mean either choice or both")
     return letters
@@ -102,11 +104,15 @@ def _several(question: Lettered, typed: str) -> tuple[str, ...]:
             return tuple(letter for row in rows for letter in row)
     if len(lines) > 1 and (row := _row(question, ", ".join(lines))):  # YAML's [x, y] splits a text at its commas
         return tuple(row)
-    if _resembles_a_choice(question, comparable(typed)):
-        raise AmbiguousError("is close to a choice, but is not just its letter or its text")
-    if len(re.findall(r"[^\W\d]{3,}", typed)) > 1:  # such as "the second one"
-        raise AmbiguousError("is in words that are no choice's own")
-    raise InvalidAnswerError(f"is not among the choices, {', '.join(question.lettered)}")
+    if re.fullmatch(r"[a-z]\W*", comparable(typed)) and not _is_in_a_choice(question, comparable(typed)[0]):
+        raise InvalidAnswerError(f"is not among the choices, {', '.join(question.lettered)}")
+    raise AmbiguousError(f"is not just the letter or the text of a choice ({', '.join(question.lettered)})")
+
+
+def _is_in_a_choice(question: Lettered, letter: str) -> bool:
+    """As n is in O(n), and as t begins tuple."""
+    wordings = (wording for choice in question.choices for wording in _wordings(choice.text))
+    return letter in question.lettered or any(re.search(rf"\b{letter}", wording) for wording in wordings)
 
 
 def _by_place(text: str, count: int) -> list[str]:
@@ -155,22 +161,6 @@ def _run_of_letters(question: Lettered, text: str) -> list[str]:
     return letters
 
 
-def _resembles_a_choice(question: Lettered, text: str) -> bool:
-    words = set(re.findall(r"[^\W\d_]+|\d+", text))
-    if words and words <= {str(number + 1) for number in range(len(question.choices))}:
-        return True
-    if words & (set(question.lettered) - {"a", "i"}) or re.match(r"\(?a[).:,]|a -", text) or text.endswith(" a"):
-        return True
-    wordings = [wording for choice in question.choices for wording in _wordings(choice.text)]
-    return bool(words) and any(_resembles(text, wording) for wording in wordings)
-
-
-def _resembles(text: str, wording: str) -> bool:
-    """All the words of one are in the other, or they differ by a slip of the keys."""
-    typed, written = (set(re.findall(r"\w+", one.replace(",", ""))) for one in (text, wording))
-    return typed <= written or written <= typed or SequenceMatcher(None, text[:200], wording[:200]).ratio() > 0.8
-
-
 def _matches(question: MatchQuestion, typed: str) -> tuple[str, ...]:
     labels = {wording: index for index, prompt in enumerate(question.prompts) for wording in _wordings(prompt)}
     labels |= {str(index + 1): index for index in range(len(question.prompts))}
@@ -182,7 +172,7 @@ def _matches(question: MatchQuestion, typed: str) -> tuple[str, ...]:
     if before.strip() or not parts:
         letters = _several(question, typed)
         if len(letters) != len(question.prompts):
-            kind = IncompleteMatchError if len(letters) < len(question.prompts) else InvalidAnswerError
+            kind = IncompleteMatchError if len(letters) < len(question.prompts) else AmbiguousError
             raise kind(f"does not have one letter for each of the {len(question.prompts)} prompts")
         return letters
     matched = [""] * len(question.prompts)

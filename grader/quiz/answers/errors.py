@@ -2,11 +2,11 @@
 
 
 class InvalidAnswerError(Exception):
-    """What was typed is no answer to this question. The message says what would be."""
+    """What was typed earns nothing however it is read. The message says what would be an answer."""
 
 
 class AmbiguousError(InvalidAnswerError):
-    """What was typed can be read in more than one way, so a person must decide."""
+    """What was typed is not well formed but may mean the right answer, so a person must decide."""
 
 
 class IncompleteMatchError(AmbiguousError):

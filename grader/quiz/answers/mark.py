@@ -23,7 +23,6 @@ from grader.quiz.answers.choices import read_letters
 from grader.quiz.answers.errors import AmbiguousError, IncompleteMatchError, InvalidAnswerError
 from grader.quiz.answers.numbers import read_number, without_thousands_point
 from grader.quiz.answers.truth import read_truth
-from grader.quiz.answers.wording import is_phrase, resembles
 from grader.quiz.text import comparable, one_line
 
 MAX_TYPED = 2_000  # characters in an answer that is not a written one
@@ -34,9 +33,10 @@ Reading = tuple[str, ...] | bool | float | str
 _NO_ARTICLE = re.compile(r"\b[aA]\b(?! [\w$`*<'\"(])|\b[aA] (?:and|or|by|to|of|in|is|be|with|times) |[a-z,] A\b")
 _SYMBOLS = re.compile(r"\[\]|\{\}|[∀-⋿]")  # which say something without a word
 _PLACEHOLDER = re.compile(r"|todo|tbd|your answer|((write|type|put|enter) )?(your )?answer( goes)? here")
+_FILLER = re.compile(r"[-?._ ]+")  # which may mean something only as a short answer
 _GIVING_UP = re.compile(
     r"(?:sorry )?(?:idk|dunno|(?:i )?(?:dont|do not) know|(?:i have )?no (?:idea|clue)|(?:im )?(?:not sure|unsure)"
-    r"|skip|skipped|todo|tbd)(?: sorry)?"
+    r"|skip|skipped|todo|tbd|no answer|ran out of time)(?: sorry)?"
 )
 
 
@@ -49,7 +49,9 @@ def is_blank(question: Question, typed: str) -> bool:
 
 
 def gives_up(typed: str) -> bool:
-    """Words such as "no idea", which no reader could take for an answer."""
+    """Such as "no idea" or "???", which no reader could take for an answer."""
+    if re.fullmatch(r"\?{2,}", comparable(typed)):
+        return True
     return bool(_GIVING_UP.fullmatch(" ".join(re.findall(r"[^\W_]+", comparable(typed).replace("'", "")))))
 
 
@@ -58,7 +60,7 @@ def read_answer(question: Question, typed: str) -> Reading:
     if isinstance(question, WrittenQuestion):
         return comparable(typed)
     if len(typed) > MAX_TYPED:
-        raise InvalidAnswerError(f"is longer than {MAX_TYPED:,} characters")
+        raise AmbiguousError(f"is longer than {MAX_TYPED:,} characters")
     if isinstance(question, Lettered):
         return read_letters(question, typed)
     if isinstance(question, TrueFalseQuestion):
@@ -90,7 +92,7 @@ def mark_with_note(question: Question, typed: str) -> tuple[Check, str]:
         reading = read_answer(question, typed)
     except InvalidAnswerError as error:
         complaint = _complaint(typed, error)
-        if isinstance(error, AmbiguousError) and not gives_up(typed):
+        if isinstance(error, AmbiguousError) and not (gives_up(typed) or _FILLER.fullmatch(comparable(typed))):
             return undecided(question, typed, complaint, isinstance(error, IncompleteMatchError)), complaint
         return _check(question, "failed", complaint, Response(text=shorten(typed, MAX_TYPED))), complaint
     if isinstance(question, WrittenQuestion):
@@ -171,15 +173,20 @@ def _doubt_about(question: Question, typed: str) -> str:
     """Why an answer that earns nothing as it was read may yet be right."""
     if isinstance(question, ShortQuestion):
         is_wrong = question.exact or _is_among(question.wrong, typed, _names_a(question.ask))
-        is_near = any(resembles(_phrase(one_line(key)), _phrase(one_line(typed))) for key in question.answer)
-        is_near |= _is_among(question.answer, typed, a_is_a_name=False)
-        is_near |= is_phrase(_phrase(one_line(typed)))
-        is_near |= bool(question.wrong)  # the author has said what is right and what is wrong, and this is neither
-        return "its wording is none of those expected" if is_near and not is_wrong else ""
+        is_wrong |= all(_are_different_integers(one_line(key), typed) for key in question.answer)
+        return "" if is_wrong else "its wording is none of those expected"
     if isinstance(question, NumberQuestion) and (whole := without_thousands_point(typed)) != typed:
         with suppress(InvalidAnswerError):
             return "its point may separate thousands" if _credit(question, read_answer(question, whole)) else ""
+    if isinstance(question, OrderQuestion) and re.search(r"(?<![-=])>|<", typed):
+        return "its signs may give the order backwards" if read_letters(question, typed)[::-1] == question.key else ""
     return ""
+
+
+def _are_different_integers(one: str, other: str) -> bool:
+    """Words have synonyms, code has other spellings and a fraction may be rounded, but 3 is never 2."""
+    texts = comparable(one), comparable(other)
+    return all(re.fullmatch(r"[-+]?\d+", text) for text in texts) and float(texts[0]) != float(texts[1])
 
 
 def _names_a(ask: str) -> bool:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from grader.quiz.answers.errors import AmbiguousError, InvalidAnswerError
+from grader.quiz.answers.errors import AmbiguousError
 from grader.quiz.text import REASON, comparable
 
 _DIGITS = r"(?:\d(?:[\d.,_']|(?<=\d) (?=\d{3}(?!\d|/)))*|[.,]\d+)"
@@ -35,8 +35,7 @@ def read_number(typed: str, units: Sequence[str] = (), ask: str = "") -> float:
         raise AmbiguousError(f"is not just a number{f' in {units[0]}' if units else ', and the rest may change it'}")
     if text.partition(" ")[0] in _SMALL_NUMBERS:
         raise AmbiguousError("is not just a number")
-    kind = AmbiguousError if re.search(r"\w", text) else InvalidAnswerError  # sqrt(2) or "twenty" may well be right
-    raise kind("is not one plain number such as 12, -0.5, 1/3 or 1e-4")
+    raise AmbiguousError("is not one plain number such as 12, -0.5, 1/3 or 1e-4")
 
 
 def without_thousands_point(typed: str) -> str:

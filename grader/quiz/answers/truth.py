@@ -21,7 +21,6 @@ def read_truth(typed: str) -> bool:
         return truth
     words = re.findall(r"[a-z]+", text)
     said = {_TRUTH[word] for word in words if word in _TRUTH}
-    is_both = len(said) == 2 and set(words) <= {*_TRUTH, "or", "and"}
-    if not is_both and re.search(r"[^\W\d]", text):  # it may be misspelt, or in another language
-        raise AmbiguousError("is not just true or false" if said else "is not true or false")
-    raise InvalidAnswerError("is not true or false")
+    if len(said) == 2 and set(words) <= {*_TRUTH, "or", "and"} and not re.search("[>→]", text):
+        raise InvalidAnswerError("is not true or false")
+    raise AmbiguousError("is not just true or false" if said else "is not true or false")

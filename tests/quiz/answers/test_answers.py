@@ -82,8 +82,16 @@ def test_a_right_answer_however_it_is_typed(sample, id, typed):
     [
         *[(f"q1: {typed}", 0) for typed in ["a", "Sign, size and colour", "Rule #4: none"]],
         *[("q2: a", 0.5), ("q2: a, b, c", 0.5), ("q2: a, b", 0), ("q2: b", 0), ("q2: a, b, c, d", 0)],
-        *[("q3: yes", 0), ("q3: T", 0), ("q4: 0.5101", 0), ("q4: −0.5", 0), ("q4: 5", 0), ("q5: tensor", 0)],
-        *[("q6: c, b, a", 0), ("q7: c, b", 0.5), ("q7: 2: a", 0.5), ("q7: c, c", 0), ("q7: a, c", 0)],
+        *[("q3: yes", 0), ("q3: T", 0), ("q4: 0.5101", 0), ("q4: −0.5", 0), ("q4: 5", 0)],
+        *[
+            ("q6: c, b, a", 0),
+            ("q6: b -> a -> c", 0),
+            ("q6: a > b > c", 0),
+            ("q7: c, b", 0.5),
+            ("q7: 2: a", 0.5),
+            ("q7: c, c", 0),
+            ("q7: a, c", 0),
+        ],
         *[("q6:\n  3. c\n  2. a\n  1. b", 0), ("q4:\n  - -0.5", 0), ("q4: - 0.5", 0), ("q2: a,\nb", 0)],
     ],
 )
@@ -96,7 +104,7 @@ def test_wrong_and_partly_right_answers(sample, line, credit):
 
 @pytest.mark.parametrize(
     "line",
-    ["q1: a, b", "q1: abcd", "q1: a or b", "q1: z", "q1: no idea", "q3: true/false", "q4: +-", "q6: c, a"],
+    ["q1: a, b", "q1: abcd", "q1: a or b", "q1: z", "q1: no idea", "q3: true/false", "q4: ???", "q6: c"],
 )
 def test_what_is_no_answer_earns_nothing_and_is_named(sample, line):
     check = sample.checks(line)[line[:2]]
@@ -112,6 +120,8 @@ def test_what_is_no_answer_earns_nothing_and_is_named(sample, line):
         *["q2: a-c", "q2: [a, c", "q2: [[a], [c]]", "q2: a or c", "q3: not false", "q3: false, it turns"],
         *["q4: 1,234", "q4: 50%", "q4: 0.5 thousand", "q4: 0.5 degrees", "q4: 1 - 0.5", "q7: 1: c, 1: a, 2: a"],
         *["q3: flase", "q3: no, that is the right word for adding", "q1: _b_", "q6: 3 1 2", "q7: c1 a2"],
+        *["q1: Länge", "q1: б", "q1: a -> b", "q2: all", "q3: ×", "q4: ∞", "q6: c, a", "q6: b > a > c", "q6: 🐜🐈🐋"],
+        *["q7: a-c, b-a", "q1: v"],
     ],
 )
 def test_an_ambiguous_answer_is_named_and_left_to_a_person(sample, line):

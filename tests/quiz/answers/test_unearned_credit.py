@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.model.quiz import NumberQuestion, ShortQuestion, without_key
+from grader.model.quiz import Choice, NumberQuestion, OrderQuestion, ShortQuestion, without_key
 from grader.quiz.answers.mark import mark_answer
 from grader.quiz.text import how_to_answer
 
@@ -49,10 +49,9 @@ def test_the_questions_own_expression_is_not_its_answer(ask, answer, typed, stat
         ("Write the remainder of a by b", "a mod b", "mod b", "pending"),
         ("Write the remainder of a by b", "a mod b", "A mod B", "passed"),
         ("Which?", "a or b", "or b", "pending"),
-        ("Which?", "b", "a b", "failed"),
+        ("Which?", "b", "a b", "pending"),
         ("Which?", "def", "the def keyword", "pending"),
         ("Which?", "def", "not `def`", "pending"),
-        ("Which?", "def", "define it", "failed"),
         ("The area of a square of side $a$?", "a squared", "squared", "pending"),
         ("What undoes the matrix A here?", "A inverse", "inverse", "pending"),
         ("What is a turn about a point called?", "a rotation", "rotation", "passed"),
@@ -80,17 +79,35 @@ def test_a_wording_in_neither_list_goes_to_a_person_unless_the_question_is_exact
 @pytest.mark.parametrize(
     ("key", "unsure", "wrong"),
     [
-        ("radian", ["radain", "Radien", "in radains", "rad ian", "radián"], ["degree", "rad", "turn"]),
-        ("dict", ["dict()", "a dcit"], ["list", "set"]),
-        ("half split", ["halfsplit", "half-spilt"], ["interleaved"]),
-        ("//", ["the // operator", "a // b"], ["/", "%"]),
-        ("m - n", ["it is m - n"], ["n - m", "m + n"]),
+        ("radian", ["radain", "rad", "弧度", "degree"], ["idk", "???", "No idea!"]),
+        ("dict", ["hashmap", "hash map", "dict()", "{}", "list"], []),
+        ("minus", ["-"], []),
+        ("2", ["two", "2.0", "02", "10 in binary"], ["3", "−2", "20"]),
+        ("0.333", ["1/3", "0.33"], []),
+        ("!=", ["≠", "<>"], []),
+        ("m - n", ["-n + m", "n - m"], []),
     ],
 )
-def test_an_answer_with_nothing_of_the_key_is_wrong(key, unsure, wrong):
+def test_an_unlisted_answer_is_wrong_only_if_it_cannot_mean_the_key(key, unsure, wrong):
     question = ShortQuestion(id="q", ask="Which?", answer=(key,))
     found = {typed: mark_answer(question, typed).status for typed in (*unsure, *wrong)}
     assert found == dict.fromkeys(unsure, "pending") | dict.fromkeys(wrong, "failed")
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [
+        ("1, log n, n, n^2", "pending"),
+        ("1 < logn < n < n²", "pending"),
+        ("O(1), O(log n), O(n), O(n^2)", "passed"),
+        ("O(n), O(log n), O(1), O(n^2)", "failed"),
+        ("?", "failed"),
+    ],
+)
+def test_an_order_in_other_words_goes_to_a_person(typed, status):
+    choices = tuple(Choice(text=text) for text in ("O(n)", "O(1)", "O(n^2)", "O(log n)"))
+    question = OrderQuestion(id="q", ask="Slowest growth first.", choices=choices, answer=("b", "d", "a", "c"))
+    assert mark_answer(question, typed).status == status
 
 
 def test_a_handout_does_not_say_which_wordings_are_wrong():

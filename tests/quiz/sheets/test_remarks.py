@@ -119,7 +119,7 @@ def test_giving_up_has_one_reading(sample, id, typed):
 
 @pytest.mark.parametrize(
     ("line", "status"),
-    [("q5: constant along bands", "pending"), ("q5: the identity", "failed"), ("q7: c, ?", "pending")],
+    [("q5: constant along bands", "pending"), ("q5: no idea", "failed"), ("q7: c, ?", "pending")],
 )
 def test_a_description_or_part_of_a_match_goes_to_a_person(sample, line, status):
     assert sample.statuses(line) == {line[:2]: status}
