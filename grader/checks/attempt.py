@@ -40,7 +40,7 @@ class Attempt:
         if is_final:
             return first
         self.proxy.close_worker()
-        self.open()
+        self._start_over()
         again = run_in_time(self.runner, self.proxy, self._checks(), afresh=first[-1].ran_out_of_time)
         passes = {outcome.check: outcome for outcome in first if outcome.passed}  # a check may not bear repeating
         return self._confirmed([passes.get(outcome.check, outcome) for outcome in again])
@@ -48,7 +48,7 @@ class Attempt:
     def until_failure(self) -> list[Outcome]:
         """The outcomes, as far as the first that costs points."""
         self.proxy.close_worker()
-        self.open()
+        self._start_over()
         return self._confirmed(self._run_until(lambda outcome: outcome.check.weight > 0 and not outcome.passed, 1.0))
 
     def open(self, stand_ins: StandIns | None = None) -> None:
@@ -66,13 +66,17 @@ class Attempt:
     def _first_try(self) -> tuple[list[Outcome], bool]:
         """The outcomes so far, and whether they are final."""
         has_own_worker = not self.proxy.has_run and not self.proxy.has_hung
-        self.open()
+        self._start_over()
         if has_own_worker:
             return self._confirmed(run_in_time(self.runner, self.proxy, self._checks())), True
         # Only a pass counts here, so stop at the first failure, and do not wait long for one.
         share = min(4 * slow_share(self.runner.settings.limits), 1.0)
         outcomes = self._run_until(_has_failed, share)
         return outcomes, not (any(map(_has_failed, outcomes)) or any(map(_has_failed, self._confirmed(outcomes))))
+
+    def _start_over(self) -> None:
+        self.open()
+        self.runner.plugin.start_over(self.exercise)
 
     def _run_until(self, is_last: Callable[[Outcome], bool], share: float) -> list[Outcome]:
         outcomes = []

@@ -23,7 +23,7 @@ class ProxySetup:
     has_packages: bool
     provided: Mapping[str, str]  # source by module
     object_classes: Mapping[str, Collection[str]]  # by exercise, the classes whose instances cross as handles
-    required: Mapping[str, tuple[str, ...]]  # by exercise, the functions and classes that the course asks for
+    required: Mapping[str, Mapping[str, bool]]  # by exercise and name, whether the course asks for code or a value
     settings: Sequence[Setting]  # the parts of the surroundings that are followed
     unshared: tuple[str, ...]  # the state that some check reads, and that a worker cannot share
     data_beside_checks: Mapping[str, str]  # by its path there, each file that is listed under `data` too

@@ -29,9 +29,14 @@ def names_used_by(unit: str | None, source: str) -> set[str]:
 
 def is_only_called(name: str, source: str) -> bool:
     """Whether the file's functions call that global name, and do nothing else with it."""
-    nodes = (node for statement in _statements(source) for node in ast.walk(statement))
-    functions = (node for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
-    parts = [part for function in functions if name not in _locals_of(function) for part in ast.walk(function)]
+    parts: list[ast.AST] = []
+    pending: list[ast.AST] = [*_statements(source)]
+    while pending:
+        node = pending.pop()
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            pending += ast.iter_child_nodes(node)
+        elif name not in _locals_of(node):
+            parts += ast.walk(node)
     uses = sum(isinstance(part, ast.Name) and part.id == name for part in parts)
     calls = sum(isinstance(part, ast.Call) and getattr(part.func, "id", "") == name for part in parts)
     return 0 < calls == uses
@@ -55,7 +60,7 @@ def _names_in(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
-def _locals_of(definition: ast.stmt) -> set[str]:
+def _locals_of(definition: ast.AST) -> set[str]:
     nodes = [*ast.walk(definition)]
     names = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     names |= {node.arg for node in nodes if isinstance(node, ast.arg)}

@@ -28,11 +28,20 @@ def is_stateless(source: str) -> bool:
         if isinstance(node, ast.Name) and node.id in _BUILT_INS.split():
             return False
         if isinstance(node, ast.Attribute):
-            root, *path = ast.unparse(node).split(".")
+            root, *path = _dotted(node)
             is_read = isinstance(node.ctx, ast.Load)
             if root in imported and not (is_read and _is_harmless(".".join([imported[root], *path]))):
                 return False
     return True
+
+
+def _dotted(node: ast.expr) -> list[str]:
+    """The names in `a.b[0].c`."""
+    names = []
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        names += [node.attr] if isinstance(node, ast.Attribute) else []
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return [getattr(node, "id", ""), *reversed(names)]
 
 
 def _is_harmless(full_name: str) -> bool:

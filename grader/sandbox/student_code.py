@@ -21,7 +21,7 @@ class StudentCode:
     def __init__(
         self,
         sources: Mapping[str, str | None],
-        required: Mapping[str, tuple[str, ...]],
+        required: Mapping[str, Mapping[str, bool]],
         scratch: Scratch,
         stop: Callable[[Fault | UndecidedError], BaseException],
     ) -> None:
@@ -62,7 +62,8 @@ class StudentCode:
         return None
 
     def _is_needed_back(self, function: str, module: str, line: int) -> bool:
-        is_needed = function in self._required.get(module, ()) or is_only_called(function, self.sources[module] or "")
+        required = self._required.get(module, {})
+        is_needed = required[function] if function in required else is_only_called(function, self.sources[module] or "")
         if is_needed:
             self.stray_lines.note((module, line), f"would replace the function {function}, which is still needed")
         return is_needed

@@ -11,6 +11,7 @@ from grader.remote.peer import Reply
 from grader.sandbox.host_peer import HostPeer, Listener
 from grader.sandbox.proxy_setup import ProxySetup
 from grader.sandbox.student_code import StudentCode
+from grader.sandbox.surroundings.process import Folder
 from grader.sandbox.surroundings.provided import ProvidedState
 from grader.sandbox.surroundings.setting import Agreement
 from grader.sandbox.worker.output import MOST_CAPTURED
@@ -24,8 +25,10 @@ class WorkerLink:
     def __init__(self, setup: ProxySetup, owner: Listener, code: StudentCode, scratch: str) -> None:
         self._setup, self._owner, self._code, self._scratch = setup, owner, code, scratch
         source = "\n".join(filter(None, code.sources.values()))
-        self._may_drift = setup.has_packages or bool(_MAY_DRIFT.search(source))
         self._settings = [one for one in setup.settings if one.matters_for(source, has_packages=setup.has_packages)]
+        # A check's working directory is removed after it, though the next may make one of the same name.
+        self._folder = [one.name for one in self._settings if isinstance(one, Folder)]
+        self._may_drift = setup.has_packages or bool(self._folder or _MAY_DRIFT.search(source))
         self._seed_key: str | None = None  # until the worker has been seeded from it
         self._is_script = False
         self._kept: WorkerLink | None = None  # its worker has run a script that left no trace
@@ -139,4 +142,4 @@ class WorkerLink:
         digest = hashlib.sha256(f"worker {self._setup.seed} {self._seed_key}".encode()).digest()
         self._seed_key = None
         self.request(peer, "begin", (int.from_bytes(digest[:4], "little"),), {})
-        peer.settings.values.update(dict.fromkeys(peer.generators))
+        peer.settings.values.update(dict.fromkeys([*peer.generators, *self._folder]))

@@ -79,6 +79,8 @@ PROGRAMS = [
     "import fileinput; print([*fileinput.input([])])",
     "from dataclasses import dataclass\n@dataclass\nclass P: x: 'int'\nprint(P(1), P)",
     "import math; print(getattr(math, 'seen', 0), 'é\\x0e'); math.seen = 1; exit(True)",
+    "class A:\n    def __del__(self): print('gone', self.n)\na, b = A(), A()\na.n, b.n = 1, 2",
+    "print(('Hi'" + " + '!'" * 400 + ").lower())",
 ]
 
 
@@ -103,7 +105,30 @@ def test_no_run_shows_in_the_next_check(open_course):
     ):
         assert failures(course.grade(work=script + ending)) == {}, ending
     late = "def late():\n    try: yield\n    finally: print('late')\nnext(kept := late())"
-    assert len({*statuses(course.grade(work=script + late).items[0])}) == 1
+    for noisy in (late, "sys.argv is 1"):
+        assert statuses(course.grade(work=script + noisy).items[0]) == ["failed"] * 3, noisy
+
+
+@pytest.mark.parametrize(
+    ("work", "reading"),
+    [
+        ("import argparse\nprint(argparse.FileType()('a.txt').read(), end='')", "get('run')().stdout"),
+        ("def read(): return open('a.txt').read()", "get('student').read()"),
+        ("import random\ndef read(): return open('a.txt').read()", "get('student').read()"),
+    ],
+)
+def test_each_check_may_work_in_a_new_folder_of_the_same_name(open_course, work, reading):
+    checks = f"""
+        import os, pathlib
+        @pytest.mark.parametrize("word", "abc")
+        def test_it(request, monkeypatch, word):
+            get = request.getfixturevalue
+            os.mkdir("sub")
+            monkeypatch.chdir("sub")
+            pathlib.Path("a.txt").write_text(word)
+            assert {reading} == word
+    """
+    assert failures(open_course(one_exercise(work, checks)).grade()) == {}
 
 
 def test_only_files_link_two_runs_in_one_check(open_course):

@@ -78,6 +78,27 @@ def test_a_function_may_be_replaced_by_another_and_a_helper_by_its_value(course)
     assert ([*failures(result)], result.items[0].notes) == (["test_half"], ())
 
 
+def test_a_built_in_is_not_brought_back_over_a_value_that_is_needed(open_course):
+    right = "max = 100\ndef label(): return 'a'\n"
+    checks = "def test(student): assert (student.max, student.label()) == (100, 'a')"
+    course = open_course(one_exercise(right, checks))
+    for more in (
+        "def biggest(xs): return max(xs)",
+        "format = 'a'\nlabel = lambda: format\ndef twice(format):\n    def inner(x): return format(x)",
+    ):
+        assert failures(course.grade(work=right + more)) == {}
+
+
+def test_a_built_in_that_is_brought_back_can_be_patched(open_course):
+    right = "def ask(): return input()\n"
+    checks = """
+        def test(student, monkeypatch):
+            monkeypatch.setattr("builtins.input", lambda: "Ada")
+            assert student.ask() == "Ada"
+    """
+    assert failures(open_course(one_exercise(right, checks)).grade(work=right + "input = 'Bo'")) == {}
+
+
 def test_a_function_that_the_reference_replaces_is_not_kept(open_course):
     course = open_course(one_exercise("def two(): return 2\ntwo = two()", "def test(student): assert student.two == 2"))
     assert course.grade().score == 10

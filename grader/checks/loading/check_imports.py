@@ -1,19 +1,19 @@
-"""Most files of checks import an exercise at the top, define tests, and do nothing else as they load.
+"""Tells from its text whether a file of checks must be loaded again.
 
-Such a file need not be collected again for a student. Repeating those imports is enough.
+Most import an exercise at the top, define tests, and keep no state. For those, repeating the imports is enough.
 """
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from grader.sandbox.importer import PACKAGE
 
 # What may be called or used as a decorator meanwhile. None has an effect, or calls what it is given.
 _HARMLESS = re.compile(
-    r"pytest\.(fixture|param|approx|mark\.\w+)|(unittest\.)?(skip\w*|(mock\.)?patch(\.\w+)?)|(np|numpy)\.(array|arange)"
-    r"|range|list|tuple|dict|set|zip|len|float|int|str|staticmethod|classmethod"
+    r"pytest\.(fixture|param|approx|mark\.\w+)|(unittest\.)?(skip(If|Unless)?|(mock\.)?patch(\.\w+)?)|(np|numpy)\.(array|arange)"
+    r"|range|slice|list|tuple|dict|set|zip|len|float|int|str|staticmethod|classmethod"
 )
 _CONSTANT = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.unaryop, ast.operator, ast.Load)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -23,18 +23,14 @@ def repeatable_imports(tree: ast.Module, exercises: Collection[str]) -> list[ast
     """Those of the exercises, if the rest of the file would load in the same way whatever they bound."""
     modules = {*exercises, *(f"{PACKAGE}.{name}" for name in exercises)}
     imports = [node for node in tree.body if _imports_only(node, modules)]
-    rest = [node for node in tree.body if node not in imports and not _is_main_guard(node)]
-    nodes = [part for node in rest for part in _outside_functions(node)]
+    nodes = _run_on_loading(node for node in tree.body if node not in imports)
     bound = {alias.asname or alias.name for node in imports for alias in getattr(node, "names", ())}
     own = {node.name for node in nodes if isinstance(node, _FUNCTIONS)}
     spelled = {word for node in nodes for word in _words_of(node)}
     used = {node.id for node in nodes if isinstance(node, ast.Name)}
-    marks = {ast.unparse(node.targets[0]) for node in nodes if isinstance(node, ast.Assign) and _is_call(node.value)}
-    called = [node.func for node in nodes if _is_call(node)]
-    called += [one for node in nodes for one in getattr(node, "decorator_list", ()) if not _is_call(one)]
     is_inert = (
         all(map(_only_defines, nodes))
-        and all(_HARMLESS.fullmatch(text) or text in marks for text in map(ast.unparse, called))
+        and _calls_are_harmless(nodes)
         and not any(name.startswith(("__", "pytest_")) for name in own)  # pytest would call it as it collects
         and own.isdisjoint(used)
     )
@@ -42,15 +38,18 @@ def repeatable_imports(tree: ast.Module, exercises: Collection[str]) -> list[ast
     return imports if is_inert and not is_imported_otherwise and not ({"*", *bound} & spelled or "*" in bound) else []
 
 
-def may_keep_state(tree: ast.Module) -> bool:
-    """Whether one run of its tests could leave something behind for the next."""
-    outside = {*_outside_functions(tree)}
-    inside = [node for node in ast.walk(tree) if node not in outside]
+def may_keep_state(tree: ast.Module, *, is_helper: bool = False) -> bool:
+    """Whether one run of the checks could leave something in it for the next."""
+    outside = _run_on_loading(tree.body)
+    if not _calls_are_harmless(outside) or any(map(_is_iterator, outside)):
+        return True
+    inside = {*ast.walk(tree)}.difference(outside)
     used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in inside}
+    members = {member for node in outside if isinstance(node, ast.ClassDef) for member in node.body}
     for node in outside:
         if isinstance(node, ast.Assign | ast.AnnAssign) and not _is_constant(node.value):
             names = (part.id for part in ast.walk(node) if isinstance(part, ast.Name) and type(part.ctx) is ast.Store)
-            if not used.isdisjoint(names):
+            if is_helper or node in members or not used.isdisjoint(names):  # other files may use the first two
                 return True
         if isinstance(node, ast.arguments) and not all(map(_is_constant, (*node.defaults, *node.kw_defaults))):
             return True
@@ -65,6 +64,21 @@ def imported_names(tree: ast.Module) -> set[str]:
     return {word for node in imports for word in _words_of(node)}
 
 
+def _run_on_loading(statements: Iterable[ast.stmt]) -> list[Any]:
+    return [part for node in statements if not _is_main_guard(node) for part in _outside_functions(node)]
+
+
+def _calls_are_harmless(nodes: list[Any]) -> bool:
+    marks = {ast.unparse(node.targets[0]) for node in nodes if isinstance(node, ast.Assign) and _is_call(node.value)}
+    called = [node.func for node in nodes if _is_call(node)]
+    called += [one for node in nodes for one in getattr(node, "decorator_list", ()) if not _is_call(one)]
+    return all(_HARMLESS.fullmatch(text) or text in marks for text in map(ast.unparse, called))
+
+
+def _is_iterator(node: Any) -> bool:
+    return isinstance(node, ast.GeneratorExp) or (_is_call(node) and getattr(node.func, "id", "") == "zip")
+
+
 def _imports_only(node: ast.stmt, modules: Collection[str]) -> bool:
     if isinstance(node, ast.ImportFrom):
         return not node.level and node.module in modules
@@ -76,6 +90,8 @@ def _is_main_guard(node: ast.stmt) -> bool:
 
 
 def _is_constant(node: ast.expr | None) -> bool:
+    if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("float", "range", "slice"):
+        return all(map(_is_constant, node.args))
     return node is None or all(isinstance(one, _CONSTANT) for one in ast.walk(node))
 
 

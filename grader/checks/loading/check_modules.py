@@ -15,6 +15,7 @@ from grader.checks.loading.introspection import HELPERS
 from grader.checks.loading.references import References
 from grader.checks.loading.rewriting import compile_check
 from grader.course.files import provided_files
+from grader.model.course import check_file
 from grader.remote.names import is_library
 from grader.sandbox.importer import PACKAGE, remember_source
 from grader.sandbox.proxy import Proxy
@@ -38,9 +39,10 @@ class CheckModules:
         self.loaded: set[str] = set()
         self.holders: set[str] = set()  # of those, each that has imported an exercise
         self.has_imported = False  # an exercise, since this was last made False
-        self.imported_names: set[str] = set()  # every word in their import statements
+        self.imported_names: dict[Path, set[str]] = {}  # by file, every word in its import statements
         self._repeatable: dict[str, tuple[CodeType, ModuleType]] = {}  # by file: its imports of exercises
-        self.stateless: set[str] = set()  # of those files, each whose tests can be run any number of times
+        self.stateful: set[Path] = set()  # the files in which one run of the checks may leave something for the next
+        self._check_files = {check_file(folder, name) for name in self.exercises}
         self._running: list[str] = []
         self._bound: set[str] = set()
         self._code: dict[str, CodeType] = {}
@@ -80,10 +82,11 @@ class CheckModules:
             source = decode_source(Path(file).read_bytes())
             remember_source(file, source)
             tree = ast.parse(source, file)
-            self.imported_names |= imported_names(tree)
+            self.imported_names[path := Path(file)] = imported_names(tree)
             if imports := repeatable_imports(tree, self.exercises):
                 self._repeatable[file] = compile(ast.Module(imports, []), file, "exec", dont_inherit=True), module
-                self.stateless |= set() if may_keep_state(tree) else {file}
+            if path.is_relative_to(self.folder) and may_keep_state(tree, is_helper=path not in self._check_files):
+                self.stateful.add(path)
             self._code[file] = compile_check(tree, file, self.exercises)
         if not Proxy.active:
             self.unbind()  # so that this module's own import of an exercise is seen
@@ -94,6 +97,17 @@ class CheckModules:
             exec(self._code[file], vars(module))
         finally:
             self._running.pop()
+
+    def helpers_hold_exercises(self) -> bool:
+        """A file of checks is a helper too, if another imports it."""
+        only_checks = {file.stem for file in self._check_files}.difference(*self.imported_names.values())
+        return any(name.rpartition(".")[2] not in only_checks for name in self.holders)
+
+    def helpers_keep_state(self, checks: Path) -> bool:
+        """Of those that this file of checks may use."""
+        users = self.imported_names.keys() - (self._check_files - {checks})
+        names = {"conftest", "__init__"}.union(*map(self.imported_names.__getitem__, users))
+        return any(file.stem in names for file in self.stateful)
 
     def can_repeat_imports(self, file: str) -> bool:
         return file in self._repeatable

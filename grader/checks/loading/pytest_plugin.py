@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Callable, Generator
 from contextlib import redirect_stderr, suppress
+from itertools import takewhile
 from pathlib import Path
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
@@ -56,10 +57,12 @@ class ChecksPlugin:
         self._runnables: dict[str, dict[CheckSpec, list[Runnable]]] = {}
         # Of the importing exercises whose first collection will serve the next run too.
         self._as_collected: dict[str, dict[CheckSpec, list[Runnable]]] = {}
+        self._used: set[str] = set()  # the exercises whose checks have been run
         self._skipped: set[str] = set()  # by pytest's id, the checks that are skipped for everyone
         self._parents: dict[str, Any] = {}
         self._conftests: list[ModuleType] = []
         self._has_hooks = False
+        self._are_helpers_used = False  # they keep state, and have already served the checks that are about to run
         self._seed = ""
         self._running: CheckSpec | None = None
         self._session: Any = None
@@ -94,15 +97,17 @@ class ChecksPlugin:
     def collect_again(self, exercise: str, *, wholly: bool = False) -> None:
         """With the active proxy as each exercise. `wholly` also renews what the checks have used up or changed."""
         modules, file = self.modules, check_file(self.folder, exercise)
+        wholly = wholly or modules.helpers_hold_exercises() or self._are_helpers_used
         if exercise in self._as_collected and not wholly:
             modules.repeat_imports(str(file))
             self._runnables[exercise] = self._as_collected[exercise]
-            if str(file) not in modules.stateless:
+            if file in modules.stateful:
                 del self._as_collected[exercise]
             return
         own = {name for name in modules.loaded if name.rpartition(".")[2] == file.stem}
         conftests = {conftest.__name__ for conftest in self._conftests}
-        if wholly or self._helpers_hold_exercises():
+        if wholly:
+            self._are_helpers_used = False
             modules.forget(modules.loaded - conftests)
             self._reseed("conftest")
             for conftest in self._conftests:
@@ -122,17 +127,20 @@ class ChecksPlugin:
             self.checks[exercise] = self._listed(exercise, items)
         self._runnables[exercise] = self._matched(exercise, items)
 
+    def start_over(self, exercise: str) -> None:
+        """Under pytest each check runs once, so a run that counts must find nothing that an earlier one left."""
+        if exercise in self._used:
+            modules, file = self.modules, check_file(self.folder, exercise)
+            self._are_helpers_used = modules.helpers_keep_state(file) or modules.helpers_hold_exercises()
+            if self._are_helpers_used or file in modules.stateful:
+                self._runnables.pop(exercise, None)
+
     def needs_collecting(self, exercise: str) -> bool:
         return exercise in self.importing or exercise not in self._runnables
 
-    def _helpers_hold_exercises(self) -> bool:
-        """A file of checks is a helper too, if another imports it."""
-        only_checks = {file.stem for file in self._files} - self.modules.imported_names
-        return any(name.rpartition(".")[2] not in only_checks for name in self.modules.holders)
-
     def collects_alike_for_all(self, exercise: str) -> bool:
         file = str(check_file(self.folder, exercise))
-        return self.modules.can_repeat_imports(file) and not (self._has_hooks or self._helpers_hold_exercises())
+        return self.modules.can_repeat_imports(file) and not (self._has_hooks or self.modules.helpers_hold_exercises())
 
     def _listed(self, exercise: str, items: list[Any]) -> list[CheckSpec]:
         known = {spec.id: spec for spec in self.checks[exercise]}
@@ -146,10 +154,9 @@ class ChecksPlugin:
     def _matched(self, exercise: str, items: list[Any]) -> dict[CheckSpec, list[Runnable]]:
         needs_pytest = self._has_hooks or not _PLUGINS_BY_SETTING.keys().isdisjoint(self._settings)
         found = match(self.checks[exercise], [one for one in items if one.nodeid not in self._skipped])
-        return {
-            spec: [Runnable(item, not needs_pytest and direct_call.can_call(item)) for item in own]
-            for spec, own in found.items()
-        }
+        # A shared fixture stays open for the later checks, even those that do not ask for it.
+        direct = set() if needs_pytest else {*filter(direct_call.can_call, takewhile(_shares_nothing, items))}
+        return {spec: [Runnable(item, item in direct) for item in own] for spec, own in found.items()}
 
     def _renew(self, conftest: ModuleType) -> None:
         """In place, since pytest keeps its hooks. Its fixtures are registered again, with their new parameters."""
@@ -167,6 +174,7 @@ class ChecksPlugin:
     def run(self, check: CheckSpec, seed: str, following: CheckSpec | None = None) -> None:
         """Returns only if the check passed. pytest keeps the fixtures that the `following` check shares."""
         self._seed, self._running, self.made_shared_fixture = seed, check, False
+        self._used.add(check.exercise)
         self._reseed(check.key)
         runnables = self._runnables[check.exercise]
         if not (cases := runnables.get(check)):
@@ -206,6 +214,9 @@ class ChecksPlugin:
     def _run_item(self, item: Any, following: Runnable | None) -> None:
         assert Proxy.active
         self._error, self._confirmed = None, False
+        if item.cls:  # pytest would keep the instance from an earlier run
+            vars(item).pop("_instance", None)
+            item._obj = None
         item.config._tmp_path_factory._basetemp = Path(Proxy.active.scratch.path)
         item.ihook.pytest_runtest_protocol(item=item, nextitem=following.item if following else None)
         error, self._error = self._error, None
@@ -293,9 +304,7 @@ class ChecksPlugin:
         if fixturedef.argname in fixturedef.argnames and _is_from_earlier_import(fixturedef.func, self.modules.loaded):
             # pytest takes it for one that its own newer copy extends, so it must hand on what it is given.
             fixturedef.func = lambda **given: given[fixturedef.argname]
-        is_shared = fixturedef.scope != "function" and fixturedef.argname not in (*OWN_FIXTURES, "tmp_path_factory")
-        is_unused = fixturedef.scope == "class" and direct_call.is_unused_class_setup(fixturedef, request.cls)
-        self.made_shared_fixture |= is_shared and not is_unused
+        self.made_shared_fixture |= _is_shared(fixturedef, request.cls if fixturedef.scope == "class" else None)
 
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:
@@ -321,7 +330,7 @@ class ChecksPlugin:
         plugins = session.config.pluginmanager.get_plugins()
         self._conftests = [one for one in plugins if Path(getattr(one, "__file__", "")).name == "conftest.py"]
         self._has_hooks = any(name.startswith("pytest_") for conftest in self._conftests for name in vars(conftest))
-        if self._helpers_hold_exercises():
+        if self.modules.helpers_hold_exercises():
             self.importing.update(self._parents)
         for exercise in self._parents:
             self._list(exercise, [item for item in session.items if self._files[item.path] == exercise])
@@ -365,6 +374,16 @@ class ChecksPlugin:
 
 def _number(*parts: str) -> int:
     return int.from_bytes(hashlib.sha256("\0".join(parts).encode()).digest()[:16], "little")
+
+
+def _is_shared(fixture: Any, test_class: Any) -> bool:
+    """Between checks, and with something in it that the course made."""
+    is_wide = fixture.scope != "function" and fixture.argname not in (*OWN_FIXTURES, "tmp_path_factory")
+    return is_wide and not direct_call.is_unused_class_setup(fixture, test_class)
+
+
+def _shares_nothing(item: Any) -> bool:
+    return not any(_is_shared(found[-1], item.cls) for found in item._fixtureinfo.name2fixturedefs.values())
 
 
 def _is_from_earlier_import(function: Any, check_modules: set[str]) -> bool:

@@ -107,13 +107,14 @@ class References(Importer):
         members = vars(self.modules[exercise]) if exercise in self.modules else {}
         return {name: members[name] for name in offered(self.course, exercise) if name in members}
 
-    def required(self, exercise: str) -> tuple[str, ...]:
-        """The functions and classes of the stub and the reference, except any that either goes on to replace."""
+    def required(self, exercise: str) -> dict[str, bool]:
+        """The names that the stub and the reference make, each with whether it ends as a function or a class."""
         course = self.course
         names = {*offered(course, exercise), *public_names(course.reference(exercise))}
         stub = course.stub(exercise).read_text("latin-1") if course.stub(exercise).is_file() else ""
         source = f"{stub}\n{self.sources.get(exercise, '')}"
-        return tuple(sorted(names.difference(re.findall(r"^(\w+) *(?::[^=\n]*)?=", source, re.MULTILINE))))
+        variables = re.findall(r"^(\w+) *(?::[^=\n]*)?=", source, re.MULTILINE)
+        return dict.fromkeys(names, True) | dict.fromkeys(variables, False)
 
     def object_classes(self) -> dict[str, list[str]]:
         """By exercise, the classes whose instances cross as handles. A student's class of that name does too."""

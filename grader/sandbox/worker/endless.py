@@ -112,7 +112,7 @@ class LoopProver:
         """All that can steer the loop: the rest, and then its counter if it has one."""
         names, attributes, counter = variables_of(loop)
         self._places: dict[int, int] = {}
-        self._attributes = attributes
+        self._attributes, self._has_set, self._pops = attributes, False, "pop" in attributes
         scope = {**frame.f_builtins, **frame.f_globals, **frame.f_locals}
         count = scope.pop(counter.name) if counter and _is_counting(counter, scope) else None
         # A variable that the loop only adds to cannot steer it. Its type counts, since a class could define `+=`.
@@ -121,6 +121,8 @@ class LoopProver:
             for name, is_read in names.items()
             if name in scope
         )
+        if self._has_set and self._pops:  # a set goes on from where it last popped, which nothing shows
+            raise _NoProofError
         return (frame.f_lasti, type(count), others), count
 
     def _of(self, value: Any) -> Any:
@@ -137,6 +139,7 @@ class LoopProver:
             return "again", self._places[id(value)]
         self._places[id(value)] = len(self._places)
         if kind in adapter.kinds and adapter.is_container:
+            self._has_set |= kind is set
             return kind, *map(self._of, adapter.parts(value))
         if kind is np.ndarray and not value.dtype.hasobject:
             self._values_left -= value.nbytes // 64
@@ -153,12 +156,14 @@ class LoopProver:
         raise _NoProofError
 
     def _is_own(self, kind: type) -> bool:
-        return kind.__module__.replace(".", "/") + ".py" in self._files()
+        """With all its bases, since an instance of `list` holds more than its attributes."""
+        return all(one.__module__.replace(".", "/") + ".py" in self._files() for one in kind.__mro__[:-1])
 
     def _function(self, function: FunctionType) -> Any:
         names = _names_in(function.__code__)
         if _IMPURE_NUMPY & names or _imports(function.__code__):
             raise _NoProofError
+        self._pops |= "pop" in names
         scope = {**vars(builtins), **function.__globals__}
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
         used = [scope[name] for name in sorted(names) if name in scope]

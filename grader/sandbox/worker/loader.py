@@ -49,6 +49,9 @@ def _steps(source: str, file: str, marks: tuple[Mark, ...], absent: frozenset[st
     return steps
 
 
+forget_compiled = _steps.cache_clear
+
+
 def _importing_only(name: ast.alias, node: ast.Import | ast.ImportFrom) -> ast.stmt:
     part = copy.copy(node)
     part.names = [name]
@@ -121,6 +124,8 @@ class Loader(Importer):
         for one, (line, function) in sorted(replaced.items()):
             if not callable(namespace.get(one)) and self.tell("replaced", name, line, one):
                 namespace[one] = function
+                if function is vars(builtins).get(one):  # so that a check can still patch it
+                    del namespace[one]
         namespace.update(stand_ins)
 
     def _is_present(self, top: str) -> bool:

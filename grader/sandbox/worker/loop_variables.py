@@ -34,7 +34,7 @@ class LoopVariables(NamedTuple):
 
 @lru_cache(maxsize=20)
 def loops_in(source: str) -> list[ast.While]:
-    """Not those that hand control elsewhere, import, or loop again on their first line."""
+    """Not those that hand control elsewhere, import, loop again on their first line, or use a private name."""
     try:
         loops = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.While)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -45,6 +45,7 @@ def loops_in(source: str) -> list[ast.While]:
         for loop in loops
         if loop.test.end_lineno == loop.lineno
         and not any(isinstance(node, leaving) for node in ast.walk(loop))
+        and not any(name.startswith("__") for name in _names_in(loop))  # a method keeps it under another
         and not any(isinstance(node, ast.comprehension) and node.iter.lineno == loop.lineno for node in ast.walk(loop))
     ]
 

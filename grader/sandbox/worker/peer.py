@@ -23,7 +23,7 @@ from grader.sandbox.importer import PACKAGE, file_name
 from grader.sandbox.likeness import handle_type, unanswered
 from grader.sandbox.surroundings import unshared
 from grader.sandbox.surroundings.generators import GlobalGenerator
-from grader.sandbox.surroundings.process import GRAD_MODE
+from grader.sandbox.surroundings.process import GRAD_MODE, Folder
 from grader.sandbox.surroundings.provided import ProvidedState
 from grader.sandbox.surroundings.setting import Agreement
 from grader.sandbox.surroundings.table import SETTINGS
@@ -201,8 +201,8 @@ class Worker(Peer):
 
     def do_begin(self, seed: int) -> None:
         randomness.reseed(seed)
-        self.two_way.changes(self.generators)  # the check's process sends its own next
         os.chdir(self.scratch)
+        self.two_way.changes([*self.generators, Folder.name])  # the check's process sends its own next
         inspecting.forget_pictures()
 
     def do_arrange(self, changes: Any, output_limit: int, is_paused: bool) -> None:

@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 from grader.sandbox.importer import PACKAGE, file_name
 from grader.sandbox.worker import output
 from grader.sandbox.worker.bans import ForbiddenError
-from grader.sandbox.worker.loader import Loader
+from grader.sandbox.worker.loader import Loader, forget_compiled
 from grader.sandbox.worker.output import Output
 
 
@@ -43,12 +43,8 @@ def run_script(
     loader: Loader, frames: Callable[[BaseException], Any], name: str, args: Sequence[str], stdin: bytes
 ) -> int:
     """The exit code."""
-    sys.modules["__main__"], earlier = (module := ModuleType("__main__")), sys.modules["__main__"]
-    if loader.is_strict:  # what an earlier run left may print as it is freed
-        limit, Output.limit = Output.limit, 0
-        vars(earlier).clear()
-        gc.collect()
-        output.prepare(limit)
+    if loader.is_strict:  # an earlier run may have closed or changed the streams
+        output.prepare(Output.limit)
     with tempfile.TemporaryFile() as file:  # a real one, for a program that opens descriptor 0
         file.write(stdin)
         file.seek(0)
@@ -57,12 +53,14 @@ def run_script(
     vars(sys)["__stdin__"] = sys.stdin = _EchoedInput(open(0, "rb", closefd=False), "utf-8")  # noqa: SIM115
     sys.argv = [file_name(name), *args]
     sys.modules["os"]._exit = _exit  # type: ignore[attr-defined]
-    module.__package__ = f"{PACKAGE}.{name}".rpartition(".")[0]
+    sys.modules["__main__"] = ModuleType("__main__")
+    sys.modules["__main__"].__package__ = f"{PACKAGE}.{name}".rpartition(".")[0]
     loader.is_strict = True
+    forget_compiled()  # so that each run shows the compiler's warnings
     atexit._clear()
     code = 0
     try:
-        loader.run(vars(module), name)
+        loader.run(vars(sys.modules["__main__"]), name)
     except SystemExit as ending:
         if ending.code is not None and not isinstance(ending.code, int):
             print(ending.code, file=sys.stderr)
@@ -89,6 +87,13 @@ def _shut_down() -> None:
         if thread is not threading.current_thread() and not thread.daemon and "ThreadPool" not in thread.name:
             thread.join()
     atexit._run_exitfuncs()
+    _flush_files()
+    sys.modules["__main__"] = ModuleType("__main__")
+    if gc.collect():  # which runs each `__del__`, as Python does last of all
+        _flush_files()
+
+
+def _flush_files() -> None:
     for value in gc.get_objects():  # only those made since the fork, as the rest are frozen
         if issubclass(type(value), io.TextIOWrapper | io.BufferedWriter | io.BufferedRandom):
             with suppress(Exception):

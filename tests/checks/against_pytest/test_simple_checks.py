@@ -97,6 +97,19 @@ class WithClassTeardown(unittest.TestCase):
 
     def test_nothing(self):
         assert double(0) == 0
+
+@pytest.fixture(scope="module")
+def shared():
+    EVENTS.append("shared")
+    yield
+    EVENTS.pop()
+    assert double(3) == 6
+
+def test_opens_a_shared_fixture(shared):
+    pass
+
+def test_finds_it_still_open():
+    assert EVENTS == ["shared"]
 """
 VARIANTS = {
     "wrong for three": ("2 * x", "2 * x + (x == 3)"),
@@ -157,6 +170,11 @@ def test_any_other_is_collected_again(more):
         ("def once(memo={}): return memo.setdefault(1, double(1))", True),
         ("class TestIt:\n    seen = []\n    def test(self): self.seen.append(1)", True),
         ("class TestIt:\n    n = 0\n    def test(self): TestIt.n += 1", True),
+        ("class TestIt(Base):\n    seen = []", True),
+        ("@cache\ndef four(): return double(2)", True),
+        ("@patch('work.helper', Mock())\ndef test(): pass", True),
+        ("@pytest.mark.parametrize('x', [zip('a', 'b')])\ndef test(x): pass", True),
+        ("def close(x, most=float('inf'), part=slice(None)): pass", False),
         ("CASES = [[1]]\n@pytest.mark.parametrize('x', CASES)\ndef test(x): pass", False),
         ("SIZES = 1, -2\nclass TestIt:\n    def test(self, n=1): self.sizes = SIZES", False),
     ],
@@ -174,6 +192,29 @@ def test_the_reference_is_not_confirmed_with_what_the_student_left(open_course):
     files = one_exercise(WORK, "") | {"solutions/checks/test_work.py": checks}
     course = open_course(files)
     assert statuses(course.grade(work=WORK.replace("2 * x", "x")).items[0]) == ["failed"]
+
+
+@pytest.mark.parametrize(
+    "checks",
+    [
+        "class TestIt:\n    n = 0\n    def test(self, tmp_path, student):\n"
+        "        self.n += student.double(1)\n        assert self.n == 2",
+        "SEEN = []\ndef test(student):\n    SEEN.append(student.double(1))\n    assert sum(SEEN) == 2",
+        "from helpers import ALL\ndef test(student):\n    ALL.append(student.double(1))\n    assert sum(ALL) == 2",
+        "import work\n@pytest.mark.parametrize('xs', [(x for x in [1])])\n"
+        "def test(xs): assert all(work.double(x) == 2 for x in xs)",
+    ],
+    ids=["an instance", "a list", "a helper", "a generator"],
+)
+def test_a_failure_that_is_repeated_in_a_new_worker_finds_nothing_left_over(open_course, checks):
+    files = one_exercise(WORK, checks)
+    files["exercises/course.yaml"] = "title: T\nexercises: {other: {points: 1}, work: {points: 1}}"
+    files |= {"exercises/other.py": "", "solutions/other.py": "ONE = 1"}
+    files["solutions/checks/test_other.py"] = "def test(student): assert student.ONE == 1"
+    files["solutions/checks/helpers.py"] = "ALL = []"
+    course = open_course(files)
+    students = (WORK.replace("2 * x", "x"), WORK)
+    assert [statuses(course.grade(work=work).items[1]) for work in students] == [["failed"], ["passed"]]
 
 
 def test_a_file_of_checks_that_another_imports_gets_the_students_code(open_course):
