@@ -40,6 +40,7 @@ _RELATIONS |= {
 }
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _BREAKPOINT = re.compile(r"\b(breakpoint|\w*pdb\.set_trace|set_trace)\(")
+_ADDRESS_OR_LIBRARY_FILE = re.compile(r" at 0x[0-9a-fA-F]{6,}|(import name '\w+' from '[\w.]+') \([^)\n]*\)")
 # Python makes these calls on a check's behalf. A hash may also differ from run to run.
 _INCIDENTAL = ("iter", "next", "len", "hash")
 _EXACT = Comparison(rtol=0, atol=0)
@@ -79,7 +80,7 @@ class FailureText:
 
     def raised(self, call: Call, exercise: str) -> str:
         """What went wrong in a call that did not return."""
-        return self._proxy.scratch.without_name(f"{self._raised(call, exercise)} {self._skipped_cause(call)}".strip())
+        return self._as_on_any_machine(f"{self._raised(call, exercise)} {self._skipped_cause(call)}".strip())
 
     def _raised(self, call: Call, exercise: str) -> str:
         file = file_name(call.module or exercise)
@@ -133,6 +134,8 @@ class FailureText:
         used = {name for source in self._sources.values() for name in names_used_by(call.unit, source)}
         for needed in (named, used):
             for (module, line), problem in problems.items():
+                if call.module not in ("", module) and module in self._settings.exercises and is_unwritten(call):
+                    continue  # another exercise's import of the missing name is an effect
                 made = names_made_at(line, self._sources.get(file_name(module), ""))
                 if made & needed or ("*" in made and needed is named and named):
                     place = self._place(file_name(module), line)
@@ -143,7 +146,10 @@ class FailureText:
         return place_in(self._sources.get(file, ""), file, line)
 
     def _shown(self, text: str) -> str:
-        return visible(re.sub(r" at 0x[0-9a-fA-F]{6,}", "", self._proxy.scratch.without_name(text)))
+        return visible(self._as_on_any_machine(text))
+
+    def _as_on_any_machine(self, text: str) -> str:
+        return _ADDRESS_OR_LIBRARY_FILE.sub(r"\1", self._proxy.scratch.without_name(text))
 
     def _message_in_any_case(self, outcome: Outcome) -> str:
         """A value that cannot be described must not undo a verdict."""

@@ -162,3 +162,14 @@ def test_a_late_future_import_fails_a_file_as_in_python(course):
 )
 def test_an_absent_package_that_nothing_uses_costs_nothing(course, source):
     assert failures(course.grade(work=RIGHT + source)) == {}
+
+
+def test_a_failed_import_does_not_name_the_libraries_file(course):
+    [item] = course.grade(work="from json import lods\n" + RIGHT.replace("x / 2", "lods(x)")).items
+    assert "cannot import name 'lods' from 'json'." in item.notes[0]
+    assert "__init__.py" not in repr(item)
+
+
+def test_a_missing_function_is_not_blamed_on_the_exercise_that_imports_it(toy):
+    result = toy.grade(first="def total(x): ...", second="from first import double\ndef quadruple(x): return 4 * x")
+    assert result.items[0].checks[0].message == "first.py has no double."

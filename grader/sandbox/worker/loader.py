@@ -148,6 +148,6 @@ def _run(code: CodeType, namespace: dict[str, Any]) -> None:
 
 def _message(error: BaseException) -> str:
     try:
-        return str(error).removesuffix(" (unknown location)")[:400].encode(errors="replace").decode()
+        return str(error)[:400].encode(errors="replace").decode()
     except Exception:
         return ""
