@@ -2,7 +2,9 @@
 
 import zipfile
 from collections.abc import Iterator
+from importlib import metadata
 from pathlib import Path
+from platform import python_version
 from typing import Any
 
 import msgspec
@@ -21,6 +23,7 @@ from grader.files.walk import walk
 from grader.marks.file import load_marks
 from grader.model.course import Course
 from grader.model.errors import FileError, UserError
+from grader.model.text import listed
 from grader.quiz.handout import handout_quiz
 from grader.quiz.sheets.write import blank_sheet
 
@@ -46,7 +49,7 @@ use an environment of your own, `pip install {requirements}` is enough.
 ## Work, and hand in
 
 Your code may import {allowed}, the course's modules and your own.
-No other package is there when it is graded.{others}
+No other package is there when it is graded.{others} Write it for {versions}.
 
 | Run | To |
 |---|---|
@@ -81,7 +84,10 @@ def handout(course: Course) -> dict[str, bytes]:
     packages, absent = course_packages(course)
     requirements = " ".join([WHEEL_NAME, *packages])
     made = {**student_workflow_files(requirements), MANIFEST.as_posix(): _manifest(course)}
-    made |= {"README.md": _readme(course, requirements, absent), ".gitignore": ".venv/\n__pycache__/\nhand-in.zip\n"}
+    made |= {
+        "README.md": _readme(course, requirements, packages, absent),
+        ".gitignore": ".venv/\n__pycache__/\nhand-in.zip\n",
+    }
     for quiz in load_quizzes(course).values():  # only those listed: any other may be next month's exam
         made[f"quizzes/{quiz.id}.yaml"] = handout_quiz(course, quiz)
         made[course.answer_file(quiz.id)] = blank_sheet(course, quiz)
@@ -142,7 +148,7 @@ def _stated(value: Any) -> Any:
     return {key: _stated(entry) for key, entry in value.items()} if isinstance(value, dict) else value
 
 
-def _readme(course: Course, requirements: str, other_packages: list[str]) -> str:
+def _readme(course: Course, requirements: str, packages: list[str], other_packages: list[str]) -> str:
     settings = course.settings
     work = {name: course.stub(name).relative_to(course.root).as_posix() for name in settings.exercises}
     work |= {name: course.answer_file(name) for name in settings.quizzes}
@@ -155,7 +161,10 @@ def _readme(course: Course, requirements: str, other_packages: list[str]) -> str
     allowed = ", ".join(
         ["the standard library", *(f"`{name}`" for name in dict.fromkeys(["numpy", *settings.packages]))]
     )
-    return "\n".join([*lines, _INSTRUCTIONS.format(requirements=requirements, allowed=allowed, others=others)])
+    found = {"Python": python_version(), **{name: metadata.version(name) for name in ("numpy", *packages)}}
+    versions = listed([f"{name} {'.'.join(version.split('.')[:2])}" for name, version in found.items()], len(found))
+    instructions = _INSTRUCTIONS.format(requirements=requirements, allowed=allowed, others=others, versions=versions)
+    return "\n".join([*lines, instructions])
 
 
 def _require_safe_place(autograder: Path, course: Course, dest: Path) -> None:

@@ -1,4 +1,4 @@
-"""Why code that fails here may have run on the student's Python or NumPy."""
+"""Why code that fails here may have run on the student's Python, NumPy or pandas."""
 
 import ast
 import builtins
@@ -56,6 +56,12 @@ _VARYING_ERROR = re.compile(
     r"|'numpy\.ndarray' object has no attribute '(?:ptp|itemset|newbyteorder|tostring|mT)'"
     r"|`(?:ptp|itemset|newbyteorder)` was removed|\b(?:map|str\.replace)\(\) takes no keyword arguments"
     r"|batched\(\) takes at most 2 arguments|unsupported format string passed to Fraction"
+    # What pandas 3 removed.
+    r"|'(?:DataFrame|Series)' object has no attribute '(?:applymap|backfill|pad|first|last|ravel|swapaxes)'"
+    r"|GroupBy' object has no attribute 'fillna'|module 'pandas' has no attribute 'value_counts'"
+    r"|\b(?:fillna|groupby|read_csv|to_datetime)\(\) got an unexpected keyword argument "
+    r"'(?:method|axis|downcast|delim_whitespace|date_parser|infer_datetime_format)'"
+    r"|Invalid frequency: \d*[MQYAHTSL]\b"
 )
 _HERE = "Python {}.{}".format(*sys.version_info)
 _ADVICE = "Grade again with the version that it was written for, or mark it by hand."
@@ -64,7 +70,7 @@ _ADVICE = "Grade again with the version that it was written for, or mark it by h
 def failure_doubt(message: str) -> str:
     """Empty unless a check's `message` has an error that another version would not raise."""
     if found := _VARYING_ERROR.search(message):
-        return f"This may run on another version of Python or NumPy ({found[0]}). It was graded with {_HERE}. {_ADVICE}"
+        return f"This may run on another version of Python or of a package ({found[0]}). {_ADVICE}"
     return ""
 
 

@@ -1,5 +1,6 @@
 """Work that was written for another Python, or under a name that is nearly right, through the commands."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -41,7 +42,9 @@ def test_right_code_for_a_newer_python_is_held_and_a_mistake_is_not():
 def test_the_handout_names_what_may_be_imported():
     code_course(settings="packages: [yaml]\n")
     run("release --course course handout")
-    assert "may import the standard library, `numpy`, `yaml`, the" in Path("handout/README.md").read_text("utf-8")
+    readme = Path("handout/README.md").read_text("utf-8")
+    assert "may import the standard library, `numpy`, `yaml`, the" in readme
+    assert re.search(rf"for Python 3\.{sys.version_info.minor}, numpy \d\.\d+ and PyYAML \d\.\d+\.", readme)
 
 
 def test_a_misnamed_file_is_graded_and_named_once():

@@ -82,3 +82,23 @@ def test_a_typo_or_an_unused_import_is_no_matter_of_version(code):
 )
 def test_an_error_that_another_version_would_not_raise(message, is_doubted):
     assert bool(failure_doubt(message)) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("code", "is_doubted"),
+    [
+        ("table.applymap(str)", True),
+        ("table.a.fillna(method='ffill')", True),
+        ("table.groupby('a').fillna(0)", True),
+        ("pd.to_datetime(['2020'], infer_datetime_format=True)", True),
+        ("pd.date_range('2020', periods=2, freq='2M')", True),
+        ("pd.date_range('2020', periods=2, freq='Monthly')", False),
+        ("table.aplymap(str)", False),
+        ("table.fillna(metod='ffill')", False),
+    ],
+)
+def test_a_call_that_pandas_3_removed(code, is_doubted):
+    pd = pytest.importorskip("pandas", "3")
+    with pytest.raises((AttributeError, TypeError, ValueError)) as raised:
+        eval(code, {"pd": pd, "table": pd.DataFrame({"a": [1, None]})})
+    assert bool(failure_doubt(str(raised.value))) == is_doubted
