@@ -22,6 +22,7 @@ from grader.model.text import listed, shorten
 from grader.quiz import validate
 from grader.report.wording import count
 from grader.sandbox.backends import host
+from grader.sandbox.importer import file_name
 
 SEEDS = 20
 _DOES_NOT_RUN = re.compile(r" raised (NameError|UnboundLocalError|TypeError.* (positional|keyword) argument)")
@@ -104,6 +105,7 @@ class CourseVerifier:
             f"exercises/{name}.py:{line}: no check calls {function}."
             for name in self.exercises
             for function, line in self._stubs[name].uncalled(self.grader.called.get(name, ()))
+            if file_name(name) not in self.grader.called.get(name, ())  # run as a script, where no call is seen
         ]
         return Proof("Every function in the stubs is called by a check", problems, required=False)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from grader.classroom.doubts import hold_doubtful, hold_other_pythons
+from grader.classroom.doubts import hold_doubtful, hold_machine_differences
 from grader.model.hand_in import HandIn
 from grader.model.result import Item, Result, grader_fault
 from grader.model.submission import Submission
@@ -25,7 +25,7 @@ class ToGrade(NamedTuple):
         if self.previous and self.previous.digest == result.digest:
             result = _with_former_groups(result, self.previous)
         work = _work(self.submission, self.upload)
-        result = hold_other_pythons(hold_doubtful(result, self.submission), self.submission)
+        result = hold_machine_differences(hold_doubtful(result, self.submission), self.submission)
         return replace(result, work=work, attempt=self.number)
 
 

@@ -1,10 +1,10 @@
-"""Points that were lost by a file which may not be the student's real work, or to the grader's version of Python."""
+"""Points that were lost by a file which may not be the student's real work, or by running it on another machine."""
 
 from itertools import chain
 
 from msgspec.structs import replace
 
-from grader.intake.code_doubts import modules_used
+from grader.intake.code_doubts import absent_folder, modules_used, notebook_lines
 from grader.intake.other_pythons import failure_doubt, version_doubt
 from grader.model.result import Check, Item, Result
 from grader.model.submission import Doubt, Submission
@@ -17,21 +17,23 @@ def hold_doubtful(result: Result, submission: Submission) -> Result:
     return replace(result, items=tuple(_held(item, submission.doubts.get(item.id)) for item in result.items))
 
 
-def hold_other_pythons(result: Result, submission: Submission) -> Result:
-    """Only for work that was written elsewhere: on a student's own Python, such a failure is real."""
-    return replace(result, items=tuple(_held(item, _version_doubt(item, submission.code)) for item in result.items))
+def hold_machine_differences(result: Result, submission: Submission) -> Result:
+    """Only for work that was written elsewhere: on a student's own machine, such a failure is real."""
+    return replace(result, items=tuple(_held(item, _machine_doubt(item, submission.code)) for item in result.items))
 
 
-def _version_doubt(item: Item, code: dict[str, str]) -> Doubt | None:
+def _machine_doubt(item: Item, code: dict[str, str]) -> Doubt | None:
     lost = [check for check in item.checks if check.status in ("failed", "partial", "not_attempted")]
     if item.kind != "exercise" or item.id not in code or not lost:
         return None
     # What is merely unwritten was not lost through another module.
     has_failed = any(check.status != "not_attempted" for check in lost)
     used = sorted(modules_used(item.id, code[item.id], code, code)) if has_failed else []
+    files = {f"{module.replace('.', '/')}.py": code[module] for module in (item.id, *used)}
     reasons = chain(
-        (version_doubt(f"{module.replace('.', '/')}.py", code[module]) for module in (item.id, *used)),
+        (version_doubt(file, text) or notebook_lines(file, text) for file, text in files.items()),
         (failure_doubt(check.message) for check in lost),
+        (absent_folder(text, f"{check.message}\n{check.output}") for check in lost for text in files.values()),
     )
     return next((Doubt(reason, is_rival=True) for reason in reasons if reason), None)
 

@@ -5,8 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 
 from grader.intake.definitions import definitions_in
 from grader.intake.file_names import defined_in, files_named_in, imported_by
+from grader.intake.ipython import without_magics
+from grader.intake.newer_syntax import parsed
+from grader.intake.notebooks import has_cells
 
 _EXPORTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#.*)+|^get_ipython\(\)\.run_cell_magic\(.*", re.M)
+_PAUSE = re.compile(r"^[ \t]*input\(.*\b(?:enter|key|return)\b|^input\(\)\s*\Z", re.M | re.I)
+_OWN_FOLDER = r"""['"](?:[A-Za-z]:[/\\]|/(?:Users|home|content|Volumes|mnt)/|~/)"""
+_ABSENT_OWN_FOLDER = re.compile(rf"(?:No such file or directory|cannot find the \w+ specified): ({_OWN_FOLDER}.*)")
 
 
 def modules_used(exercise: str, text: str, modules: dict[str, str], among: Collection[str]) -> set[str]:
@@ -31,6 +37,29 @@ def absent_data(code: str, data: Sequence[str], own: set[str]) -> Iterator[str]:
                 yield f"This names {path}, but the course's data is at {name} when code runs."
     for name in sorted(own.intersection(files_named_in(code))) if own else ():
         yield f"This names {name}, which was handed in. Only the course's own data is there when code runs."
+
+
+def absent_folder(code: str, failure: str) -> str:
+    """Empty unless the failure came of a path that the student's own machine has."""
+    found = _ABSENT_OWN_FOLDER.search(failure)
+    if found and re.search(_OWN_FOLDER, code):
+        return "This uses a folder of the student's own machine. Take out that path, or mark it by hand."
+    return ""
+
+
+def notebook_lines(file: str, code: str) -> str:
+    """Empty unless they are all that keeps the file from being Python."""
+    if re.search("[!%]", code) and not parsed(code) and parsed(without_magics(code)):
+        return f"{file} has a line that runs only in a notebook. Take that out, or mark it by hand."
+    return ""
+
+
+def not_the_script_alone(path: str, code: str, reference: str, is_for_more: bool) -> Iterator[str]:
+    """A script is run from its first line to its last, which the student may never have meant."""
+    if is_for_more or has_cells(code):
+        yield f"All of {path} was run as this script, with any trials in it. Hand in the script as a file of its own."
+    if _PAUSE.search(code) and not _PAUSE.search(reference):
+        yield f"{path} waits for Enter, as if to keep its window open. Take out that input()."
 
 
 def hidden_by_stub(code: str, stub: str) -> Iterator[str]:

@@ -32,6 +32,7 @@ _QUOTED_FILE = re.compile(r"""['"/\\]([^'"/\\\n]{1,100}\.\w{1,8})(?=['"])""")
 _PLAIN_TEXT = re.compile(r"[^.]*|.*\.(?:txt|md|ya?ml)", re.I | re.S)
 _IMPORT = re.compile(r"^[ \t]*(?:from|import) .*", re.M)
 _QUESTION_ID = re.compile(r"""\bid: *["']?([\w.-]+)""")
+_RUNS_SCRIPT = re.compile(r"\brunpy\b|\breload\(|\bdef \w+\([^)]*\brun\b")  # the last is the fixture
 _COURSE_FOLDERS = ("exercises", "quizzes", "solutions")
 _LONGEST_NAME = 255
 
@@ -237,6 +238,12 @@ class Catalogue:
     def functions(self) -> dict[str, frozenset[str]]:
         """What each exercise's stub defines."""
         return {exercise: defined_in(self.starters[exercise]) for exercise in self.exercises}
+
+    @cached_property
+    def run_whole(self) -> set[str]:
+        """The exercises that some check may run as a script, though they may have functions too."""
+        is_run = {name: _RUNS_SCRIPT.search(_text(self.course.checks(name))) for name in self.exercises}
+        return {name for name in self.exercises if is_run[name] or self.is_program(name)}
 
     @cached_property
     def provided_functions(self) -> frozenset[str]:

@@ -54,6 +54,11 @@ def as_python(cells: dict[int, str]) -> dict[int, str]:
     return python
 
 
+def without_magics(code: str) -> str:
+    """For a Python file with a notebook's lines left in it. Every other line stays where it is."""
+    return "\n".join(_python_lines(code))
+
+
 def _without_cell_magics(source: str) -> tuple[str, bool]:
     """The body, with its lines where they were, and whether IPython runs it as it would any other cell."""
     lines = source.split("\n")

@@ -87,8 +87,9 @@ class Listing:
                 text = self._notebooks[file].module
             elif "\0" in text or _NOT_PLAIN.match(text):
                 raise UnreadableFileError("is not plain text, whatever its name says")
-            elif is_code and is_code_guessed(data):
-                self.guessed.add(file)
+            elif is_code:
+                text = notebooks.read_python(text)
+                self.guessed.update([file] * is_code_guessed(data))
             self._text_left = spend(self._text_left, len(text), f"{megabytes(limits.TEXT_BYTES)} of code and answers")
             self._texts[file] = text
         return self._texts[file]

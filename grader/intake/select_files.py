@@ -1,6 +1,7 @@
 """Choose each item's file from one student's. Bad input ends in `held` and `notes`, never in an exception."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from math import inf
@@ -9,7 +10,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
-from grader.intake.code_doubts import absent_data, added_to_provided, disabled_by_export, hidden_by_stub, modules_used
+from grader.intake.code_doubts import (
+    absent_data,
+    added_to_provided,
+    disabled_by_export,
+    hidden_by_stub,
+    modules_used,
+    not_the_script_alone,
+)
 from grader.intake.definitions import definitions_in
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, imported_by, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
@@ -121,7 +129,7 @@ class _Work:
             self._choose(item, edited or files, look_further=not edited)
             searched += [] if edited else [item]
         for file, names in self.read_as.items():
-            advice = "Hand in a file for each next time." if names[1:] else "Use that name next time."
+            advice = "Hand in a file for each next time." if names[1:] else "If it is that, give it that name."
             self.notes.append(f"{file.path} was read as {listed(names, 10)}. {advice}")
         self._weigh_unread_files([item for item in searched if item not in self.held])
         self._add_own_modules()
@@ -239,6 +247,7 @@ class _Work:
             used = sorted(modules_used(exercise, code, modules, modules)) if modules else []
             names = {one.name for one in definitions_in(stub)}
             reasons = chain(
+                self._script_doubts(exercise),
                 *(absent_data(self.code[module], data, own) for module in (exercise, *used)),
                 hidden_by_stub(code, stub),
                 disabled_by_export(code, names),
@@ -247,6 +256,13 @@ class _Work:
             )
             if reason := next(reasons, None):
                 self._doubt_lost_points(exercise, reason)
+
+    def _script_doubts(self, exercise: str) -> Iterator[str]:
+        catalogue, file = self.catalogue, self.chosen[exercise]
+        if exercise in catalogue.run_whole and self.has_work(exercise):
+            is_unrelated = file in self.read_as and not catalogue.resembles(file.node.name, exercise)
+            is_for_more = is_unrelated or len(self.read_as.get(file, ())) > 1
+            yield from not_the_script_alone(file.path, self.code[exercise], catalogue.references[exercise], is_for_more)
 
     def _doubt_lost_points(self, item: str, reason: str) -> None:
         """This goes further than a doubt about blanks, which any stray file raises."""

@@ -159,3 +159,14 @@ def test_joining_a_modules_test_files_keeps_each_test_once(tmp_path):
     assert [(check.id, check.status) for check in item.checks] == [
         (name, "passed") for name in ("test_twice", "test_shared", "test_own")
     ]
+
+
+@pytest.mark.parametrize(
+    ("start", "kept"),
+    [("main()", True), ("sys.exit(main(sys.argv[1:]))", True), ("print(main() + 1)", False), ("_run()", False)],
+)
+def test_a_scripts_stub_still_calls_its_main_function(start, kept):
+    source = f"import sys\ndef main(): ...\ndef _run(): ...\nif __name__ == '__main__':\n    {start}\n"
+    stub = stub_of(source, ())
+    assert stub.endswith(f'NotImplementedError\n\n\nif __name__ == "__main__":\n    {start}\n') == kept
+    assert ("__main__" in stub, "import sys" in stub) == (kept, "sys" in start)

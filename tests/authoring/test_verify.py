@@ -170,3 +170,14 @@ def test_full_marks_must_cost_nothing_later(tmp_path):
     }
     sound, said = verified(write_files(tmp_path, files), with_mutants=True)
     assert not sound and "first.py:2: abs(x) -> x gets full marks, but costs points in second." in said
+
+
+def test_a_scripts_functions_are_not_said_to_be_uncalled(tmp_path):
+    files = {
+        "exercises/course.yaml": "title: T\nexercises: {greet: {points: 1}}",
+        "exercises/greet.py": "def main(): ...",
+        "solutions/greet.py": "def main(): print('hi')\nif __name__ == '__main__': main()",
+        "solutions/checks/test_greet.py": "def test_it(run):\n    assert run().stdout == 'hi\\n'",
+    }
+    sound, said = verified(write_files(tmp_path, files))
+    assert (sound, "no check calls" in said) == (True, False)

@@ -1,17 +1,23 @@
 """A stub, made from a solution's signatures and docstrings."""
 
 import ast
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _TO_DO = "raise NotImplementedError"
+_START = re.compile(
+    r"if __name__ == '__main__':\s+(?:(?:sys\.exit|exit|raise SystemExit)\()?"
+    r"(?P<main>\w+)\((?:sys\.argv(?:\[1:\])?)?\)\)?"
+)
 
 
 def stub_of(source: str, tested: Collection[str]) -> str:
     """`tested` has every word in the tests. A private name or a constant stays only if it is among them."""
     tree = ast.parse(source)
     parts = {node: text for node in tree.body if (text := _outline(node, tested))}
+    parts |= {node: ast.unparse(node).replace("'", '"', 2) for node in tree.body if _starts_program(node, parts)}
     # The imports, constants and private classes that the signatures rely on.
     needed = _names_in(parts.values())
     for node in reversed(tree.body):
@@ -27,10 +33,16 @@ def stub_of(source: str, tested: Collection[str]) -> str:
     text = _docstring(tree, "") or '"""To do."""'
     before: Any = None
     for node in (node for node in tree.body if node in parts):
-        is_spaced = any(isinstance(one, (ast.ClassDef, *_FUNCTIONS)) for one in (before, node))
+        is_spaced = any(isinstance(one, (ast.ClassDef, ast.If, *_FUNCTIONS)) for one in (before, node))
         text += "\n" * (3 if is_spaced else 1 if type(before) is type(node) else 2) + parts[node]
         before = node
     return f"{text}\n" if parts else f"{text}\n\n{_TO_DO}\n"
+
+
+def _starts_program(node: ast.stmt, outlined: Collection[ast.stmt]) -> bool:
+    """A script's last lines, if they only call its main function. Anything more may be a part of the answer."""
+    found = _START.fullmatch(ast.unparse(node)) if isinstance(node, ast.If) else None
+    return bool(found and any(getattr(one, "name", "") == found["main"] for one in outlined))
 
 
 def _outline(node: Any, tested: Collection[str], indent: str = "", *, keeps_fields: bool = False) -> str:
