@@ -1,41 +1,36 @@
 """Runs an example under pdb, in a process of its own, stopping where the learner's code begins."""
 
-import __future__
-
-import ast
 import bdb
 import os
 import pdb
 import sys
 import traceback
 from collections.abc import Mapping
-from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from types import FrameType, ModuleType
+from types import FrameType
 from typing import Any
 
 import msgspec
 
-from grader.sandbox.importer import PACKAGE, Importer, file_name, remember_source
+from grader.sandbox.importer import PACKAGE, file_name, remember_source
+from grader.sandbox.source_names import is_only_called
+from grader.sandbox.worker.loader import Loader
 
 
-class OwnModules(Importer):
-    """As in a grade, a top-level statement that fails or waits for input is skipped."""
+def load_as_in_a_grade(code: Mapping[str, str], example: str) -> None:
+    """From now on these modules are imported with their stray lines skipped."""
 
-    def __init__(self, code: Mapping[str, str]) -> None:
-        super().__init__(code, ("numpy",), PACKAGE)
-        self.code = code
+    def answer(event: str, module: str, *details: Any) -> Any:
+        if event == "replaced":
+            return f"{details[-1]}(" in example or is_only_called(details[-1], code[module])
+        return (code[module], {}, (), ()) if event == "source" else None
 
-    def execute(self, module: ModuleType, name: str) -> None:
-        file = module.__file__ = str(Path.cwd() / file_name(name))
-        remember_source(file, self.code[name])
-        flags = 0
-        for node in ast.parse(self.code[name]).body:
-            with suppress(Exception, SystemExit):
-                code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
-                flags |= code.co_flags & __future__.annotations.compiler_flag
-                exec(code, vars(module))
+    for name, source in code.items():
+        remember_source(str(Path.cwd() / file_name(name)), source)  # where pdb looks
+    finders = sys.meta_path[:]
+    Loader(("numpy",), str(Path.cwd()), answer).reset(code)
+    sys.meta_path += finders  # nothing is confined here, so any installed package will do
 
 
 class Debugger(pdb.Pdb):
@@ -56,7 +51,7 @@ def main(job: str, folder: str) -> None:
     debugger = Debugger(stdin=sys.stdin, stdout=sys.stdout)
     debugger.use_rawinput = not runs_script  # a script's example gives it other input
     debugger.files = frozenset(debugger.canonic(file_name(name)) for name in code)
-    sys.meta_path.insert(0, OwnModules(code))
+    load_as_in_a_grade(code, example)
     namespace: dict[str, Any] = {}
     if not runs_script:
         with Path(os.devnull).open("r+") as nothing:

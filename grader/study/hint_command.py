@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from grader.course.files import provided_files
-from grader.files.decoding import decode
+from grader.files.decoding import decode, read_bytes
 from grader.grading.grader import Grader
 from grader.grading.scoring import score
 from grader.model.course import Course
@@ -62,7 +62,7 @@ def debug_example(course: Course, folder: Path, item: str | None) -> int:
     for line in finding.diagnosis.example.splitlines():
         echo(line)
     say("n runs the next line, s steps into a call, `p NAME` shows a value, ll lists the function, q quits.", dim=True)
-    code = work.code | {name: decode(file.read_bytes()) for name, file in provided_files(course).items()}
+    code = work.code | {name: decode(read_bytes(file)) for name, file in provided_files(course).items()}
     beside_data = course.root / "exercises" if folder == course.root else folder
     with tempfile.TemporaryDirectory(prefix="grader-") as scratch:
         job = Path(scratch, "job")

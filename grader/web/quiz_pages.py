@@ -8,7 +8,7 @@ from werkzeug import Response
 
 from grader.course.quizzes import quiz_ids
 from grader.course.variants import draw, sheet_seed
-from grader.files.decoding import decode
+from grader.files.decoding import decode, read_bytes
 from grader.grading.scoring import score_item
 from grader.model.quiz import Quiz
 from grader.quiz.marking import mark_quiz
@@ -45,7 +45,7 @@ def blueprint(live: LiveReport) -> Blueprint:
     def overview(quiz_id: str) -> str:
         quiz = find(quiz_id)
         sheet = sheet_of(quiz)
-        text = decode((live.folder / sheet).read_bytes()) if sheet and (live.folder / sheet).is_file() else None
+        text = decode(read_bytes(live.folder / sheet)) if sheet and (live.folder / sheet).is_file() else None
         item = score_item(replace(mark_quiz(live.course, quiz, text), max_score=live.course.points.get(quiz.id, 0)))
         own_marks = latest_self_marks(live.course, quiz)
         return render_template("study/quiz.html", quiz=quiz, item=item, own_marks=own_marks, sheet=sheet)

@@ -71,6 +71,11 @@ def test_a_loop_that_repeats_itself_is_stopped_at_once(looping, body):
         "n, bound = 10**6, 0\n    while n > bound:\n        n += 1\n        bound += 2",
         "n, sink = 1, Sink()\n    while n > 0 and sink.is_open:\n        n += 1\n        sink += n",
         "while tick(): pass",
+        pytest.param(
+            "import signal\n    signal.signal(signal.SIGALRM, lambda *_: xs.clear())\n"
+            "    signal.setitimer(signal.ITIMER_REAL, 0.3)\n    while xs: pass",
+            marks=pytest.mark.skipif(sys.platform == "win32", reason="needs signals"),
+        ),
         "steps = iter(range(3_000_000))\n    while next(steps, None) is not None: pass",
         "seen = alias = []\n    while len(alias) < 1_000_000: seen.append(0)",
         "for _ in range(600_000):\n        n = 0\n        while n < 2: n += 1",

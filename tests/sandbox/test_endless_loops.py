@@ -8,6 +8,8 @@ import pytest
 from grader.sandbox.importer import remember_source
 from grader.sandbox.worker.endless import LoopProver
 
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+
 FILE = f"{__name__.replace('.', '/')}.py"  # to which the programs' classes seem to belong
 
 

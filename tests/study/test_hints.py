@@ -36,7 +36,9 @@ def test_a_handouts_hints_stop_before_the_edit(tiny_course):
 
 def test_debug_stops_in_the_learners_function_with_the_example(workspace):
     annotated = "from __future__ import annotations\n" + WRONG_DOUBLE.replace("(x)", "(x: Number)")
-    write_files(workspace, {"exercises/ex1_double.py": f"{annotated}\nprint(double(int(input())))\n"})
+    write_files(
+        workspace, {"exercises/ex1_double.py": f"{annotated}\nprint(double(int(input())))\ndouble = double(1)\n"}
+    )
     done = run_grader("debug", "ex1", cwd=workspace, input="p x + 100\nc\n")
     assert (done.returncode, done.stderr) == (0, "")
     assert "ex1_double.py(3)double()\n-> return 3 * x\n(Pdb) 105\n(Pdb) 15\n" in done.stdout

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from grader.checks.outcome import Outcome
 from grader.remote.calls import Call
@@ -21,10 +22,16 @@ class Case:
     wanted: Sequence[Ending]
     labels: Sequence[str]  # of the steps, such as "turn" or "Stack.pop"
     got: Sequence[Ending] = field(default=())  # from the student's code
+    arguments_after: Sequence[Any] = ()  # of each step, as it was recorded
 
     @cached_property
     def size(self) -> int:
         return size_of([[step[1:3] for step in self.steps], [ending.value for ending in self.wanted]])
+
+    def keeping_arguments(self) -> "Case":
+        """The same, but wrong too if a step changes an argument that the recorded one left alone."""
+        wanted = [one._replace(after=after) for one, after in zip(self.wanted, self.arguments_after, strict=True)]
+        return Case(self.check, self.steps, wanted, self.labels)
 
     def is_about(self, unit: str) -> bool:
         return any(label.partition(".")[0] == unit for label in self.labels)
@@ -43,13 +50,10 @@ class Case:
         return Case(self.check, tuple(self.steps[at] for at in kept), wanted, [self.labels[at] for at in kept], got)
 
 
-def cases_in(outcome: Outcome, keeps_arguments: bool) -> Iterator[Case]:
-    """A call on data alone is a case by itself. The calls that make and use objects are one case together.
-
-    With `keeps_arguments`, a call is wrong if it changes an argument that the recorded one left alone.
-    """
+def cases_in(outcome: Outcome) -> Iterator[Case]:
+    """A call on data alone is a case by itself. The calls that make and use objects are one case together."""
     made: set[int] = set()
-    together: list[tuple[Step, Ending, str]] = []
+    together: list[tuple[Call, Step]] = []
     is_broken = False  # a step has been left out, so later ones might end otherwise
     for call in _with_lists(outcome.calls):
         step = _step(call, outcome.check.exercise, made)
@@ -58,13 +62,18 @@ def cases_in(outcome: Outcome, keeps_arguments: bool) -> Iterator[Case]:
                 type(one) is Handle and one.handle_id in made for one in (*call.args, *call.kwargs.values())
             )
         elif step.makes is None and all(type(name) is str for name in step.objects.values()):
-            yield Case(outcome.check.id, (step,), [_ending(call, step, keeps_arguments)], [call.label])
+            yield _case(outcome.check.id, [(call, step)])
         elif not is_broken and len(together) < _MOST_STEPS:
-            together.append((step, _ending(call, step, keeps_arguments), call.label))
+            together.append((call, step))
             made |= {step.makes} if step.makes is not None else set()
     if together:
-        steps, wanted, labels = zip(*together, strict=True)
-        yield Case(outcome.check.id, steps, wanted, labels)
+        yield _case(outcome.check.id, together)
+
+
+def _case(check: str, made: Sequence[tuple[Call, Step]]) -> Case:
+    calls, steps = zip(*made, strict=True)
+    after = [*map(_arguments_after, calls, steps)]
+    return Case(check, steps, [*map(_ending, calls, steps, after)], [call.label for call in calls], (), after)
 
 
 def _with_lists(calls: Sequence[Call]) -> Iterator[Call]:
@@ -110,11 +119,14 @@ def _step(call: Call, exercise: str, made: set[int]) -> Step | None:
     return Step(call.operation, args, kwargs, objects, call.value.handle_id if is_object else None)
 
 
-def _ending(call: Call, step: Step, keeps_arguments: bool) -> Ending:
+def _arguments_after(call: Call, step: Step) -> list[Any] | None:
+    args, kwargs = call.after or (call.args, call.kwargs)
+    after = [None if place in step.objects else value for place, value in by_place(args, kwargs).items()]
+    return after if call.error is None and is_all_data(after) else None
+
+
+def _ending(call: Call, step: Step, after: list[Any] | None) -> Ending:
     if call.error is not None:
         return Ending(errors=(type(call.error).__name__,))
-    after = None
-    if keeps_arguments or (call.after and call.value is None):
-        args, kwargs = call.after or (call.args, call.kwargs)
-        after = [None if place in step.objects else value for place, value in by_place(args, kwargs).items()]
-    return Ending(call.value if step.makes is None else None, (), after if is_all_data(after) else None)
+    works_in_place = call.after and call.value is None
+    return Ending(call.value if step.makes is None else None, (), after if works_in_place else None)

@@ -23,13 +23,11 @@ _MOST_KEPT_BYTES = 1_000_000
 
 class Asked(NamedTuple):
     cases: list[Case]
-    keeping_arguments: list[Case]  # the same, but wrong too if an argument is changed that the reference leaves alone
     # Otherwise they accept any result with the right properties. The reference's would then mislead, or spoil a puzzle.
     has_known_answers: bool
 
     def cases_keeping_arguments_in(self, checks: Collection[str]) -> list[Case]:
-        both = zip(self.cases, self.keeping_arguments, strict=True)
-        return [keeping if plain.check in checks else plain for plain, keeping in both]
+        return [case.keeping_arguments() if case.check in checks else case for case in self.cases]
 
 
 class ReferenceCalls:
@@ -40,14 +38,14 @@ class ReferenceCalls:
 
     def of(self, exercise: str, unit: str) -> Asked:
         if not self.reference.exists_for(exercise):
-            return Asked([], [], False)
+            return Asked([], False)
         if (key := f"{exercise}:{unit}") in self.kept:
             kept: Asked = pickle.loads(self.kept[key])
             return kept
         outcomes = [one for one in self.reference.outcomes(self.plugin.checks[exercise]) if one.passed]
-        plain, keeping = (_cases_about(unit, outcomes, keeps_arguments) for keeps_arguments in (False, True))
-        checks = [one.check for one in outcomes if any(case.check == one.check.id for case in plain)]
-        asked = Asked(plain, keeping, any(map(_is_judged_by_effect, plain)) or self._compares(exercise, unit, checks))
+        cases = _cases_about(unit, outcomes)
+        checks = [one.check for one in outcomes if any(case.check == one.check.id for case in cases)]
+        asked = Asked(cases, any(map(_is_judged_by_effect, cases)) or self._compares(exercise, unit, checks))
         with suppress(Exception):  # such as for a class that was made as its value crossed
             if len(data := pickle.dumps(asked)) <= _MOST_KEPT_BYTES:
                 self.learned[key] = data
@@ -74,8 +72,8 @@ class ReferenceCalls:
         return any(not self.plugin.course.owns(code.co_filename) for code in named)
 
 
-def _cases_about(unit: str, outcomes: Sequence[Outcome], keeps_arguments: bool) -> list[Case]:
-    cases = (case for outcome in outcomes for case in cases_in(outcome, keeps_arguments))
+def _cases_about(unit: str, outcomes: Sequence[Outcome]) -> list[Case]:
+    cases = (case for outcome in outcomes for case in cases_in(outcome))
     return [case for case in cases if case.is_about(unit) and case.size <= _LARGEST_CASE]
 
 

@@ -10,6 +10,7 @@ import ast
 import builtins
 import linecache
 import math
+import signal
 import sys
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -64,7 +65,7 @@ class LoopProver:
 
     def watch(self, frame: FrameType | None) -> None:
         """Follow each loop on this stack for a while. A signal handler calls this."""
-        if sys.gettrace() or _thread._count():
+        if sys.gettrace() or _thread._count() or signal.getitimer(signal.ITIMER_REAL)[0]:  # an alarm may end the loop
             return
         self._lines_left, self._values_left = _MOST_LINES, _MOST_VALUES
         while frame:
