@@ -1,8 +1,8 @@
 """A fault in one exercise costs no points in the later ones that import it.
 
 When an exercise fails, and imports an earlier one that failed too, it is tried again with the reference standing in
-for the functions and classes of that earlier stub. The better of the two attempts counts. Three things stop this from
-giving credit for nothing:
+for the functions and classes of that earlier stub. A copy of an earlier function counts as an import of it. The better
+of the two attempts counts. Three things stop this from giving credit for nothing:
 
 - Only earlier exercises are stood in for, so none is ever graded against its own reference.
 - A class that the student extends stays their own, since the reference's lives in another process.

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from difflib import SequenceMatcher
 
-from grader.intake.definitions import definitions_in
+from grader.intake.definitions import Definition, definitions_in
 from grader.intake.file_names import defined_in, files_named_in, imported_by
 from grader.intake.ipython import without_magics
 from grader.intake.newer_syntax import parsed
 from grader.intake.notebooks import has_cells
+from grader.model.submission import Doubt
 
+_LEAST_LIKENESS = 0.75
 _EXPORTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#.*)+|^get_ipython\(\)\.run_cell_magic\(.*", re.M)
 _PAUSE = re.compile(r"^[ \t]*input\(.*\b(?:enter|key|return)\b|^input\(\)\s*\Z", re.M | re.I)
 _OWN_FOLDER = r"""['"](?:[A-Za-z]:[/\\]|/(?:Users|home|content|Volumes|mnt)/|~/)"""
@@ -69,6 +72,32 @@ def hidden_by_stub(code: str, stub: str) -> Iterator[str]:
         versions = [one for one in definitions_in(code) if one.name == name]
         if versions and versions[0] != versions[-1] == untouched:
             yield f"{name} is written, but its stub further down replaces it. Remove the stub."
+
+
+def renamed(code: str, stub: str, others: Collection[str]) -> Iterator[Doubt]:
+    """A function, class or method that is not written, beside one that may be it. `others` are the course's names."""
+    given, own = definitions_in(stub, nested=True), definitions_in(code, nested=True)
+    known = {*others, *(one.name for one in given)}
+    spare = [one for one in own if one.name not in known and one.has_body]
+    for wanted in given if spare else ():
+        written = [one for one in own if one.name == wanted.name]
+        if any(one != wanted for one in written):
+            continue
+        for one in spare:
+            if _are_alike(wanted.name, one.name) or (not written and _parameters(one) == _parameters(wanted) != ""):
+                reason = f"{wanted.name} is not written, but {one.name} is. If that is it, give it that name."
+                yield Doubt(reason, is_rival="(self" in one.lines[0])  # a missing method fails, and is no blank
+
+
+def _are_alike(one: str, other: str) -> bool:
+    one, other = (name.replace("_", "").lower() for name in (one, other))
+    return SequenceMatcher(None, one, other).ratio() >= _LEAST_LIKENESS
+
+
+def _parameters(definition: Definition) -> str:
+    """Without annotations. Empty for `self` alone, which says nothing."""
+    listed = definition.lines[0].partition("(")[2].rpartition(")")[0]
+    return ",".join(name for name in re.findall(r"(?:^|,) *(\w+)", listed) if name != "self")
 
 
 def disabled_by_export(code: str, names: Collection[str]) -> Iterator[str]:

@@ -240,6 +240,10 @@ class Catalogue:
         return {exercise: defined_in(self.starters[exercise]) for exercise in self.exercises}
 
     @cached_property
+    def function_names(self) -> frozenset[str]:
+        return self.provided_functions.union(*self.functions.values())
+
+    @cached_property
     def run_whole(self) -> set[str]:
         """The exercises that some check may run as a script, though they may have functions too."""
         is_run = {name: _RUNS_SCRIPT.search(_text(self.course.checks(name))) for name in self.exercises}

@@ -20,11 +20,11 @@ NOT_READ: dict[Kind, str] = {
     "special": "is a pipe, socket or device, which is never read",
 }
 _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_RDONLY", "O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
-_ONLY_FOR_TOOLS = re.compile(r"\.(?:_.*|git.*|hg|svn|.*cache|tox|nox|idea|virtual_documents|ds_store|\.?)", re.I | re.S)
+_ONLY_FOR_TOOLS = re.compile(r"\.(?:_.*|git.+|hg|svn|.*cache|tox|nox|idea|virtual_documents|ds_store|\.?)", re.I | re.S)
 
 
 def is_hidden(name: str) -> bool:
-    """Such as .grader, .venv and .ipynb_checkpoints, where an editor may well have saved someone's work."""
+    """Such as .grader, .git and .ipynb_checkpoints, where someone's work may well have been saved."""
     return name[0] == "." and not _ONLY_FOR_TOOLS.fullmatch(name)
 
 

@@ -28,6 +28,12 @@ _BOILERPLATE = re.compile(
     r"import otter|grader = otter\.Notebook\([^()]*\)|grader\.(?:check|check_all|export|to_pdf)\([^()]*\)"
     r"|from google\.colab import drive|drive\.mount\([^()]*\)"
 )
+_CALLED_MAGIC = re.compile(
+    r"^(?P<margin> *)(?P<target>(?:[\w, ]+= )?)get_ipython\(\)\.run_line_magic"
+    r"""\('(?P<name>\w+)', ['"](?P<rest>.*)['"]\)$""",
+    re.M,
+)
+_COMMENTED_MAGICS = re.compile(r"^# Commented out IPython magic.*(?:\n.+)+", re.M)
 _BUILT_IN = {"display": "display = lambda *shown, **how: print(*shown)", "get_ipython": "get_ipython = lambda: None"}
 _TOKEN = re.compile(r"\\.|\"\"\"|'''|[\"'#()\[\]{}]")
 
@@ -57,6 +63,23 @@ def as_python(cells: dict[int, str]) -> dict[int, str]:
 def without_magics(code: str) -> str:
     """For a Python file with a notebook's lines left in it. Every other line stays where it is."""
     return "\n".join(_python_lines(code))
+
+
+def with_magics_restored(code: str) -> str:
+    """Saving a notebook as .py turns a line such as `%run helper.py` into a call in Jupyter, or a comment in Colab."""
+
+    def called(found: re.Match[str]) -> str:
+        return _as_python_or(found[0], found["margin"], f"{found['target']}%{found['name']} {found['rest']}")
+
+    def commented(cell: re.Match[str]) -> str:
+        return re.sub(r"(?m)^# (%[a-z].*)", lambda found: _as_python_or(found[0], "", found[1]), cell[0])
+
+    return _COMMENTED_MAGICS.sub(commented, _CALLED_MAGIC.sub(called, code))
+
+
+def _as_python_or(line: str, margin: str, magic: str) -> str:
+    python = _translated(magic, is_indented=bool(margin))
+    return margin + python if python and parsed(python) else line
 
 
 def _without_cell_magics(source: str) -> tuple[str, bool]:

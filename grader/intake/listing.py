@@ -134,7 +134,7 @@ class Listing:
         """What lies near the top of hidden folders, and of the others that were not searched."""
         due = deque((folder, node, 1) for folder, node in self._passed_over)
         for folder, node in self._folders:
-            due += ((folder, child, _HIDDEN_DEPTH) for child in _by_name(node.hidden()))
+            due += ((folder, child, _HIDDEN_DEPTH) for child in _by_name(node.hidden()) if child.name != ".git")
         files: list[ListedFile] = []
         for _ in range(limits.FILES):
             if not due:
@@ -147,6 +147,10 @@ class Listing:
                 due += ((f"{folder}{node.name}/", child, below) for child in _by_name(node.children()))
         copies = tuple(folder for folder in self.course_copies if folder.lower().endswith("solutions/"))
         return [file for file in files if not file.folder.startswith(copies)]
+
+    def repositories(self) -> list[FileNode]:
+        """The .git of each folder that was searched."""
+        return [child for _, node in self._folders for child in _by_name(node.hidden()) if child.name == ".git"]
 
     def _walk(self, node: FileNode, folder: str, zip_depth: int) -> None:
         if folder.count("/") > limits.FOLDER_DEPTH:

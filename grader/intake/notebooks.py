@@ -8,7 +8,7 @@ import msgspec
 
 from grader.intake import limits
 from grader.intake.definitions import Definition, definitions_in
-from grader.intake.ipython import as_python, without_magics
+from grader.intake.ipython import as_python, with_magics_restored, without_magics
 from grader.intake.limits import UnreadableFileError
 from grader.intake.newer_syntax import parsed
 
@@ -67,6 +67,7 @@ def has_cells(code: str) -> bool:
 
 def read_python(code: str) -> str:
     """A notebook that is saved as .py keeps lines such as `!pip install`, which were right where they were written."""
+    code = with_magics_restored(code) if "magic" in code else code
     if has_cells(code) and not parsed(code) and parsed(python := without_magics(code)):
         return python
     return code

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Collection
 from functools import cached_property, partial
 
 from grader.intake.file_names import Catalogue, import_names, normalised
@@ -99,11 +100,11 @@ class OwnImports:
         return found
 
 
-def without_import_of(module: str, code: str) -> str:
+def without_imports_of(modules: Collection[str], code: str) -> str:
     """One file for several exercises may keep a stub's import of what is now in that very file."""
 
     def emptied(statement: re.Match[str]) -> str:
-        if statement["source"] not in (module, f"exercises.{module}") or " as " in statement["names"]:
+        if (statement["source"] or "").removeprefix("exercises.") not in modules or " as " in statement["names"]:
             return statement[0]
         return f"{statement['start']}pass" + "\n" * statement[0].count("\n")
 

@@ -17,6 +17,7 @@ from grader.intake.code_doubts import (
     hidden_by_stub,
     modules_used,
     not_the_script_alone,
+    renamed,
 )
 from grader.intake.definitions import definitions_in
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, imported_by, is_notebook, normalised
@@ -26,7 +27,7 @@ from grader.intake.listing import ListedFile, Listing
 from grader.intake.lms import moodle_id
 from grader.intake.misnamed import readable_as
 from grader.intake.other_versions import OtherVersions
-from grader.intake.own_imports import OwnImports, without_import_of
+from grader.intake.own_imports import OwnImports, without_imports_of
 from grader.intake.own_modules import own_modules
 from grader.intake.source import Source
 from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
@@ -194,8 +195,8 @@ class _Work:
         versions, faults = self._versions(item, files)
         doubtful = look_further and (self.listing.closed or self.others or self.spare.notebooks)
         if doubtful and not any(self.catalogue.is_work(item, text) for _, text in versions):
-            if renamed := readable_as(item, self.spare):
-                versions = self._versions(item, renamed)[0]
+            if misnamed := readable_as(item, self.spare):
+                versions = self._versions(item, misnamed)[0]
                 self.read_as.setdefault(versions[0][0], []).append(Path(self.catalogue.path_of(item)).name)
             else:
                 faults += self.listing.closed
@@ -256,6 +257,10 @@ class _Work:
             )
             if reason := next(reasons, None):
                 self._doubt_lost_points(exercise, reason)
+            for doubt in renamed(code, stub, catalogue.function_names):
+                if doubt.is_rival:
+                    self._doubt_lost_points(exercise, doubt.reason)
+                self.doubts.setdefault(exercise, doubt)
 
     def _script_doubts(self, exercise: str) -> Iterator[str]:
         catalogue, file = self.catalogue, self.chosen[exercise]
@@ -347,8 +352,9 @@ class _Work:
                 files[self.chosen[exercise]] = exercise
         before = dict(self.code)
         for exercise in self.code.keys() & self.chosen.keys():
-            if len(self.read_as.get(self.chosen[exercise], ())) > 1:
-                self.code[exercise] = without_import_of(exercise, self.code[exercise])
+            if len(self.read_as.get(file := self.chosen[exercise], ())) > 1:
+                same = [other for other in catalogue.exercises if self.chosen.get(other) == file]
+                self.code[exercise] = without_imports_of(same[same.index(exercise) :], self.code[exercise])
         imports = OwnImports(listing, catalogue, self.code, files)
         self.notes += imports.notes
         reasons = imports.doubts

@@ -1,6 +1,7 @@
 """Whether text that was not graded, such as a README or a notebook's Markdown, may hold an item."""
 
 import re
+from itertools import takewhile
 
 from grader.intake.file_names import Catalogue, question_ids
 
@@ -14,6 +15,8 @@ _LABELLED = re.compile(rf"{_LABEL.pattern} *\S.*", re.M)
 
 def may_hold(catalogue: Catalogue, item: str, text: str) -> bool:
     """Code can be told by its look, or be behind a link. An answer to a quiz can be any words."""
+    if "grader check" in text and may_hold(catalogue, item, _after_instructions(text)):
+        return True
     text = "\n".join(line for line in text.split("\n") if line not in catalogue.readme_lines)
     is_instructions = "grader check" in text  # as a handout's README is
     if item in catalogue.exercises:
@@ -24,6 +27,12 @@ def may_hold(catalogue: Catalogue, item: str, text: str) -> bool:
     if is_instructions:
         return _names_a_question(catalogue, item, text)
     return catalogue.is_work(item, text)
+
+
+def _after_instructions(text: str) -> str:
+    """What has been added below the last paragraph that names a command, or the file to hand in."""
+    paragraphs = re.split(r"\n[ \t]*\n", text)[::-1]
+    return "\n\n".join([*takewhile(lambda one: not re.search(r"grader \w|hand-in\.zip", one), paragraphs)][::-1])
 
 
 def code_may_hold(catalogue: Catalogue, item: str, code: str) -> bool:

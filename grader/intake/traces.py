@@ -19,6 +19,8 @@ _LAMBDA = re.compile(r"^(\w+) *= *lambda\b", re.M)
 _ANSWER = re.compile(r"""^([^\w\n]*)(\w[\w.-]*)["'*`]* *(:|=(?= *(?:["'\d]|\[["']|True|False))) *[^\s#].*""", re.M)
 _KEY = re.compile(r"""["'](\w[\w.-]*)["'](?: *:|\] *=)""")
 _NUMBERED_CHOICE = re.compile(r"^[# \t]*(?:q(?:uestion)? ?)?\d+ ?[-.):=] *[\"']?(?:[a-h]|true|false)\W*$", re.M | re.I)
+_SENTENCE = re.compile(r"(?:\b[^\W\d_]{1,30}[,.:;']?[ \n#]{1,12}){8}")
+_CALLED_AN_ANSWER = re.compile(r"\banswer *:|\bmy answer", re.I)
 _LEFT_BY_EDITOR = re.compile(r"^\.(.+)\.(?:icloud|sw[op])$")  # in place of a file, or with what was never saved
 
 
@@ -42,7 +44,8 @@ class Traces:
         """One with a trace of some part of `item` that its own file lacks."""
         if item in self.catalogue.exercises:
             return next(self._defining(item, self._own_text(item)), None)
-        return next(self._answering(item, self._own_text(item)), None) if item in self.catalogue.sheets else None
+        find = self._answering if item in self.catalogue.sheets else self._explaining
+        return next(find(item, self._own_text(item)), None)
 
     def _own_text(self, item: str) -> str:
         return self.spare.text(self.chosen[item]) if item in self.chosen else ""
@@ -75,7 +78,7 @@ class Traces:
             name = file.node.name
             if file == self.chosen.get(quiz) or is_quiz_file(text) or name == "course.yaml" or is_table(name):
                 continue
-            added = "\n".join(line for line in text.split("\n") if line.strip() not in catalogue.handed_out_lines)
+            added = self._added_in(text)
             is_code = code_stem(name)
             ids = blank if is_code else blank - catalogue.question_ids_outside(quiz)
             answers = [found for found in _ANSWER.finditer(added) if found[2] in ids]
@@ -86,6 +89,19 @@ class Traces:
             is_whole = is_code and not answered and (_NUMBERED_CHOICE.search(added) or self._writes(sheet, added))
             if is_as_on_sheet or len(labels) > 1 or is_whole:
                 yield file
+
+    def _explaining(self, quiz: str, own: str) -> Iterator[ListedFile]:
+        """Code with a sentence added to it, if the question is about that file or the student calls it an answer."""
+        catalogue = self.catalogue
+        stem = PurePosixPath(catalogue.path_of(quiz)).stem
+        question = catalogue.starters[quiz] + catalogue.quiz_texts[quiz]
+        for file, text in () if catalogue.is_work(quiz, own) else self._texts:
+            if code_stem(name := file.node.name) and _SENTENCE.search(added := self._added_in(text)):
+                is_named = code_stem(name) == stem or name in question
+                yield from [file] if is_named or _CALLED_AN_ANSWER.search(added) else ()
+
+    def _added_in(self, text: str) -> str:
+        return "\n".join(line for line in text.split("\n") if line.strip() not in self.catalogue.handed_out_lines)
 
     @staticmethod
     def _writes(sheet: str, code: str) -> bool:

@@ -2,7 +2,9 @@
 
 import re
 from contextlib import suppress
+from functools import cached_property
 
+from grader.intake.branches import other_branch
 from grader.intake.file_names import (
     code_stem,
     is_for_programs,
@@ -15,7 +17,7 @@ from grader.intake.file_names import (
 from grader.intake.limits import FILE_BYTES, UnreadableFileError
 from grader.intake.listing import ListedFile
 from grader.intake.signs_of_work import code_may_hold, is_quiz_file, may_hold, reads_input
-from grader.intake.spare_files import SpareFiles
+from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
 from grader.intake.traces import Traces
 
 _ANSWERED_IN_QUIZ_FILE = re.compile(r"^[ \t-]*(?:answer|right):", re.M | re.I)
@@ -35,7 +37,13 @@ class UnreadWork:
             return f"{file.path} was not read, and could be this work. {advice}"
         if file := self._read_for_another(item) or self._traces.file_with(item):
             return f"Some of {file.path} could be this work. {advice}"
+        if self._branch:
+            return f"The repository's branch {self._branch} was not read, and could have this work. Merge it."
         return ""
+
+    @cached_property
+    def _branch(self) -> str:
+        return next(filter(None, map(other_branch, self.spare.listing.repositories()[:MOST_SEARCHED])), "")
 
     def _read_for_another(self, item: str) -> ListedFile | None:
         """A notebook's Markdown may hold anything, and hw3.py whatever has no functions to be found by."""

@@ -1,6 +1,7 @@
 """The names that a part of a student's file makes or uses, to tell what a skipped line has broken."""
 
 import ast
+from functools import lru_cache
 
 _ADDING = ("add", "append", "extend", "insert", "setdefault", "update")
 
@@ -25,6 +26,16 @@ def names_used_by(unit: str | None, source: str) -> set[str]:
     """By one function or class, or with None by any."""
     definitions = [one for one in _statements(source) if hasattr(one, "name") and unit in (one.name, None)]
     return set().union(*(_names_in(one) - _locals_of(one) for one in definitions))
+
+
+@lru_cache(maxsize=64)
+def functions_in_both(source: str, other: str) -> frozenset[str]:
+    """Those that the two files define alike, but for comments and layout."""
+    mine, theirs = (
+        {one.name: ast.dump(one) for one in _statements(text) if isinstance(one, ast.FunctionDef)}
+        for text in (source, other)
+    )
+    return frozenset(name for name, _ in mine.items() & theirs.items())
 
 
 def is_only_called(name: str, source: str) -> bool:

@@ -1,13 +1,14 @@
 """One student's modules: what a worker is given to load, and what it tells while it loads them."""
 
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 from grader.remote.calls import Fault, UndecidedError
 from grader.sandbox.importer import file_name
 from grader.sandbox.scratch import Scratch
-from grader.sandbox.source_names import is_only_called, names_made_at, names_used_by
+from grader.sandbox.source_names import functions_in_both, is_only_called, names_made_at, names_used_by
 from grader.sandbox.stray_lines import StrayLines
 from grader.sandbox.worker.bans import Breach
 
@@ -76,4 +77,15 @@ class StudentCode:
         self.imports.add(module)
         marks = tuple(breach.mark for breach in self.breaches if breach.module == module)
         stand_ins = dict(self.stand_ins.get(module, {}))
+        for earlier, names in self._copies_in(module):
+            self.imports.add(earlier)
+            stand_ins |= {name: one for name, one in self.stand_ins.get(earlier, {}).items() if name in names}
         return source, stand_ins, self.stray_lines.fatal_in(module), marks
+
+    def _copies_in(self, module: str) -> Iterator[tuple[str, frozenset[str]]]:
+        """By earlier exercise, the functions that this one has a copy of, which is as good as an import."""
+        source, own = self.sources[module] or "", self._required.get(module, {})
+        for earlier in takewhile(module.__ne__, self._required) if module in self._required else ():
+            named = {name for name in self._required[earlier] if name not in own and f"def {name}(" in source}
+            if named and (copied := functions_in_both(source, self.sources.get(earlier) or "") & named):
+                yield earlier, copied

@@ -19,6 +19,9 @@ GIVEN = HANDOUT | {"quizzes/basics.yaml": QUIZ, SHEET: BLANK}
 STUBS = {
     name.removeprefix("exercises/"): GIVEN[name] for name in GIVEN if name.endswith(("turn.py", "scale.py", ".md"))
 }
+INSTRUCTIONS = "# Turning\n\nRun `grader check`.\n\nHand in `hand-in.zip`.\nPack again after each change.\n"
+COMMIT, OTHER = "a" * 40, "b" * 40
+CLONE = {".git/HEAD": "ref: refs/heads/main\n", ".git/refs/heads/main": f"{COMMIT}\n"}
 HALF_DONE = GIVEN | under(".grader/stubs/", STUBS) | {"exercises/ex2_scale.py": SCALE}
 
 
@@ -77,6 +80,7 @@ def test_answers_in_a_code_cell_hold_the_quiz(beside_half, cell, sheet):
         ("exercises/checks/test_ex1_turn.py", TURN, "ex1_turn"),
         ("exercises/ex2_scale.py", f"{SCALE}# def turn(x):\n#     return -x\n", "ex1_turn"),
         ("exercises/ex2_scale.py", f"{SCALE}turn = lambda x: -x\n", "ex1_turn"),
+        ("exercises/ex2_scale.py", f"{SCALE}# Answer: a turn keeps the length\n# of all that it turns.\n", "why"),
     ],
     ids=lambda value: str(value)[:40],
 )
@@ -111,9 +115,28 @@ def test_a_cell_that_an_export_turned_off_is_in_doubt(beside_half):
         {"exercises/ex1_turn.py": None, "exercises/ex1_turn.ipynb": notebook(STUB, "turn(1)").replace("# Notes", "")}
         | {"exercises/.ipynb_checkpoints/ex1_turn-checkpoint.ipynb": notebook(STUB, "turn(1)")},
         {"exercises/ex2_scale.py": f"{SCALE}turns = 3\nprint(scale(turns))\n"},
+        {"exercises/ex2_scale.py": f"# This doubles the length of all that it is given.\n{SCALE}"},
+        {"README.md": INSTRUCTIONS},
+        CLONE | {".git/packed-refs": f"{OTHER} refs/remotes/origin/main\n{OTHER} refs/remotes/origin/feedback\n"},
+        CLONE | {".git/refs/heads/merged": COMMIT, ".git/refs/tags/first": OTHER},
+        CLONE | {".git/HEAD": COMMIT, ".git/refs/heads/later": OTHER},
     ],
     ids=lambda files: [*files, "plain"][0],
 )
 def test_ordinary_unfinished_work_is_not_held(beside_half, files):
     work = beside_half(files)
     assert (work.held, work.doubts, work.notes) == ({}, {}, ())
+
+
+def test_words_added_below_the_instructions_hold_a_blank_answer(beside_half):
+    held = beside_half({"README.md": f"{INSTRUCTIONS}\n## Why\n\nLengths are kept.\n"}).held
+    assert held.keys() == {"why", "basics"}
+
+
+@pytest.mark.parametrize(
+    "branch", [{".git/refs/heads/my/work": OTHER}, {".git/packed-refs": f"# x\n{OTHER} refs/remotes/origin/my/work\n"}]
+)
+def test_another_branch_holds_what_is_blank(beside_half, branch):
+    work = beside_half(CLONE | branch)
+    assert work.held.keys() == {"ex1_turn", "why", "basics"} and "branch my/work" in work.held["why"]
+    assert not work.doubts["ex2_scale"].is_rival
