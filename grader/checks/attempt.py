@@ -62,6 +62,11 @@ class Attempt:
         self.open(stand_ins)
         return [*self.runner.run(self.proxy, [check for check in self._checks() if check in checks], lambda: share)]
 
+    def rerun_for_points(self, checks: Collection[CheckSpec]) -> list[Outcome]:
+        """Slower, since the checks must find nothing that they left before."""
+        self._start_over()
+        return self.rerun(checks)
+
     @cached_property
     def _first_try(self) -> tuple[list[Outcome], bool]:
         """The outcomes so far, and whether they are final."""

@@ -130,10 +130,10 @@ def _withhold_changes(outcome: Outcome, expected: dict[Call, Call], attempt: Att
     if unasked:
         attempt.proxy.withheld = unasked
         try:
-            [again] = attempt.rerun([outcome.check])
+            [again] = attempt.rerun_for_points([outcome.check])
             if not again.passed:  # it may build on the checks before it
                 checks = attempt.runner.plugin.checks[attempt.exercise]
-                again = attempt.rerun(checks[: checks.index(outcome.check) + 1])[-1]
+                again = attempt.rerun_for_points(checks[: checks.index(outcome.check) + 1])[-1]
         finally:
             attempt.proxy.withheld = ()
         if not again.passed:

@@ -41,7 +41,7 @@ def confirm_equalities(outcomes: list[Outcome], attempt: Attempt, reference: Ref
     relying = {one.check: one for one in outcomes if one.passed and any(map(_said_equal, one.calls))}
     if not relying:
         return
-    mine = _trials(attempt.proxy, lambda: attempt.rerun(relying))
+    mine = _trials(attempt.proxy, lambda: attempt.rerun_for_points(relying))
     doubtful = [check for check in relying if any(trial.accepted for trial in mine.get(check.key, ()))]
     if not doubtful:
         return

@@ -43,6 +43,7 @@ def run_in_time(
     share = min(max(whole_limits / len(slow), quick), 1.0)
     unfinished = [outcome.check for outcome in slow if outcome.ran_out_of_time and outcome.check is not first_hang]
     if unfinished and share > quick:
+        runner.plugin.start_over(proxy.exercise)
         outcomes |= {outcome.check: outcome for outcome in runner.run(proxy, unfinished, lambda: share)}
     for outcome in (outcomes[one.check] for one in slow if one.check is not first_hang and share < 1):
         if outcome.ran_out_of_time or (outcome.passed and outcome.time_used > share):

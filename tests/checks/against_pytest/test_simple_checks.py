@@ -227,3 +227,9 @@ def test_a_file_of_checks_that_another_imports_gets_the_students_code(open_cours
     course = open_course(files)
     work = course.work(work=WORK.replace("2 * x", "x"))
     assert statuses(course.grader.grade(work, only=["work"]).items[0]) == ["failed"]
+
+
+def test_a_pass_that_is_confirmed_finds_nothing_left_over(open_course):
+    checks = "SEEN = []\ndef test(student):\n    SEEN.append(student.least([2, 1]))\n    assert SEEN == [1]"
+    course = open_course(one_exercise("def least(xs): return min(xs)", checks))
+    assert statuses(course.grade(work="def least(xs):\n    xs.sort()\n    return xs[0]").items[0]) == ["passed"]
