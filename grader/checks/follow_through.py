@@ -1,7 +1,7 @@
 """A fault in one exercise costs no points in the later ones that import it.
 
 When an exercise fails, and imports an earlier one that failed too, it is tried again with the reference standing in
-for the functions and classes of that earlier stub. A copy of an earlier function counts as an import of it. The better
+for the functions and classes of that earlier stub. A copy of one of those counts as an import. The better
 of the two attempts counts. Three things stop this from giving credit for nothing:
 
 - Only earlier exercises are stood in for, so none is ever graded against its own reference.
@@ -10,18 +10,21 @@ of the two attempts counts. Three things stop this from giving credit for nothin
 """
 
 import ast
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from grader.checks.attempt import Attempt
 from grader.checks.loading.references import References
 from grader.checks.outcome import Outcome, all_passed
-from grader.remote.calls import Call
+from grader.remote.calls import Call, UndecidedError
 from grader.sandbox.student_code import StandIns
 from grader.values.table import identical
+
+_ATTRIBUTE = re.compile(r"has no attribute '(\w+)'")
 
 
 @dataclass
@@ -65,10 +68,22 @@ class FollowThrough:
 
     def _better(self, own: Attempt, helped: Attempt) -> BestAttempt:
         if self.settings.follow_through:
-            outcomes = self._without_borrowed(own, helped)
+            outcomes = [self._unless_added_to(one, own, helped) for one in self._without_borrowed(own, helped)]
             if all_passed(outcomes) or _earned(outcomes) >= _earned(own.outcomes):
                 return BestAttempt(helped, outcomes, helped)
         return BestAttempt(own, own.outcomes, helped)
+
+    def _unless_added_to(self, outcome: Outcome, own: Attempt, helped: Attempt) -> Outcome:
+        """The reference's class cannot stand in where the code uses a member that the student added to their own."""
+        is_missing = isinstance(outcome.error, AttributeError) and outcome.raising_call
+        if not (found := is_missing and _ATTRIBUTE.search(str(outcome.error))):
+            return outcome
+        added = rf"\bdef {found[1]}\(|\bself\.{found[1]} *="
+        if not any(re.search(added, self.code.get(name, "")) for name in helped.stand_ins):
+            return outcome
+        alone = next(one for one in own.outcomes if one.check == outcome.check)
+        cause = f"This uses {found[1]}, which the reference lacks, so the fault may be an earlier exercise's."
+        return alone if alone.passed else replace(alone, error=UndecidedError(f"{cause} Mark it by hand."))
 
     def _failed(self, exercise: str, imports: set[str]) -> list[str]:
         order = [*self.settings.exercises]

@@ -1,17 +1,22 @@
 """Why the code that was read may not run here as it did for the student."""
 
+import builtins
+import keyword
 import re
 from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from grader.intake.definitions import Definition, definitions_in
-from grader.intake.file_names import defined_in, files_named_in, imported_by
+from grader.intake.file_names import files_named_in, imported_by
 from grader.intake.ipython import without_magics
 from grader.intake.newer_syntax import parsed
 from grader.intake.notebooks import has_cells
 from grader.model.submission import Doubt
 
 _LEAST_LIKENESS = 0.75
+_PYTHONS_NAMES = {*keyword.kwlist, *dir(builtins), "self"}
+_NOT_CODE = re.compile(r"""#.*|\"\"\"(?s:.*?)\"\"\"|"[^"\n]*"|'[^'\n]*'""")
+_CLASS = re.compile(r"^class +(\w+)", re.M)
 _EXPORTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#.*)+|^get_ipython\(\)\.run_cell_magic\(.*", re.M)
 _PAUSE = re.compile(r"^[ \t]*input\(.*\b(?:enter|key|return)\b|^input\(\)\s*\Z", re.M | re.I)
 _OWN_FOLDER = r"""['"](?:[A-Za-z]:[/\\]|/(?:Users|home|content|Volumes|mnt)/|~/)"""
@@ -65,6 +70,11 @@ def not_the_script_alone(path: str, code: str, reference: str, is_for_more: bool
         yield f"{path} waits for Enter, as if to keep its window open. Take out that input()."
 
 
+def unmerged(code: str) -> Iterator[str]:
+    if "\n>>>>>>> " in code and re.search("^<<<<<<< ", code, re.M):
+        yield "This has both sides of a merge conflict, between <<<<<<< and >>>>>>>. Keep one of them."
+
+
 def hidden_by_stub(code: str, stub: str) -> Iterator[str]:
     """Work that was pasted in above the stub, which then replaces it."""
     given = {one.name: one for one in definitions_in(stub)}
@@ -108,9 +118,15 @@ def disabled_by_export(code: str, names: Collection[str]) -> Iterator[str]:
                 yield f"{name} is in a cell that was turned off by saving it as .py. Hand in the notebook."
 
 
-def added_to_provided(code: str, copies: dict[str, str], provided: frozenset[str]) -> Iterator[str]:
-    """`copies` has the student's text of the course's modules, by path, and `provided` what the course's define."""
+def apart_from_provided(code: str, copies: dict[str, str], provided: str) -> Iterator[str]:
+    """`copies` has the student's text of the course's modules, by path, and `provided` is all of the course's."""
     for path, text in copies.items():
-        for name in sorted(defined_in(text) - provided - defined_in(code)):
-            if re.search(rf"\b{name}\b", code):
-                yield f"This uses {name}, which was added to {path}. The course's copy of that runs, so move {name}."
+        added = _names_in(text) - _names_in(provided) - _PYTHONS_NAMES
+        for name in sorted(added & _names_in(code)) if added else ():
+            yield f"This uses {name}, which was added to {path}. The course's copy of that runs, so do without it."
+    for name in sorted({*_CLASS.findall(code)}.intersection(_CLASS.findall(provided))):
+        yield f"This defines {name} again, and the checks know only the course's. Import that one."
+
+
+def _names_in(code: str) -> set[str]:
+    return {*re.findall(r"[^\W\d]\w*", _NOT_CODE.sub(" ", code))}

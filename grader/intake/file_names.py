@@ -241,7 +241,7 @@ class Catalogue:
 
     @cached_property
     def function_names(self) -> frozenset[str]:
-        return self.provided_functions.union(*self.functions.values())
+        return defined_in(self.provided_source).union(*self.functions.values())
 
     @cached_property
     def run_whole(self) -> set[str]:
@@ -250,9 +250,8 @@ class Catalogue:
         return {name for name in self.exercises if is_run[name] or self.is_program(name)}
 
     @cached_property
-    def provided_functions(self) -> frozenset[str]:
-        files = (self.course.root / "exercises" / file for file in self.course.settings.provided)
-        return defined_in("\n".join(map(_text, files)))
+    def provided_source(self) -> str:
+        return "\n".join(_text(self.course.root / "exercises" / file) for file in self.course.settings.provided)
 
     @cached_property
     def _names(self) -> list[str]:

@@ -19,7 +19,7 @@ _COURSES_OWN = {"numpy", "solutions"}
 
 
 class OwnImports:
-    """Adds such a helper to `code`, and respells an import of an exercise, so that it stays one module."""
+    """Adds such a helper to `code`, and respells an import of a module of the course, so that it stays one module."""
 
     def __init__(
         self, listing: Listing, catalogue: Catalogue, code: dict[str, str], files: dict[ListedFile, str | None]
@@ -58,9 +58,21 @@ class OwnImports:
         name = name.removeprefix("exercises.")
         *folders, last = name.lower().split(".")
         top = name.partition(".")[0]
-        if top in sys.stdlib_module_names or top in self._foreign or last not in self._by_name or self._exists(name):
+        if top in sys.stdlib_module_names:
+            if (beside := _absolute(f".{name}", module)) not in (name, module) and self._exists(beside):
+                reason = f"This imports {name}, which could mean Python's or {beside}."
+                self.doubts.setdefault(module, f"{reason} If it is the second, import it by that name.")
             return None
-        named = self._by_name[last]
+        if top in self._foreign or self._exists(name):
+            return None
+        if len(provided := [one for one in self.catalogue.provided if one.lower().rpartition(".")[2] == last]) == 1:
+            is_attribute = may_be_attribute and self._is_module(name.rpartition(".")[0])
+            return None if is_attribute else provided[0]
+        named = self._by_name.get(last, [])
+        if may_be_attribute:  # `from shop import Cart` names a class, though there is a cart.py
+            named = [(folder, file) for folder, file in named if name.rpartition(".")[2] in file.path]
+        if not named:
+            return None
         ending = "".join(f"/{folder}" for folder in folders) + "/"
         files = [file for folder, file in named if f"/{folder}".lower().endswith(ending)]
         exercises = {self.files[file] for file in files}
@@ -81,6 +93,9 @@ class OwnImports:
             reason = f"This imports {name}, which could mean {listed(paths)}."
             self.doubts.setdefault(module, f"{reason} Put one copy beside it, and import that by its own name.")
         return None
+
+    def _is_module(self, name: str) -> bool:
+        return name in self.code or name in self.catalogue.exercises or name in self.catalogue.provided
 
     def _exists(self, name: str) -> bool:
         known = (*self.code, *self.catalogue.exercises, *self.catalogue.provided)

@@ -12,12 +12,13 @@ from msgspec.structs import replace
 from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
 from grader.intake.code_doubts import (
     absent_data,
-    added_to_provided,
+    apart_from_provided,
     disabled_by_export,
     hidden_by_stub,
     modules_used,
     not_the_script_alone,
     renamed,
+    unmerged,
 )
 from grader.intake.definitions import definitions_in
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, imported_by, is_notebook, normalised
@@ -250,9 +251,10 @@ class _Work:
             reasons = chain(
                 self._script_doubts(exercise),
                 *(absent_data(self.code[module], data, own) for module in (exercise, *used)),
+                unmerged(code),
                 hidden_by_stub(code, stub),
                 disabled_by_export(code, names),
-                added_to_provided(code, copies, catalogue.provided_functions),
+                apart_from_provided(code, copies, catalogue.provided_source),
                 (reason for name, reason in self.listing.misplaced_in(self.chosen[exercise]) if name in names),
             )
             if reason := next(reasons, None):
@@ -334,6 +336,7 @@ class _Work:
         places = {exercise: self.chosen[exercise].folder for exercise in self.code}
         files = [file for file in self.others if code_stem(file.node.name)]
         files = [file for file in files if file not in self.chosen.values()]
+        files = [file for file in files if not self.spare.is_copy_of_provided(file)]
         modules, faults = own_modules(self.listing, files, places, self.code, self.catalogue.provided)
         self.notes += faults.values()
         for exercise, text in self.code.items() if faults else ():

@@ -32,6 +32,13 @@ class SpareFiles:
     def is_helper(self, file: ListedFile) -> bool:
         return not import_names(file.node.name).isdisjoint(self._imported)
 
+    def is_copy_of_provided(self, file: ListedFile) -> bool:
+        """Not a module of the student's own that only has the same name."""
+        if file not in self.provided or file.node.name == "__init__.py":
+            return False
+        defined = defined_in(self.text(file))
+        return not defined or not defined.isdisjoint(defined_in(self.catalogue.provided_source))
+
     def is_handed_out(self, file: ListedFile) -> bool:
         return file.node.name.lower() in self.catalogue.handed_out
 

@@ -117,5 +117,7 @@ def _spellings(students: list[str]) -> Iterator[list[str]]:
     prefixes = [[student[: cut.end()] for cut in re.finditer(r"[-_]", student)] for student in students]
     uses = Counter(prefix for own in prefixes for prefix in own)
     for student, own in zip(students, prefixes, strict=True):
-        shared = [prefix for prefix in own if uses[prefix] > max(1, len(students) / 2)]
+        # A few people may share a first name, but not one with a number in it.
+        few = {prefix: 2 if re.search(r"[^\W\d_]\d", prefix) else len(students) for prefix in own}
+        shared = [prefix for prefix in own if uses[prefix] > max(1, min(len(students) / 2, few[prefix]))]
         yield [key for prefix in ("", *shared) if (key := _key(student.removeprefix(prefix)))]

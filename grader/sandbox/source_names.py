@@ -29,10 +29,10 @@ def names_used_by(unit: str | None, source: str) -> set[str]:
 
 
 @lru_cache(maxsize=64)
-def functions_in_both(source: str, other: str) -> frozenset[str]:
-    """Those that the two files define alike, but for comments and layout."""
+def defined_in_both(source: str, other: str) -> frozenset[str]:
+    """The functions and classes that the two files define alike, but for comments and layout."""
     mine, theirs = (
-        {one.name: ast.dump(one) for one in _statements(text) if isinstance(one, ast.FunctionDef)}
+        {one.name: ast.dump(one) for one in _statements(text) if isinstance(one, ast.FunctionDef | ast.ClassDef)}
         for text in (source, other)
     )
     return frozenset(name for name, _ in mine.items() & theirs.items())

@@ -1,6 +1,7 @@
 """One student's modules: what a worker is given to load, and what it tells while it loads them."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
@@ -8,12 +9,14 @@ from typing import Any
 from grader.remote.calls import Fault, UndecidedError
 from grader.sandbox.importer import file_name
 from grader.sandbox.scratch import Scratch
-from grader.sandbox.source_names import functions_in_both, is_only_called, names_made_at, names_used_by
+from grader.sandbox.source_names import defined_in_both, is_only_called, names_made_at, names_used_by
 from grader.sandbox.stray_lines import StrayLines
 from grader.sandbox.worker.bans import Breach
 
 # By module, then by name: trusted objects that take the place of the student's own.
 StandIns = Mapping[str, Mapping[str, Any]]
+
+_DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 
 
 class StudentCode:
@@ -83,9 +86,10 @@ class StudentCode:
         return source, stand_ins, self.stray_lines.fatal_in(module), marks
 
     def _copies_in(self, module: str) -> Iterator[tuple[str, frozenset[str]]]:
-        """By earlier exercise, the functions that this one has a copy of, which is as good as an import."""
-        source, own = self.sources[module] or "", self._required.get(module, {})
+        """By earlier exercise, what this one has a copy of, which is as good as an import."""
+        source = self.sources[module] or ""
+        unasked = {*_DEFINED.findall(source)}.difference(self._required.get(module, ()))
         for earlier in takewhile(module.__ne__, self._required) if module in self._required else ():
-            named = {name for name in self._required[earlier] if name not in own and f"def {name}(" in source}
-            if named and (copied := functions_in_both(source, self.sources.get(earlier) or "") & named):
+            named = unasked.intersection(self._required[earlier])
+            if named and (copied := defined_in_both(source, self.sources.get(earlier) or "") & named):
                 yield earlier, copied

@@ -170,3 +170,8 @@ def test_a_scripts_stub_still_calls_its_main_function(start, kept):
     stub = stub_of(source, ())
     assert stub.endswith(f'NotImplementedError\n\n\nif __name__ == "__main__":\n    {start}\n') == kept
     assert ("__main__" in stub, "import sys" in stub) == (kept, "sys" in start)
+
+
+def test_a_stub_imports_what_the_tests_use_of_the_other_modules_that_students_get():
+    source = "from .nodes import Node, spare\nfrom secret import Trick\ndef first(): return Node(spare, Trick)\n"
+    assert "\nfrom .nodes import Node\n\n\ndef first" in stub_of(source, {"Node", "Trick"}, ["ds.nodes"])

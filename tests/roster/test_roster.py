@@ -158,3 +158,10 @@ def test_the_rest_of_the_column_says_which_is_the_day(apply):
 def test_a_bad_roster_names_its_line_and_cause(apply, content, message):
     with pytest.raises(FileError, match=message):
         apply(content)
+
+
+@pytest.mark.parametrize(("prefix", "is_matched"), [("lab2-", True), ("maria-", False)])
+def test_a_prefix_that_few_share_is_dropped_only_if_it_has_a_number(apply, prefix, is_matched):
+    roster = "id,name\n" + "".join(f"{id},Student {id}\n" for id in "abcdefg")
+    _, missing = apply(roster, *(prefix + id for id in "abc"), *"defg")
+    assert [person.id for person in missing] == ([] if is_matched else [*"abc"])

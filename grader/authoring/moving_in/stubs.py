@@ -13,8 +13,11 @@ _START = re.compile(
 )
 
 
-def stub_of(source: str, tested: Collection[str]) -> str:
-    """`tested` has every word in the tests. A private name or a constant stays only if it is among them."""
+def stub_of(source: str, tested: Collection[str], modules: Collection[str] = ()) -> str:
+    """`tested` has every word in the tests. A private name or a constant stays only if it is among them.
+
+    So does an import from `modules`, the others that students get, since they would have to guess its spelling.
+    """
     tree = ast.parse(source)
     parts = {node: text for node in tree.body if (text := _outline(node, tested))}
     parts |= {node: ast.unparse(node).replace("'", '"', 2) for node in tree.body if _starts_program(node, parts)}
@@ -24,6 +27,8 @@ def stub_of(source: str, tested: Collection[str]) -> str:
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":
             parts[node] = ast.unparse(node)
         elif isinstance(node, ast.Import | ast.ImportFrom):
+            if isinstance(node, ast.ImportFrom) and any(f".{one}".endswith(f".{node.module}") for one in modules):
+                needed.update(alias.asname or alias.name for alias in node.names if alias.name in tested)
             node.names = [alias for alias in node.names if (alias.asname or alias.name).partition(".")[0] in needed]
             parts |= {node: ast.unparse(node)} if node.names else {}
         elif needed & _defined_by(node):
