@@ -2,6 +2,9 @@
 
 import ast
 from functools import lru_cache
+from itertools import groupby
+
+from grader.sandbox.notebook_cells import is_notebook
 
 _ADDING = ("add", "append", "extend", "insert", "setdefault", "update")
 
@@ -30,12 +33,50 @@ def names_used_by(unit: str | None, source: str) -> set[str]:
 
 @lru_cache(maxsize=64)
 def defined_in_both(source: str, other: str) -> frozenset[str]:
-    """The functions and classes that the two files define alike, but for comments and layout."""
-    mine, theirs = (
-        {one.name: ast.dump(one) for one in _statements(text) if isinstance(one, ast.FunctionDef | ast.ClassDef)}
-        for text in (source, other)
-    )
-    return frozenset(name for name, _ in mine.items() & theirs.items())
+    """The functions and classes that the two files define alike, with all that they use, but for comments and layout."""
+    statements = _statements(source)
+    mine, theirs = _definitions(statements), _definitions(_statements(other))
+    unlike = {name for name in mine.keys() | theirs.keys() if _dumps(mine, name) != _dumps(theirs, name)}
+    if "*" in unlike or not _compiles(source):
+        return frozenset()
+    users: dict[str, set[str]] = {}
+    for name, makers in mine.items():
+        for one in makers:
+            for used in _names_in(one) - (_locals_of(one) if hasattr(one, "name") else set()):
+                users.setdefault(used, set()).add(name)
+    pending = [*unlike]
+    while pending:
+        pending += (found := users.pop(pending.pop(), set()))
+        unlike |= found
+    return frozenset(one.name for one in statements if isinstance(one, ast.FunctionDef | ast.ClassDef)) - unlike
+
+
+def _definitions(statements: list[ast.stmt]) -> dict[str, list[ast.stmt]]:
+    """By global name, the statements that make or change it."""
+    found: dict[str, list[ast.stmt]] = {}
+    for statement in statements:
+        parts = [statement]
+        if isinstance(statement, ast.Import):
+            parts = [ast.Import([alias]) for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom):
+            parts = [ast.ImportFrom(statement.module, [alias], statement.level) for alias in statement.names]
+        for part in parts:
+            for name in [part.name] if hasattr(part, "name") else _made_in(part):
+                found.setdefault(name, []).append(part)
+    return found
+
+
+def _dumps(definitions: dict[str, list[ast.stmt]], name: str) -> list[str]:
+    """One file for several exercises may well repeat a statement."""
+    return [text for text, _ in groupby(map(ast.dump, definitions.get(name, ())))]
+
+
+def _compiles(source: str) -> bool:
+    try:
+        compile(source, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT * is_notebook(source), dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def is_only_called(name: str, source: str) -> bool:

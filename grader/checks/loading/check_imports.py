@@ -16,6 +16,7 @@ _HARMLESS = re.compile(
     r"|range|slice|list|tuple|dict|set|zip|len|float|int|str|staticmethod|classmethod"
 )
 _CONSTANT = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.unaryop, ast.operator, ast.Load)
+_REBINDING = ("setattr", "delattr", "globals")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -41,7 +42,7 @@ def repeatable_imports(tree: ast.Module, exercises: Collection[str]) -> list[ast
 def may_keep_state(tree: ast.Module, *, is_helper: bool = False) -> bool:
     """Whether one run of the checks could leave something in it for the next."""
     outside = _run_on_loading(tree.body)
-    if not _calls_are_harmless(outside) or any(map(_is_iterator, outside)):
+    if not _calls_are_harmless(outside) or any(_is_iterator(node) or _patches_in_object(node) for node in outside):
         return True
     inside = {*ast.walk(tree)}.difference(outside)
     used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in inside}
@@ -54,9 +55,8 @@ def may_keep_state(tree: ast.Module, *, is_helper: bool = False) -> bool:
         if isinstance(node, ast.arguments) and not all(map(_is_constant, (*node.defaults, *node.kw_defaults))):
             return True
     changed = (node for node in inside if isinstance(node, ast.Attribute) and type(node.ctx) is not ast.Load)
-    return any(isinstance(node, ast.Global) for node in inside) or any(
-        ast.unparse(node.value) != "self" for node in changed
-    )
+    rebinds = any(isinstance(node, ast.Global) or getattr(node, "id", "") in _REBINDING for node in inside)
+    return rebinds or any(ast.unparse(node.value) != "self" for node in changed)
 
 
 def imported_names(tree: ast.Module) -> set[str]:
@@ -77,6 +77,14 @@ def _calls_are_harmless(nodes: list[Any]) -> bool:
 
 def _is_iterator(node: Any) -> bool:
     return isinstance(node, ast.GeneratorExp) or (_is_call(node) and getattr(node.func, "id", "") == "zip")
+
+
+def _patches_in_object(node: Any) -> bool:
+    """As `@patch("work.LOG", [])` does: every run gets that same list. A mock reads a `side_effect` from its start."""
+    if not _is_call(node) or "patch" not in ast.unparse(node.func):
+        return False
+    named = (one.value for one in node.keywords if one.arg not in ("side_effect", "new_callable"))
+    return not all(map(_is_constant, (*node.args[1:], *named)))
 
 
 def _imports_only(node: ast.stmt, modules: Collection[str]) -> bool:

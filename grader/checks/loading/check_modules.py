@@ -7,6 +7,7 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import decode_source, spec_from_file_location
 from pathlib import Path
+from traceback import walk_stack
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -38,7 +39,8 @@ class CheckModules:
         self._packages = {name[:dot] for name in (*files, *self.exercises) for dot in _dots(name)}
         self.loaded: set[str] = set()
         self.holders: set[str] = set()  # of those, each that has imported an exercise
-        self.has_imported = False  # an exercise, since this was last made False
+        self.has_imported = False  # an exercise, since this was last made False. Repeatable imports do not count
+        self.hook_has_imported = False  # an exercise, while no module was being loaded
         self.imported_names: dict[Path, set[str]] = {}  # by file, every word in its import statements
         self._repeatable: dict[str, tuple[CodeType, ModuleType]] = {}  # by file: its imports of exercises
         self.stateful: set[Path] = set()  # the files in which one run of the checks may leave something for the next
@@ -83,11 +85,11 @@ class CheckModules:
             remember_source(file, source)
             tree = ast.parse(source, file)
             self.imported_names[path := Path(file)] = imported_names(tree)
-            if imports := repeatable_imports(tree, self.exercises):
+            if imports := repeatable_imports(tree, self.exercises) if path in self._check_files else []:
                 self._repeatable[file] = compile(ast.Module(imports, []), file, "exec", dont_inherit=True), module
             if path.is_relative_to(self.folder) and may_keep_state(tree, is_helper=path not in self._check_files):
                 self.stateful.add(path)
-            self._code[file] = compile_check(tree, file, self.exercises)
+            self._code[file] = compile_check(tree, file, self.exercises, without=imports)
         if not Proxy.active:
             self.unbind()  # so that this module's own import of an exercise is seen
         self.loaded.add(module.__name__)
@@ -95,8 +97,14 @@ class CheckModules:
         try:
             vars(module).update(HELPERS)
             exec(self._code[file], vars(module))
+            if file in self._repeatable:  # last, so that any other import of an exercise is seen
+                before = self.has_imported
+                exec(self._repeatable[file][0], vars(module))
+                self.has_imported = before
         finally:
             self._running.pop()
+        if file in self._repeatable and not Proxy.active:
+            self.unbind()
 
     def helpers_hold_exercises(self) -> bool:
         """A file of checks is a helper too, if another imports it."""
@@ -107,7 +115,9 @@ class CheckModules:
         """Of those that this file of checks may use."""
         users = self.imported_names.keys() - (self._check_files - {checks})
         names = {"conftest", "__init__"}.union(*map(self.imported_names.__getitem__, users))
-        return any(file.stem in names for file in self.stateful)
+        # One that no import statement names was loaded in some other way, as a plugin is.
+        named = {file.stem for file in self._check_files}.union(*self.imported_names.values())
+        return any(file.stem in names or file.stem not in named for file in self.stateful)
 
     def can_repeat_imports(self, file: str) -> bool:
         return file in self._repeatable
@@ -122,7 +132,11 @@ class CheckModules:
             sys.modules[name] = import_module(plain)
             return
         self.has_imported = True
+        self.hook_has_imported |= not self._running
         self.holders.update(self._running)
+        if not Proxy.active:  # a helper that imports for another may remember the reference
+            spaces = (frame.f_globals for frame, _ in walk_stack(None))
+            self.holders.update(one["__name__"] for one in spaces if Path(one.get("__file__") or "") in self.stateful)
         if proxy := Proxy.active:
             sys.modules[name] = proxy.module(plain, again=again or name in self._bound)
         elif plain in self.references.files:

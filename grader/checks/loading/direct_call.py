@@ -6,6 +6,7 @@ The tests hold it to the same verdicts as pytest's own.
 import inspect
 import unittest
 from collections.abc import Callable, Generator
+from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -38,9 +39,15 @@ def can_call(item: Any) -> bool:
 
 def is_unused_class_setup(definition: Any, kind: Any) -> bool:
     """pytest makes a fixture for every `TestCase`, whether or not it has a `setUpClass`."""
-    return definition.argname.startswith("_unittest_setUpClass") and all(
-        getattr(kind, name).__module__ == "unittest.case" for name in ("setUpClass", "tearDownClass")
-    )
+    return definition.argname.startswith("_unittest_setUpClass") and not _sets_up_class(kind)
+
+
+@cache
+def _sets_up_class(kind: Any) -> bool:
+    members = (one for owner in kind.__mro__ if owner is not unittest.TestCase for one in vars(owner).values())
+    names = {name for one in members if type(one) is FunctionType for name in one.__code__.co_names}
+    has_own = any(getattr(kind, name).__module__ != "unittest.case" for name in ("setUpClass", "tearDownClass"))
+    return has_own or not names.isdisjoint(("addClassCleanup", "enterClassContext"))
 
 
 def _is_test_case(item: Any) -> bool:

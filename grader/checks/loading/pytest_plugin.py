@@ -57,10 +57,12 @@ class ChecksPlugin:
         self._runnables: dict[str, dict[CheckSpec, list[Runnable]]] = {}
         # Of the importing exercises whose first collection will serve the next run too.
         self._as_collected: dict[str, dict[CheckSpec, list[Runnable]]] = {}
-        self._used: set[str] = set()  # the exercises whose checks have been run
+        self._used: dict[str, set[str]] = {}  # by exercise, the checks that have been run
+        self._has_repeated = False  # any check, so that helpers may hold what the reference or a stand-in gave
+        self._hold_reference: set[str] = set()  # the exercises for which it is not enough to repeat the imports
         self._skipped: set[str] = set()  # by pytest's id, the checks that are skipped for everyone
         self._parents: dict[str, Any] = {}
-        self._conftests: list[ModuleType] = []
+        self._conftests: list[ModuleType] = []  # after the course's modules that are named in `pytest_plugins`
         self._has_hooks = False
         self._are_helpers_used = False  # they keep state, and have already served the checks that are about to run
         self._seed = ""
@@ -129,10 +131,10 @@ class ChecksPlugin:
 
     def start_over(self, exercise: str) -> None:
         """Under pytest each check runs once, so a run that counts must find nothing that an earlier one left."""
-        if exercise in self._used:
+        if exercise in self._used or self._has_repeated:
             modules, file = self.modules, check_file(self.folder, exercise)
             self._are_helpers_used = modules.helpers_keep_state(file) or modules.helpers_hold_exercises()
-            if self._are_helpers_used or file in modules.stateful:
+            if self._are_helpers_used or (file in modules.stateful and exercise in self._used):
                 self._runnables.pop(exercise, None)
 
     def needs_collecting(self, exercise: str) -> bool:
@@ -140,7 +142,8 @@ class ChecksPlugin:
 
     def collects_alike_for_all(self, exercise: str) -> bool:
         file = str(check_file(self.folder, exercise))
-        return self.modules.can_repeat_imports(file) and not (self._has_hooks or self.modules.helpers_hold_exercises())
+        needs_more = exercise in self._hold_reference or self._has_hooks or self.modules.helpers_hold_exercises()
+        return self.modules.can_repeat_imports(file) and not needs_more
 
     def _listed(self, exercise: str, items: list[Any]) -> list[CheckSpec]:
         known = {spec.id: spec for spec in self.checks[exercise]}
@@ -174,7 +177,9 @@ class ChecksPlugin:
     def run(self, check: CheckSpec, seed: str, following: CheckSpec | None = None) -> None:
         """Returns only if the check passed. pytest keeps the fixtures that the `following` check shares."""
         self._seed, self._running, self.made_shared_fixture = seed, check, False
-        self._used.add(check.exercise)
+        used = self._used.setdefault(check.exercise, set())
+        self._has_repeated |= check.id in used
+        used.add(check.id)
         self._reseed(check.key)
         runnables = self._runnables[check.exercise]
         if not (cases := runnables.get(check)):
@@ -275,8 +280,16 @@ class ChecksPlugin:
     def pytest_load_initial_conftests(self) -> None:
         os.chdir(self._home)  # pytest has noted where the files are
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config: pytest.Config) -> None:
+        self.modules.unbind()  # so that a hook's own import is seen
         config.option.tbstyle, config.option.verbose = "no", 0  # the terminal plugin, which is off, would set these
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> None:
+        if self.modules.hook_has_imported:  # that hook runs only now, so it would keep the reference for everyone
+            advice = "Import it at the top of the file, or in a fixture."
+            self.broken = dict.fromkeys(self.checks, ("a hook in its conftest.py imports an exercise", advice))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
@@ -288,8 +301,11 @@ class ChecksPlugin:
             self.modules.unbind()
             self.modules.has_imported = False
         report = yield
-        if exercise and not Proxy.active and self.modules.has_imported:
-            self.importing.add(exercise)
+        if exercise and not Proxy.active:
+            if self.modules.has_imported:
+                self._hold_reference.add(exercise)
+            if self.modules.has_imported or self.modules.can_repeat_imports(str(collector.path)):
+                self.importing.add(exercise)
         return report
 
     @pytest.hookimpl(tryfirst=True)
@@ -327,8 +343,10 @@ class ChecksPlugin:
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self._session = session
-        plugins = session.config.pluginmanager.get_plugins()
-        self._conftests = [one for one in plugins if Path(getattr(one, "__file__", "")).name == "conftest.py"]
+        plugins = [one for _, one in session.config.pluginmanager.list_name_plugin() if type(one) is ModuleType]
+        conftests = [one for one in plugins if Path(getattr(one, "__file__", "")).name == "conftest.py"]
+        named = [one for one in plugins if one.__name__ in self.modules.loaded and one not in conftests]
+        self._conftests = named + conftests
         self._has_hooks = any(name.startswith("pytest_") for conftest in self._conftests for name in vars(conftest))
         if self.modules.helpers_hold_exercises():
             self.importing.update(self._parents)

@@ -35,9 +35,9 @@ _SIGNS = {
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
-def compile_check(tree: ast.Module, file: str, exercises: Collection[str]) -> CodeType:
+def compile_check(tree: ast.Module, file: str, exercises: Collection[str], without: Collection[ast.stmt]) -> CodeType:
     _Rewriter(tree, exercises).rewrite_below(tree, in_function=False)
-    return compile(tree, file, "exec", dont_inherit=True)
+    return compile(ast.Module([one for one in tree.body if one not in without], []), file, "exec", dont_inherit=True)
 
 
 class _Rewriter:

@@ -98,6 +98,10 @@ class WithClassTeardown(unittest.TestCase):
     def test_nothing(self):
         assert double(0) == 0
 
+class WithClassCleanup(unittest.TestCase):
+    def test_nothing(self):
+        self.addClassCleanup(lambda: self.assertEqual(double(3), 6))
+
 @pytest.fixture(scope="module")
 def shared():
     EVENTS.append("shared")
@@ -174,6 +178,9 @@ def test_any_other_is_collected_again(more):
         ("@cache\ndef four(): return double(2)", True),
         ("@patch('work.helper', Mock())\ndef test(): pass", True),
         ("@pytest.mark.parametrize('x', [zip('a', 'b')])\ndef test(x): pass", True),
+        ("@patch('work.LOG', [])\ndef test(): pass", True),
+        ("class TestIt:\n    n = 0\n    def test(self): setattr(TestIt, 'n', 1)", True),
+        ("@patch('builtins.input', side_effect=['1'])\ndef test(mock): pass", False),
         ("def close(x, most=float('inf'), part=slice(None)): pass", False),
         ("CASES = [[1]]\n@pytest.mark.parametrize('x', CASES)\ndef test(x): pass", False),
         ("SIZES = 1, -2\nclass TestIt:\n    def test(self, n=1): self.sizes = SIZES", False),
