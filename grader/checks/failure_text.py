@@ -31,6 +31,10 @@ _ADVICE = {
     "PermissionError": "Graded code can use files only in its working folder, and cannot start processes or connect.",
     "FileNotFoundError": "The working folder holds only the course's data, and what the check has put there.",
 }
+_ADVICE_FOR_SCRIPTS = {
+    "EOFError": "It asks for more input than the check gives.",
+    "SystemExit": "Remove the call to exit(), and let the program reach its end.",
+}
 _RELATIONS = {"!=": "anything but", "<": "less than", "<=": "at most", ">": "more than", ">=": "at least"}
 _RELATIONS |= {
     "is": "the very same object as",
@@ -100,7 +104,7 @@ class FailureText:
         text = shorten(_text(error).strip(), 400)
         if isinstance(error, SyntaxError):
             text = re.sub(r" \(\S+, line \d+\)$", "", text)  # the place is given once already
-        advice = _ADVICE.get(name, "")
+        advice = (_ADVICE | _ADVICE_FOR_SCRIPTS if call.operation == "main" else _ADVICE).get(name, "")
         if isinstance(error, MemoryError):
             name = "MemoryError"  # NumPy has a subclass of its own
             advice = f"It needs more than the {self._settings.limits.memory_mb} MB of memory allowed."

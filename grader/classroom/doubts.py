@@ -4,7 +4,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from grader.intake.code_doubts import absent_folder, modules_used, notebook_lines
+from grader.intake.code_doubts import absent_folder, modules_used, notebook_lines, plain_exit
 from grader.intake.other_pythons import failure_doubt, version_doubt
 from grader.model.result import Check, Item, Result
 from grader.model.submission import Doubt, Submission
@@ -32,7 +32,7 @@ def _machine_doubt(item: Item, code: dict[str, str]) -> Doubt | None:
     files = {f"{module.replace('.', '/')}.py": code[module] for module in (item.id, *used)}
     reasons = chain(
         (version_doubt(file, text) or notebook_lines(file, text) for file, text in files.items()),
-        (failure_doubt(check.message) for check in lost),
+        (failure_doubt(check.message) or plain_exit(check.message) for check in lost),
         (absent_folder(text, f"{check.message}\n{check.output}") for check in lost for text in files.values()),
     )
     return next((Doubt(reason, is_rival=True) for reason in reasons if reason), None)

@@ -14,6 +14,9 @@ from grader.intake.notebooks import has_cells
 from grader.model.submission import Doubt
 
 _LEAST_LIKENESS = 0.75
+_SHELL_PROMPT = re.compile(r"^(?:>>>(?: |$)|=+ RESTART: )", re.M)
+_LEFT_OF_STUB = re.compile(r"^(?:def main\(.*\n(?:(?:[ \t].*)?\n)+?[ \t]+)?raise NotImplementedError", re.M)
+_PLAIN_EXIT = re.compile(r"(?:\.py|\bmain) raised SystemExit(?: at line \d+ of [^:\n]+?)?(?:: 0|: None)?\. Remove")
 _PYTHONS_NAMES = {*keyword.kwlist, *dir(builtins), "self"}
 _NOT_CODE = re.compile(r"""#.*|\"\"\"(?s:.*?)\"\"\"|"[^"\n]*"|'[^'\n]*'""")
 _CLASS = re.compile(r"^class +(\w+)", re.M)
@@ -55,8 +58,17 @@ def absent_folder(code: str, failure: str) -> str:
     return ""
 
 
+def plain_exit(failure: str) -> str:
+    """Empty unless a program ended well, in a way that a check which runs it as a function takes for an error."""
+    if _PLAIN_EXIT.search(failure):
+        return "This ends with exit(), which the checks do not expect. Take that out, or mark it by hand."
+    return ""
+
+
 def notebook_lines(file: str, code: str) -> str:
-    """Empty unless they are all that keeps the file from being Python."""
+    """Empty unless they, or a pasted shell session, may be all that keeps the file from being Python."""
+    if _SHELL_PROMPT.search(code) and not parsed(code):
+        return f"{file} has lines from Python's shell, such as >>>. Take those out, or mark it by hand."
     if re.search("[!%]", code) and not parsed(code) and parsed(without_magics(code)):
         return f"{file} has a line that runs only in a notebook. Take that out, or mark it by hand."
     return ""
@@ -68,6 +80,8 @@ def not_the_script_alone(path: str, code: str, reference: str, is_for_more: bool
         yield f"All of {path} was run as this script, with any trials in it. Hand in the script as a file of its own."
     if _PAUSE.search(code) and not _PAUSE.search(reference):
         yield f"{path} waits for Enter, as if to keep its window open. Take out that input()."
+    if _LEFT_OF_STUB.search(code) and re.search(r"\b(?:print|write)\(", _NOT_CODE.sub("", code)):
+        yield f"{path} has a program, but still raises NotImplementedError. Take out that line."
 
 
 def unmerged(code: str) -> Iterator[str]:

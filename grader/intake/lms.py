@@ -21,7 +21,7 @@ from msgspec.structs import replace
 from grader.files.decoding import decode
 from grader.intake import limits
 from grader.intake.class_or_submission import could_be_student, stem_of
-from grader.intake.files import DiskRules, FileNode, OnDisk
+from grader.intake.files import DiskRules, FileNode, InMemory, OnDisk
 from grader.intake.limits import UnreadableFileError
 from grader.intake.source import Source
 from grader.intake.student_ids import safe_id
@@ -38,6 +38,13 @@ _CANVAS_GROUP = re.compile(rf"(?P<name>[^A-Z ]*?_\d+)(?P<late>)_(?P<id>[1-9]\d*)
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?", re.S)
 _BLACKBOARD = re.compile(r"(?P<id>[^_]*_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)", re.S)
 _RECEIPT = re.compile(r"[^:\n]{1,40}: *(?P<name>.*) \((?P<username>[^()\n]+)\)")
+_RECEIPT_LINES = (
+    *("Submission Field:", "There is no student submission text data for this assignment."),
+    *("Comments:", "There are no student comments for this assignment."),
+    *("Files:", "No files were attached to this submission."),
+)
+_LISTED_FILES = re.compile(r"^\t.{1,40}: .*\n\t.{1,40}: .*_\d{4}(?:-\d\d){5}_.*", re.M)  # each one's two names
+_MOST_TYPED = 20_000  # characters, which is enough to tell that there may be work
 
 
 class Upload(NamedTuple):
@@ -186,22 +193,40 @@ def _blackboard(uploads: list[Upload]) -> list[Source]:
     titles = {prefix.removesuffix(receipt["username"]) for prefix, receipt in receipts.items()}
     shared = os.path.commonprefix([*titles] or [*students])  # noqa: RUF071 (these are not paths)
     title = shared[: shared.rfind("_") + 1]
+    typed = _typed_in([upload for upload in uploads if not upload.fields["file"]])
     sources = []
     for prefix, own in students.items():
         attempts = sorted({upload.fields["time"] for upload in own})
-        *earlier, latest = (_attempt(prefix, time, own) for time in attempts)
+        *earlier, latest = (_attempt(prefix, time, own, typed) for time in attempts)
         receipt = receipts.get(prefix)
         student = receipt["username"] if receipt else prefix.removeprefix(title)
         sources.append(replace(latest, student=student, name=receipt["name"] if receipt else "", earlier=(*earlier,)))
     return sources
 
 
-def _attempt(prefix: str, time: str, uploads: list[Upload]) -> Source:
-    files = [upload.restored for upload in uploads if upload.fields["file"] and upload.fields["time"] == time]
+def _attempt(prefix: str, time: str, uploads: list[Upload], typed: dict[FileNode, str]) -> Source:
+    own = [upload for upload in uploads if upload.fields["time"] == time]
+    files = [upload.restored for upload in own if upload.fields["file"]]
+    files += [InMemory("text typed into Blackboard.txt", typed[up.node].encode()) for up in own if up.node in typed]
     source = Source(student=prefix, root=FileNode(prefix, files), upload=time, lms="blackboard")
     with suppress(ValueError):
         return replace(source, submitted_at=datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*time.split("-"))))
     return source
+
+
+def _typed_in(receipts: list[Upload]) -> dict[FileNode, str]:
+    """Those with words of the student's, from the text box or the comments."""
+    bodies = {}
+    for upload in receipts:
+        with suppress(UnreadableFileError):
+            text = decode(upload.node.read(limits.FILE_BYTES)).replace("\r\n", "\n")
+            bodies[upload.node] = _LISTED_FILES.sub("", text.partition("\n\n")[2][:_MOST_TYPED]).split("\n")
+    uses = Counter(line for lines in bodies.values() for line in {*lines})
+    usual = {*_RECEIPT_LINES}
+    if not uses[_RECEIPT_LINES[0]]:  # in another language, Blackboard's own lines are those that most receipts have
+        usual |= {line for line, count in uses.items() if count > max(2, len(bodies) / 2)}
+    typed = {node: "\n".join(line for line in lines if line not in usual) for node, lines in bodies.items()}
+    return {node: text for node, text in typed.items() if text.strip()}
 
 
 def _receipt(prefix: str, uploads: list[Upload]) -> re.Match[str] | None:

@@ -21,7 +21,18 @@ def readable_as(item: str, spare: SpareFiles) -> list[ListedFile]:
         or spare.defining(item, spare.named_like(item))
         or spare.defining(item, scripts)
         or spare.defining(item, [file for file in spare.code if _is_misspelt(file, item)])
+        or _programs(item, scripts, spare)
     )
+
+
+def _programs(item: str, scripts: list[ListedFile], spare: SpareFiles) -> list[ListedFile]:
+    """A script has no functions to be found by. So only its passes are final, unless it has its own name."""
+    catalogue = spare.catalogue
+    files = [file for file in scripts if catalogue.is_program(item) and catalogue.is_work(item, spare.text(file))]
+    files = [file for file in files if not (catalogue.exercises_in(spare.text(file)) or spare.is_handed_out(file))]
+    near = [file for file in files if catalogue.resembles(file.node.name, item) or _is_misspelt(file, item)]
+    is_only_one = len(files) == 1 == sum(map(catalogue.is_program, catalogue.exercises))
+    return near or files * (is_only_one and not catalogue.name_within(files[0].node.name))
 
 
 def _is_misspelt(file: ListedFile, exercise: str) -> bool:

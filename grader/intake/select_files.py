@@ -267,8 +267,7 @@ class _Work:
     def _script_doubts(self, exercise: str) -> Iterator[str]:
         catalogue, file = self.catalogue, self.chosen[exercise]
         if exercise in catalogue.run_whole and self.has_work(exercise):
-            is_unrelated = file in self.read_as and not catalogue.resembles(file.node.name, exercise)
-            is_for_more = is_unrelated or len(self.read_as.get(file, ())) > 1
+            is_for_more = file in self.read_as and catalogue.item_of(file.node.name, file.folder) != exercise
             yield from not_the_script_alone(file.path, self.code[exercise], catalogue.references[exercise], is_for_more)
 
     def _doubt_lost_points(self, item: str, reason: str) -> None:

@@ -33,7 +33,7 @@ def names_used_by(unit: str | None, source: str) -> set[str]:
 
 @lru_cache(maxsize=64)
 def defined_in_both(source: str, other: str) -> frozenset[str]:
-    """The functions and classes that the two files define alike, with all that they use, but for comments and layout."""
+    """What the two files define alike, with all that it uses, but for comments and layout."""
     statements = _statements(source)
     mine, theirs = _definitions(statements), _definitions(_statements(other))
     unlike = {name for name in mine.keys() | theirs.keys() if _dumps(mine, name) != _dumps(theirs, name)}

@@ -33,6 +33,7 @@ def test_a_notebooks_line_in_a_python_file():
         "editor": (f"# %%\n%matplotlib inline\n# %%\n{GOOD}", FULL),
         "wrong": (f"{COLAB}!pip install x\n{BAD}", ZERO),
         "pasted": (f"%matplotlib inline\n{GOOD}", HELD),
+        "session": (f"{GOOD}>>> double(2)\n4\n", HELD),
         "broken": (f"{COLAB}!pip install x\n{GOOD.replace(':', '')}", ZERO),
     }
     write({f"{student}/work.py": code for student, (code, _) in work.items()}, "submissions")
@@ -56,11 +57,18 @@ def test_a_script_loses_points_only_by_itself(check):
         "folder": ({"work.py": GOOD, "shout.py": f"import os\nos.chdir('C:/Users/ada/hw')\n{MAIN}"}, held),
         "pause": ({"work.py": GOOD, "shout.py": f"{MAIN}input('Press Enter to close')\n"}, held),
         "wrong": ({"work.py": GOOD, "shout.py": WRONG_MAIN}, (4.0, "final")),
-        "renamed": ({"work.py": GOOD, "my_shout.py": WRONG_MAIN}, (4.0, "final")),
+        "renamed": ({"work.py": GOOD, "my_shout.py": WRONG_MAIN}, held),
+        "untitled": ({"work.py": GOOD, "Untitled.py": "print(input().upper())\n"}, FULL),
+        "signed": ({"work.py": GOOD, "shout_ada.py": "print(input().upper())\n", "x.py": "print(1)\n"}, FULL),
+        "stub_left": ({"work.py": GOOD, "shout.py": "print(input().upper())\nraise NotImplementedError\n"}, held),
+        "in_main": ({"work.py": GOOD, "shout.py": MAIN.replace("\nif", "\n    raise NotImplementedError\nif")}, held),
+        "exits": ({"work.py": GOOD, "shout.py": f"{MAIN}exit()\n"}, held if check is BY_RUNPY else FULL),
+        "gives_up": ({"work.py": GOOD, "shout.py": "raise SystemExit('no')\n"}, (4.0, "final")),
+        "colon": ({"work.py": GOOD, "shout.py": MAIN.replace("():", "()")}, (4.0, "final")),
         "function": ({"work.ipynb": notebook(BAD, trial), "shout.py": MAIN}, (6.0, "final")),
     }
     write({f"{who}/{name}": text for who, (own, _) in work.items() for name, text in own.items()}, "submissions")
-    grade()
+    assert "Traceback" not in grade()
     assert rows() == {student: row for student, (_, row) in work.items()}
 
 

@@ -171,3 +171,20 @@ def test_a_stub_in_the_latest_attempt_does_not_hide_earlier_work(course, packed)
     files = blackboard("ada", "2030-01-30-09-00-00", {"mine.py": TURN}, "Ada Quill")
     files |= blackboard("ada", "2030-01-31-09-00-00", {"ex1_turn.py": HANDOUT["exercises/ex1_turn.py"]}, "Ada Quill")
     assert list(read_all(course, packed("gradebook", files))["ada"].held) == ["ex1_turn"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "nothing"),
+    [("Submission Field:", "There is no student submission text data for this assignment."), ("Texto:", "No hay.")],
+)
+def test_text_typed_into_blackboard_holds_what_is_missing(course, packed, heading, nothing):
+    files = {}
+    for who in ("ada", "bo", "cy", "di"):
+        stem = f"Lab_{who}_attempt_2030-01-31-09-00-00"
+        typed = "kept: b" if who == "ada" else nothing
+        listed = f"Files:\n\tOriginal filename: ex1_turn.py\n\tFilename: {stem}_ex1_turn.py\n"
+        receipt = f"Name: X ({who})\nAssignment: Lab\n\n{heading}\n{typed}\n\n{listed}".replace("\n", "\r\n")
+        files |= {f"{stem}.txt": receipt, f"{stem}_ex1_turn.py": FLAT["ex1_turn.py"]}
+    found = read_all(course, packed("download", files))
+    assert "typed into Blackboard" in found["ada"].held["basics"]
+    assert [who for who, work in found.items() if work.held] == ["ada"]

@@ -54,7 +54,7 @@ def by_checks(players: Players, source: str, unit: str, failed: Sequence[Outcome
     is_script = any(call.operation == "script" for outcome in failed for call in outcome.calls)
     callees = None if is_script or not failed else players.ask("callees", unit, afresh=True)
     names = [unit, *callees[0]] if type(callees) is tuple and callees and type(callees[0]) is tuple else []
-    for edit in _edits_within(source, names) if failed else ():
+    for edit in _edits_within(source, names) if failed and _compiles(source) else ():
         if not _compiles(edited := edit.applied_to(source)):
             continue
         players.use(edited)
