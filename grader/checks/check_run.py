@@ -114,9 +114,9 @@ class CheckRunner:
                 cause = f"The code changed {name} in its own process, and the check reads that in another."
                 outcome.error = UndecidedError(f"{cause} Patch the function that sets it, and assert on the calls.")
                 proxy.spend()  # the check may have put that back, but only in its own process
-        if plugin.made_shared_fixture and plugin.has_open_fixtures:  # later checks need things as they are now
-            proxy.scratch.keep(proxy.scratch.paths())
-        if plugin.made_shared_fixture and outcome.passed:
+        if plugin.running.made_shared_fixture and plugin.running.has_open_fixtures:
+            proxy.scratch.keep(proxy.scratch.paths())  # later checks need things as they are now
+        if plugin.running.made_shared_fixture and outcome.passed:
             self._changes.take_over(proxy.changes)
         with suppress(Exception):  # the check has since made one read-only, or resized it
             proxy.changes.restore()
@@ -157,15 +157,15 @@ class CheckRunner:
         return outcome
 
     def _close_fixtures(self, proxy: Proxy) -> None:
-        if self.plugin.has_open_fixtures:
+        if self.plugin.running.has_open_fixtures:
             stopped = proxy.stopped
             proxy.begin("", may_start_worker=False)  # a teardown may undo a patch to the student's module
             try:
-                self.plugin.close_fixtures()
+                self.plugin.running.close_fixtures()
             finally:
                 proxy.end()
             proxy.stopped = stopped
-        self.plugin.close_fixtures()
+        self.plugin.running.close_fixtures()
         proxy.access.restore()
         with suppress(Exception):
             self._changes.restore()

@@ -24,9 +24,12 @@ def is_stateless(source: str) -> bool:
                 if not _is_harmless(full := home + alias.name):
                     return False
                 imported[(alias.asname or alias.name).partition(".")[0]] = full
+    owners = {node.value for node in nodes if isinstance(node, ast.Attribute)}
     for node in nodes:
         if isinstance(node, ast.Name) and node.id in _BUILT_INS.split():
             return False
+        if isinstance(node, ast.Name) and imported.get(node.id) in _MODULES.split() and node not in owners:
+            return False  # the module may be changed under another name
         if isinstance(node, ast.Attribute):
             root, *path = _dotted(node)
             is_read = isinstance(node.ctx, ast.Load)

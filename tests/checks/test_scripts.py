@@ -97,6 +97,7 @@ def test_no_run_shows_in_the_next_check(open_course):
         "sys.stdout.close(); sys.stdin.close()",
         "sys.stdout.reconfigure(newline='\\r\\n')",
         "string.ascii_lowercase += ' '",
+        "letters = string; letters.ascii_lowercase += ' '",
         "input = len = None",
         "open(1, 'w').close()",
         "import builtins; builtins.len = str",

@@ -1,32 +1,29 @@
-"""Collect a course's checks with pytest, then run any of them against the code behind any proxy."""
+"""Collect a course's checks with pytest, and again wherever they hold an exercise or what an earlier run left."""
 
-import hashlib
-import inspect
 import io
 import os
 import re
 import sys
 from collections.abc import Callable, Generator
-from contextlib import redirect_stderr, suppress
+from contextlib import redirect_stderr
 from itertools import takewhile
 from pathlib import Path
-from types import FunctionType, MethodType, ModuleType
+from types import ModuleType
 from typing import Any
 
-import numpy as np
 import pytest
 
-from grader.checks.loading import direct_call, script_fixture
+from grader.checks.loading import direct_call
 from grader.checks.loading.check_modules import CheckModules
-from grader.checks.loading.introspection import needed, remote
+from grader.checks.loading.introspection import remote
 from grader.checks.loading.references import References, locate
-from grader.checks.loading.specs import OWN_FIXTURES, CheckSpec, Runnable, is_skipped, match, parameters_of, specify
+from grader.checks.loading.running import RunningPlugin, seed_from, shares_nothing
+from grader.checks.loading.specs import CheckSpec, Runnable, is_skipped, match, source_of, specify
 from grader.course.files import offered
 from grader.model.course import check_file
 from grader.remote.calls import UndecidedError
 from grader.sandbox import randomness
 from grader.sandbox.proxy import Proxy
-from grader.values.table import Undo, within
 
 _UNUSED_PLUGINS = "cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise terminal"
 _UNUSED_PLUGINS += " terminalprogress threadexception unraisableexception"
@@ -46,12 +43,12 @@ class ChecksPlugin:
     ) -> None:
         self.references, self.course, self.folder = references, references.course, folder
         self.modules = CheckModules(references, folder)
+        self.running = RunningPlugin(self.modules)
         self.course_seed = course_seed
         self._home = ""  # the working directory for collecting
         self.checks: dict[str, list[CheckSpec]] = {name: [] for name in self.course.settings.exercises}
         self.broken: dict[str, tuple[str, str]] = {}  # by exercise: where it went wrong, and the details
         self.importing: set[str] = set()  # the exercises whose checks take hold of one as they are collected
-        self.made_shared_fixture = False  # in the latest check
         self._settings, self._ready, self._served = settings, ready, False
         self._files = {check_file(folder, name): name for name in self.checks}
         self._runnables: dict[str, dict[CheckSpec, list[Runnable]]] = {}
@@ -65,12 +62,8 @@ class ChecksPlugin:
         self._conftests: list[ModuleType] = []  # after the course's modules that are named in `pytest_plugins`
         self._has_hooks = False
         self._are_helpers_used = False  # they keep state, and have already served the checks that are about to run
-        self._seed = ""
-        self._running: CheckSpec | None = None
         self._session: Any = None
-        self._error: BaseException | None = None
-        self._confirmed = False
-        self._open_fixtures: dict[Any, Any] = {}  # pytest's definitions, each with its request
+        self._error: BaseException | None = None  # the first in the latest collection
         sys.path.insert(0, str(folder))
 
     # Collecting.
@@ -90,7 +83,7 @@ class ChecksPlugin:
             os.chdir(self.folder)  # pytest would misread a path with [ or :: in it
             self._reseed("conftest")
             with redirect_stderr(complaints):
-                pytest.main([*args, *files], [self])
+                pytest.main([*args, *files], [self, self.running])
         if not self._served:
             if files:
                 self.broken = dict.fromkeys(self.checks, ("its conftest.py cannot be loaded", complaints.getvalue()))
@@ -158,7 +151,7 @@ class ChecksPlugin:
         needs_pytest = self._has_hooks or not _PLUGINS_BY_SETTING.keys().isdisjoint(self._settings)
         found = match(self.checks[exercise], [one for one in items if one.nodeid not in self._skipped])
         # A shared fixture stays open for the later checks, even those that do not ask for it.
-        direct = set() if needs_pytest else {*filter(direct_call.can_call, takewhile(_shares_nothing, items))}
+        direct = set() if needs_pytest else {*filter(direct_call.can_call, takewhile(shares_nothing, items))}
         return {spec: [Runnable(item, item in direct) for item in own] for spec, own in found.items()}
 
     def _renew(self, conftest: ModuleType) -> None:
@@ -172,107 +165,28 @@ class ChecksPlugin:
         is_older = not hasattr(self._session._fixturemanager, "_pending_conftests")
         manager.register(holder, str(self.folder / f"{holder.__name__}-conftest.py") if is_older else None)
 
-    # Running.
+    # Using what is collected.
 
     def run(self, check: CheckSpec, seed: str, following: CheckSpec | None = None) -> None:
         """Returns only if the check passed. pytest keeps the fixtures that the `following` check shares."""
-        self._seed, self._running, self.made_shared_fixture = seed, check, False
         used = self._used.setdefault(check.exercise, set())
         self._has_repeated |= check.id in used
         used.add(check.id)
         self._reseed(check.key)
         runnables = self._runnables[check.exercise]
-        if not (cases := runnables.get(check)):
-            raise AssertionError("This case is missing, since the check takes its cases from your module.")
-        later = [*cases[1:], *(runnables.get(following, [])[:1] if following else ()), None]
-        for case, next_case in zip(cases, later, strict=False):
-            parameters = Undo()  # the same objects are used again if the check is repeated
-            try:
-                values = [*parameters_of(case.item).values()]
-                if any(type(value) not in (int, float, str, bool) for value in values):
-                    parameters.save_all([*map(needed, within(values))])
-                direct_call.call(case.item, self._fixture) if case.is_direct else self._run_item(case.item, next_case)
-            finally:
-                parameters.restore()
+        next_cases = runnables.get(following, []) if following else []
+        self.running.run(check, seed, runnables.get(check, []), next(iter(next_cases), None))
 
     def is_direct(self, check: CheckSpec) -> bool:
         return all(case.is_direct for case in self._runnables[check.exercise].get(check, ()))
 
     def source_of(self, check: CheckSpec) -> str:
-        """With that of each fixture and helper that asserts something for it."""
-        sources = []
-        with suppress(OSError, TypeError, LookupError):
-            item = self._runnables[check.exercise][check][0].item
-            fixtures = [found[-1].func for found in item._fixtureinfo.name2fixturedefs.values()]
-            methods = vars(item.cls) if item.cls else {}
-            functions: list[Any] = [item.obj, *fixtures, *map(methods.get, ("tearDown", "teardown_method"))]
-            for function in functions:
-                is_code = type(function) in (FunctionType, MethodType)
-                if function is item.obj or (is_code and self.course.owns(function.__code__.co_filename)):
-                    source = inspect.getsource(function)
-                    sources += [source] * (function is item.obj or "assert" in source)
-                    space = {**getattr(function, "__globals__", {}), **methods}
-                    used = map(space.get, re.findall(r"(\w+)\(", source))
-                    functions += [one for one in used if type(one) is FunctionType and one not in functions]
-        return "\n".join(sources)
-
-    def _run_item(self, item: Any, following: Runnable | None) -> None:
-        assert Proxy.active
-        self._error, self._confirmed = None, False
-        if item.cls:  # pytest would keep the instance from an earlier run
-            vars(item).pop("_instance", None)
-            item._obj = None
-        item.config._tmp_path_factory._basetemp = Path(Proxy.active.scratch.path)
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=following.item if following else None)
-        error, self._error = self._error, None
-        if error is not None or not self._confirmed:
-            raise error or AssertionError("The check did not run to its end.")
-
-    def close_fixtures(self) -> None:
-        """One by one: pytest gives up on the rest when a Fault passes through one's teardown."""
-        while self._open_fixtures:
-            definition, request = self._open_fixtures.popitem()
-            with suppress(BaseException):
-                definition.finish(request)
-        while self._session and self._session._setupstate.stack:
-            with suppress(BaseException):
-                self._session._setupstate.teardown_exact(None)
-
-    @property
-    def has_open_fixtures(self) -> bool:
-        return bool(self._session and self._session._setupstate.stack)
+        cases = self._runnables.get(check.exercise, {}).get(check)
+        return source_of(cases[0].item, self.course) if cases else ""
 
     def _reseed(self, key: str) -> None:
         """The same for every student, so that a check which draws from these is as repeatable as one that does not."""
-        randomness.reseed(_number(self.course_seed, key))
-
-    def _fixture(self, name: str) -> Any:
-        assert self._running and Proxy.active
-        if name == "student":
-            return Proxy.active.module(self._running.exercise)
-        if name == "rng":
-            return np.random.default_rng(_number(self._seed, self._running.key))
-        if name == "run":
-            return script_fixture.run
-        if self.folder.parent.name != "solutions":
-            raise LookupError("a public check cannot use `reference`: students do not have it")
-        return self.references.module(self._running.exercise)
-
-    @pytest.fixture(scope="module")
-    def student(self) -> Any:
-        return self._fixture("student")
-
-    @pytest.fixture(scope="module")
-    def reference(self) -> Any:
-        return self._fixture("reference")
-
-    @pytest.fixture(scope="module", name="run")
-    def script(self) -> Any:
-        return self._fixture("run")
-
-    @pytest.fixture
-    def rng(self) -> Any:
-        return self._fixture("rng")
+        randomness.reseed(seed_from(self.course_seed, key))
 
     # pytest's hooks.
 
@@ -314,14 +228,6 @@ class ChecksPlugin:
         is_reference = re.match(r"solutions\.", str(getattr(obj, "__module__", ""))) if remote(obj) is None else True
         return [] if is_reference else None
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> None:
-        self._open_fixtures[fixturedef] = request
-        if fixturedef.argname in fixturedef.argnames and _is_from_earlier_import(fixturedef.func, self.modules.loaded):
-            # pytest takes it for one that its own newer copy extends, so it must hand on what it is given.
-            fixturedef.func = lambda **given: given[fixturedef.argname]
-        self.made_shared_fixture |= _is_shared(fixturedef, request.cls if fixturedef.scope == "class" else None)
-
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:
             error = call.excinfo.value
@@ -331,15 +237,6 @@ class ChecksPlugin:
                 return
             for exercise in [self._files[node.path]] if node.path in self._files else self.checks:
                 self.broken.setdefault(exercise, (locate(error, self.course), str(error)))
-
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
-        report = yield
-        if call.excinfo and self._error is None:
-            self._error = call.excinfo.value
-        if call.when == "call":
-            self._confirmed = report.passed
-        return report
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self._session = session
@@ -388,24 +285,3 @@ class ChecksPlugin:
                 self.references.module(exercise)
             except (Exception, SystemExit, UndecidedError) as error:
                 self.broken |= {exercise: (locate(error, self.course), str(error))} if is_needed else {}
-
-
-def _number(*parts: str) -> int:
-    return int.from_bytes(hashlib.sha256("\0".join(parts).encode()).digest()[:16], "little")
-
-
-def _is_shared(fixture: Any, test_class: Any) -> bool:
-    """Between checks, and with something in it that the course made."""
-    is_wide = fixture.scope != "function" and fixture.argname not in (*OWN_FIXTURES, "tmp_path_factory")
-    return is_wide and not direct_call.is_unused_class_setup(fixture, test_class)
-
-
-def _shares_nothing(item: Any) -> bool:
-    return not any(_is_shared(found[-1], item.cls) for found in item._fixtureinfo.name2fixturedefs.values())
-
-
-def _is_from_earlier_import(function: Any, check_modules: set[str]) -> bool:
-    home, name = function.__module__, function.__qualname__
-    if home not in check_modules or home not in sys.modules or "." in name:
-        return False
-    return inspect.unwrap(getattr(sys.modules[home], name, function)) is not inspect.unwrap(function)

@@ -1,12 +1,17 @@
 """A check as the course lists it, and the pytest items that stand for it in one worker."""
 
 import inspect
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from types import FunctionType, MethodType
 from typing import Any
 
 import pytest
 from _pytest.skipping import evaluate_skip_marks
+
+from grader.model.course import Course
 
 OWN_FIXTURES = ("student", "reference", "rng", "run")
 
@@ -86,3 +91,21 @@ def _id(item: Any) -> str:
 
 def parameters_of(item: Any) -> dict[str, Any]:
     return dict(item.callspec.params) if hasattr(item, "callspec") else {}
+
+
+def source_of(item: Any, course: Course) -> str:
+    """With that of each fixture and helper that asserts something for it."""
+    sources = []
+    with suppress(OSError, TypeError, LookupError):
+        fixtures = [found[-1].func for found in item._fixtureinfo.name2fixturedefs.values()]
+        methods = vars(item.cls) if item.cls else {}
+        functions: list[Any] = [item.obj, *fixtures, *map(methods.get, ("tearDown", "teardown_method"))]
+        for function in functions:
+            is_code = type(function) in (FunctionType, MethodType)
+            if function is item.obj or (is_code and course.owns(function.__code__.co_filename)):
+                source = inspect.getsource(function)
+                sources += [source] * (function is item.obj or "assert" in source)
+                space = {**getattr(function, "__globals__", {}), **methods}
+                used = map(space.get, re.findall(r"(\w+)\(", source))
+                functions += [one for one in used if type(one) is FunctionType and one not in functions]
+    return "\n".join(sources)
