@@ -7,7 +7,6 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import decode_source, spec_from_file_location
 from pathlib import Path
-from traceback import walk_stack
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -111,13 +110,13 @@ class CheckModules:
         only_checks = {file.stem for file in self._check_files}.difference(*self.imported_names.values())
         return any(name.rpartition(".")[2] not in only_checks for name in self.holders)
 
-    def helpers_keep_state(self, checks: Path) -> bool:
+    def stateful_helpers(self, checks: Path) -> set[str]:
         """Of those that this file of checks may use."""
         users = self.imported_names.keys() - (self._check_files - {checks})
         names = {"conftest", "__init__"}.union(*map(self.imported_names.__getitem__, users))
         # One that no import statement names was loaded in some other way, as a plugin is.
         named = {file.stem for file in self._check_files}.union(*self.imported_names.values())
-        return any(file.stem in names or file.stem not in named for file in self.stateful)
+        return {file.stem for file in self.stateful if file.stem in names or file.stem not in named}
 
     def can_repeat_imports(self, file: str) -> bool:
         return file in self._repeatable
@@ -134,9 +133,6 @@ class CheckModules:
         self.has_imported = True
         self.hook_has_imported |= not self._running
         self.holders.update(self._running)
-        if not Proxy.active:  # a helper that imports for another may remember the reference
-            spaces = (frame.f_globals for frame, _ in walk_stack(None))
-            self.holders.update(one["__name__"] for one in spaces if Path(one.get("__file__") or "") in self.stateful)
         if proxy := Proxy.active:
             sys.modules[name] = proxy.module(plain, again=again or name in self._bound)
         elif plain in self.references.files:

@@ -126,7 +126,7 @@ class ChecksPlugin:
         """Under pytest each check runs once, so a run that counts must find nothing that an earlier one left."""
         if exercise in self._used or self._has_repeated:
             modules, file = self.modules, check_file(self.folder, exercise)
-            self._are_helpers_used = modules.helpers_keep_state(file) or modules.helpers_hold_exercises()
+            self._are_helpers_used = bool(modules.stateful_helpers(file)) or modules.helpers_hold_exercises()
             if self._are_helpers_used or (file in modules.stateful and exercise in self._used):
                 self._runnables.pop(exercise, None)
 
@@ -245,6 +245,9 @@ class ChecksPlugin:
         named = [one for one in plugins if one.__name__ in self.modules.loaded and one not in conftests]
         self._conftests = named + conftests
         self._has_hooks = any(name.startswith("pytest_") for conftest in self._conftests for name in vars(conftest))
+        for file in (check_file(self.folder, exercise) for exercise in self._hold_reference):
+            if file in self.modules.stateful or self._has_hooks:  # it may have left the reference with a helper
+                self.modules.holders |= self.modules.stateful_helpers(file)
         if self.modules.helpers_hold_exercises():
             self.importing.update(self._parents)
         for exercise in self._parents:

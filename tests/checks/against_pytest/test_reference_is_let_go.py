@@ -15,6 +15,10 @@ WAYS = {
         "from extra import load\nwork = load('work')\ndef test(): assert work.double(2) == 4",
         {"extra": LOAD},
     ),
+    "a helper that is given it": (
+        "import extra, work\nextra.ALL.append(work.double)\ndef test(): assert extra.ALL[0](2) == 4",
+        {"extra": "ALL = []"},
+    ),
     "a base class": (
         "import work\nfrom extra import Base\nclass TestIt(Base):\n    def test(self): assert self.own.double(2) == 4",
         {"extra": "class Base:\n    def __init_subclass__(cls): cls.own = __import__('work')"},
