@@ -4,7 +4,8 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from grader.intake.code_doubts import absent_folder, modules_used, notebook_lines, plain_exit
+from grader.intake.code_doubts import modules_used
+from grader.intake.other_machines import machine_doubts
 from grader.intake.other_pythons import failure_doubt, version_doubt
 from grader.model.result import Check, Item, Result
 from grader.model.submission import Doubt, Submission
@@ -30,10 +31,11 @@ def _machine_doubt(item: Item, code: dict[str, str]) -> Doubt | None:
     has_failed = any(check.status != "not_attempted" for check in lost)
     used = sorted(modules_used(item.id, code[item.id], code, code)) if has_failed else []
     files = {f"{module.replace('.', '/')}.py": code[module] for module in (item.id, *used)}
+    failures = "\n".join(f"{check.message}\n{check.output}" for check in lost)
     reasons = chain(
-        (version_doubt(file, text) or notebook_lines(file, text) for file, text in files.items()),
-        (failure_doubt(check.message) or plain_exit(check.message) for check in lost),
-        (absent_folder(text, f"{check.message}\n{check.output}") for check in lost for text in files.values()),
+        (version_doubt(file, text) for file, text in files.items()),
+        (failure_doubt(check.message) for check in lost),
+        *(machine_doubts(file, text, failures) for file, text in files.items()),
     )
     return next((Doubt(reason, is_rival=True) for reason in reasons if reason), None)
 

@@ -13,16 +13,14 @@ from grader.intake.class_or_submission import has_folders, owner_of, side_by_sid
 from grader.intake.code_doubts import (
     absent_data,
     apart_from_provided,
-    disabled_by_export,
-    hidden_by_stub,
     modules_used,
     not_the_script_alone,
-    renamed,
     unmerged,
 )
 from grader.intake.definitions import definitions_in
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, imported_by, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
+from grader.intake.function_doubts import disabled_by_export, hidden_by_stub, renamed, replaced_further_down
 from grader.intake.limits import RefusedError, UnreadableFileError
 from grader.intake.listing import ListedFile, Listing
 from grader.intake.lms import moodle_id
@@ -253,6 +251,7 @@ class _Work:
                 *(absent_data(self.code[module], data, own) for module in (exercise, *used)),
                 unmerged(code),
                 hidden_by_stub(code, stub),
+                replaced_further_down(code, names),
                 disabled_by_export(code, names),
                 apart_from_provided(code, copies, catalogue.provided_source),
                 (reason for name, reason in self.listing.misplaced_in(self.chosen[exercise]) if name in names),

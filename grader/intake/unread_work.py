@@ -31,7 +31,8 @@ class UnreadWork:
 
     def reason(self, item: str) -> str:
         """Empty if no file could be `item`."""
-        advice, used = f"Hand it in as {self.catalogue.path_of(item)}.", {*self.chosen.values()}
+        proper, used = self.catalogue.path_of(item), {*self.chosen.values()}
+        advice = f"If it has some, move that to {proper}." if self._has_work(item) else f"Hand it in as {proper}."
         unread = (file for file in self.spare.files if file not in used and self._could_be(item, file))
         if file := next(unread, None) or self._traces.file_named_for(item):
             return f"{file.path} was not read, and could be this work. {advice}"

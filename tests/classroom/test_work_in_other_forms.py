@@ -135,3 +135,20 @@ def test_work_under_another_name_is_held():
     grade()
     assert rows() == {student: row for student, (_, row) in work.items()}
     assert "double is not written, but duoble is" in Path("out/students/misspelt/result.json").read_text("utf-8")
+
+
+def test_an_import_in_the_wrong_place_is_held():
+    code_course()
+    by_math = "def double(x):\n    return math.floor(2 * x)\n"
+    work = {
+        "compared": (f"{GOOD}from numpy import single, double  # to compare\n", HELD),
+        "starred": (f"{GOOD}from numpy import *\n", HELD),
+        "assigned": (f"import numpy as np\n{GOOD}double = np.double\n", HELD),
+        "above": (f"from numpy import double\n{BAD}", ZERO),
+        "aliased": (f"{BAD}from numpy import double as theirs\n", ZERO),
+        "guarded": (f"{by_math}if __name__ == '__main__':\n    import math\n", HELD),
+        "forgotten": (f"{by_math}if __name__ == '__main__':\n    import sys\n", ZERO),
+    }
+    write({f"{student}/work.py": code for student, (code, _) in work.items()}, "submissions")
+    grade()
+    assert rows() == {student: row for student, (_, row) in work.items()}

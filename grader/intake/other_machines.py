@@ -1,0 +1,29 @@
+"""Why a file that fails here may have run as the student ran it: in their own folders, or in a notebook or a shell."""
+
+import re
+from collections.abc import Iterator
+
+from grader.intake.ipython import without_magics
+from grader.intake.newer_syntax import parsed
+
+_SHELL_PROMPT = re.compile(r"^(?:>>>(?: |$)|=+ RESTART: )", re.M)
+_OWN_FOLDER = r"""['"](?:[A-Za-z]:[/\\]|/(?:Users|home|content|Volumes|mnt)/|~/)"""
+_ABSENT_OWN_FOLDER = re.compile(rf"(?:No such file or directory|cannot find the \w+ specified): ({_OWN_FOLDER}.*)")
+_PLAIN_EXIT = re.compile(r"(?:\.py|\bmain) raised SystemExit(?: at line \d+ of [^:\n]+?)?(?:: 0|: None)?\. Remove")
+_UNDEFINED = re.compile(r"NameError.*name '(\w+)' is not defined")
+
+
+def machine_doubts(file: str, code: str, failures: str) -> Iterator[str]:
+    """`failures` has what the failed checks say, and what was printed in them."""
+    if _ABSENT_OWN_FOLDER.search(failures) and re.search(_OWN_FOLDER, code):
+        yield f"{file} uses a folder of the student's own machine. Take out that path, or mark it by hand."
+    if _PLAIN_EXIT.search(failures):  # a check that runs a program as a function takes that for an error
+        yield f"{file} ends with exit(), which the checks do not expect. Take that out, or mark it by hand."
+    guarded = "\n".join(re.findall(r"(?m)^[ \t]+(?:from \S+ )?import .*", code.partition("\nif __name__")[2]))
+    for name in sorted({*_UNDEFINED.findall(failures)}.intersection(re.findall(r"\w+", guarded))):
+        yield f"{file} imports {name} only when it is run as a script. Move that to the top, or mark it by hand."
+    if re.search("[!%]|>>>|RESTART", code) and not parsed(code):
+        if _SHELL_PROMPT.search(code):
+            yield f"{file} has lines from Python's shell, such as >>>. Take those out, or mark it by hand."
+        elif parsed(without_magics(code)):
+            yield f"{file} has a line that runs only in a notebook. Take that out, or mark it by hand."
