@@ -1,8 +1,8 @@
 """A fault in one exercise costs no points in the later ones that import it.
 
 When an exercise fails, and imports an earlier one that failed too, it is tried again with the reference standing in
-for the functions and classes of that earlier stub. A copy of one of those counts as an import. The better
-of the two attempts counts. Three things stop this from giving credit for nothing:
+for the functions and classes of that earlier stub. A copy of one of those counts as an import. A check
+counts if it passes in either attempt. Three things stop this from giving credit for nothing:
 
 - Only earlier exercises are stood in for, so none is ever graded against its own reference.
 - A class that the student extends stays their own, since the reference's lives in another process.
@@ -68,22 +68,29 @@ class FollowThrough:
 
     def _better(self, own: Attempt, helped: Attempt) -> BestAttempt:
         if self.settings.follow_through:
-            outcomes = [self._unless_added_to(one, own, helped) for one in self._without_borrowed(own, helped)]
-            if all_passed(outcomes) or _earned(outcomes) >= _earned(own.outcomes):
+            outcomes = self._without_borrowed(own, helped)
+            if all_passed(outcomes):
                 return BestAttempt(helped, outcomes, helped)
+            alone = {outcome.check: outcome for outcome in own.outcomes}
+            return BestAttempt(helped, [self._of_both(one, alone[one.check], helped) for one in outcomes], helped)
         return BestAttempt(own, own.outcomes, helped)
 
-    def _unless_added_to(self, outcome: Outcome, own: Attempt, helped: Attempt) -> Outcome:
-        """The reference's class cannot stand in where the code uses a member that the student added to their own."""
-        is_missing = isinstance(outcome.error, AttributeError) and outcome.raising_call
-        if not (found := is_missing and _ATTRIBUTE.search(str(outcome.error))):
-            return outcome
-        added = rf"\bdef {found[1]}\(|\bself\.{found[1]} *="
-        if not any(re.search(added, self.code.get(name, "")) for name in helped.stand_ins):
-            return outcome
-        alone = next(one for one in own.outcomes if one.check == outcome.check)
-        cause = f"This uses {found[1]}, which the reference lacks, so the fault may be an earlier exercise's."
-        return alone if alone.passed else replace(alone, error=UndecidedError(f"{cause} Mark it by hand."))
+    def _of_both(self, outcome: Outcome, alone: Outcome, helped: Attempt) -> Outcome:
+        """A stand-in lacks what the student added to their own class, so it may break a check that passes without."""
+        if outcome.passed or alone.passed:
+            return outcome if outcome.passed else alone
+        if outcome.raising_call and (name := self._unlike_their_own(outcome.error, alone.error, helped.stand_ins)):
+            cause = f"This needs the student's own {name}, so the fault may be an earlier exercise's."
+            return replace(alone, error=UndecidedError(f"{cause} Mark it by hand."))
+        return outcome
+
+    def _unlike_their_own(self, error: BaseException | None, own: BaseException | None, stand_ins: StandIns) -> str:
+        """The member that a stand-in lacks, or the exception that it raised and their `except` may have missed."""
+        if isinstance(error, AttributeError) and (found := _ATTRIBUTE.search(str(error))):
+            added = rf"\bdef {found[1]}\(|\bself\.{found[1]} *="
+            return found[1] * any(re.search(added, self.code.get(name, "")) for name in stand_ins)
+        kind = type(error).__name__
+        return kind * (kind != type(own).__name__ and any(kind in members for members in stand_ins.values()))
 
     def _failed(self, exercise: str, imports: set[str]) -> list[str]:
         order = [*self.settings.exercises]
@@ -134,7 +141,3 @@ def _only_passes_on(call: Call, stand_ins: set[int]) -> bool:
         if same_ending and same_question:
             return True
     return False
-
-
-def _earned(outcomes: list[Outcome]) -> float:
-    return sum(outcome.check.weight for outcome in outcomes if outcome.passed)

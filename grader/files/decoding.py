@@ -1,5 +1,6 @@
 """A file's bytes, and its text."""
 
+import re
 import tokenize
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
@@ -32,9 +33,17 @@ def decode(data: bytes) -> str:
 
 
 def _decode_any(data: bytes) -> str:
+    import logging
+
     from bs4.dammit import UnicodeDammit  # takes a tenth of a second to import, and most files are ASCII
 
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # its warning names no file
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def looks_garbled(text: str) -> bool:
+    """As text in another alphabet does, when it was not UTF-8 and so was read as Windows-1252."""
+    return not text.isascii() and bool(re.search("[\x80-\xff]{4}|\ufffd", text))
 
 
 def decode_python(data: bytes) -> str:

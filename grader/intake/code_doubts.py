@@ -5,12 +5,11 @@ import keyword
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from grader.intake.file_names import files_named_in, imported_by
+from grader.intake.file_names import classes_in, files_named_in, imported_by
 from grader.intake.notebooks import has_cells
 
 _PYTHONS_NAMES = {*keyword.kwlist, *dir(builtins), "self"}
 _NOT_CODE = re.compile(r"""#.*|\"\"\"(?s:.*?)\"\"\"|"[^"\n]*"|'[^'\n]*'""")
-_CLASS = re.compile(r"^class +(\w+)", re.M)
 _PAUSE = re.compile(r"^[ \t]*input\(.*\b(?:enter|key|return)\b|^input\(\)\s*\Z", re.M | re.I)
 _LEFT_OF_STUB = re.compile(r"^(?:def main\(.*\n(?:(?:[ \t].*)?\n)+?[ \t]+)?raise NotImplementedError", re.M)
 
@@ -54,14 +53,18 @@ def unmerged(code: str) -> Iterator[str]:
         yield "This has both sides of a merge conflict, between <<<<<<< and >>>>>>>. Keep one of them."
 
 
-def apart_from_provided(code: str, copies: dict[str, str], provided: str) -> Iterator[str]:
+def added_to_provided(code: str, copies: dict[str, str], provided: str) -> Iterator[str]:
     """`copies` has the student's text of the course's modules, by path, and `provided` is all of the course's."""
     for path, text in copies.items():
         added = _names_in(text) - _names_in(provided) - _PYTHONS_NAMES
         for name in sorted(added & _names_in(code)) if added else ():
             yield f"This uses {name}, which was added to {path}. The course's copy of that runs, so do without it."
-    for name in sorted({*_CLASS.findall(code)}.intersection(_CLASS.findall(provided))):
-        yield f"This defines {name} again, and the checks know only the course's. Import that one."
+
+
+def defined_again(code: str, classes: frozenset[str]) -> Iterator[str]:
+    """However alike two classes are, `isinstance` and `except` tell them apart."""
+    for name in sorted(classes & classes_in(code)):
+        yield f"This defines {name} again, so the checks may take it for another class. Import it instead."
 
 
 def _names_in(code: str) -> set[str]:

@@ -106,6 +106,10 @@ def defined_in(text: str) -> frozenset[str]:
     return frozenset(_DEFINED.findall(text))
 
 
+def classes_in(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"(?m)^class +(\w+)", text))
+
+
 @lru_cache(maxsize=4096)
 def module_of(name: str) -> str | None:
     """The name that a student's own Python file was imported by, before anything renamed it."""
@@ -238,6 +242,15 @@ class Catalogue:
     def functions(self) -> dict[str, frozenset[str]]:
         """What each exercise's stub defines."""
         return {exercise: defined_in(self.starters[exercise]) for exercise in self.exercises}
+
+    @cached_property
+    def classes_given_to(self) -> dict[str, frozenset[str]]:
+        """By exercise, those of the provided modules, and of the other exercises that its reference imports."""
+        given = {}
+        for exercise, reference in self.references.items():
+            imported = (self.starters[other] for other in self.exercises if _last(other) in imported_by(reference))
+            given[exercise] = classes_in("\n".join([self.provided_source, *imported])) - classes_in(reference)
+        return given
 
     @cached_property
     def function_names(self) -> frozenset[str]:

@@ -21,12 +21,18 @@ def hidden_by_stub(code: str, stub: str) -> Iterator[str]:
 
 
 def replaced_further_down(code: str, names: Collection[str]) -> Iterator[str]:
-    """As by `from numpy import trapezoid`, in a last cell that compares the two."""
+    """As by `from numpy import trapezoid`, in a last cell that compares the two, or by a demo's `random = 4`."""
     for name in sorted(names):
         *above, below = re.split(rf"(?m)^(?:def|class) +{name}\b", code)
         imported = rf"from [\w.]+ import +(?:\*|(?:[\w ]+, *)*{name} *(?:[,#]|$))"
         if above and (line := re.search(rf"(?m)^(?:{imported}|{name} *= *[^\W\d]\w*\.[\w.]+ *(?:#|$))", below)):
             yield f"{name} is written, but `{line[0].strip(' ,#')}` further down may replace it. Take out that line."
+    for module in sorted(
+        {*re.findall(r"(?m)^import +(?:[\w.]+ +as +)?(\w+) *(?:#.*)?$", code)}.intersection(
+            re.findall(r"(?m)^(\w+) *=[^=]", code)
+        )
+    ):
+        yield f"The module {module} is replaced by a variable of that name. Rename the variable."
 
 
 def disabled_by_export(code: str, names: Collection[str]) -> Iterator[str]:

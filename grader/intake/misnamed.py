@@ -3,12 +3,14 @@
 import re
 from difflib import SequenceMatcher
 
-from grader.intake.file_names import code_stem, is_plain_text
+from grader.intake.file_names import code_stem, is_plain_text, question_ids
 from grader.intake.listing import ListedFile
 from grader.intake.signs_of_work import is_quiz_file
 from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
 
 _LEAST_LIKENESS = 0.8
+_TITLE = re.compile(r"""^title: *["']?(.*?)["']? *$""", re.M)
+_ID = re.compile(r"^([\w.-]+) *:", re.M)
 _ANY_SHEET = re.compile(r".*(?:answer|quiz).*\.ya?ml(?:\.txt)?", re.I | re.S)
 
 
@@ -58,5 +60,14 @@ def answering(quiz: str, spare: SpareFiles) -> list[ListedFile]:
     elif catalogue.sheets == [quiz]:
         sheets = [file for file in spare.files if _ANY_SHEET.fullmatch(file.node.name)]
         near += [file for file in sheets if not catalogue.name_within(file.node.name)]
+    if quiz in catalogue.sheets:
+        notes = (file for file in spare.texts if file not in near and file not in spare.code)
+        near += [file for file in notes if _is_sheet_of(catalogue.quiz_texts[quiz], spare.text(file))]
     texts = ((file, spare.text(file)) for file in near if not code_stem(file.node.name))
     return [file for file, text in texts if not is_quiz_file(text) and catalogue.is_work(quiz, text)]
+
+
+def _is_sheet_of(quiz_text: str, text: str) -> bool:
+    """It still has the title and every id. Ids alone may be another quiz's too."""
+    title, ids = _TITLE.search(quiz_text), question_ids(quiz_text)
+    return bool(title and ids) and text.startswith(f"# {title and title[1]}\n") and ids <= {*_ID.findall(text)}

@@ -10,6 +10,7 @@ _SHELL_PROMPT = re.compile(r"^(?:>>>(?: |$)|=+ RESTART: )", re.M)
 _OWN_FOLDER = r"""['"](?:[A-Za-z]:[/\\]|/(?:Users|home|content|Volumes|mnt)/|~/)"""
 _ABSENT_OWN_FOLDER = re.compile(rf"(?:No such file or directory|cannot find the \w+ specified): ({_OWN_FOLDER}.*)")
 _PLAIN_EXIT = re.compile(r"(?:\.py|\bmain) raised SystemExit(?: at line \d+ of [^:\n]+?)?(?:: 0|: None)?\. Remove")
+_TYPOGRAPHY = str.maketrans("\xa0\u2003\u3000“”‘’–−", "   \"\"''--", "\u200b\ufeff")
 _UNDEFINED = re.compile(r"NameError.*name '(\w+)' is not defined")
 
 
@@ -22,8 +23,10 @@ def machine_doubts(file: str, code: str, failures: str) -> Iterator[str]:
     guarded = "\n".join(re.findall(r"(?m)^[ \t]+(?:from \S+ )?import .*", code.partition("\nif __name__")[2]))
     for name in sorted({*_UNDEFINED.findall(failures)}.intersection(re.findall(r"\w+", guarded))):
         yield f"{file} imports {name} only when it is run as a script. Move that to the top, or mark it by hand."
-    if re.search("[!%]|>>>|RESTART", code) and not parsed(code):
+    if re.search("[!%]|>>>|RESTART|```|[^\0-\x7f]", code) and not parsed(code):
         if _SHELL_PROMPT.search(code):
             yield f"{file} has lines from Python's shell, such as >>>. Take those out, or mark it by hand."
-        elif parsed(without_magics(code)):
+        elif parsed(python := without_magics(code)):
             yield f"{file} has a line that runs only in a notebook. Take that out, or mark it by hand."
+        elif parsed(re.sub(r"(?m)^```.*", "", python.translate(_TYPOGRAPHY))):
+            yield f"{file} has curly quotes, odd spaces or ``` from being pasted. Retype those, or mark it by hand."

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.files.decoding import looks_garbled
 from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
 from grader.intake.code_doubts import (
     absent_data,
-    apart_from_provided,
+    added_to_provided,
+    defined_again,
     modules_used,
     not_the_script_alone,
     unmerged,
@@ -211,6 +213,9 @@ class _Work:
             self.code[item] = text
         elif item not in self.held:
             self.answers[item] = text
+            if looks_garbled(text):
+                reason = f"{self.chosen[item].path} is not UTF-8, and some of its letters may have been misread."
+                self.notes.append(f"{reason} Save it as UTF-8.")
 
     def _weigh_unread_files(self, items: list[str]) -> None:
         """Hold an item with no work if any file could be it. One with work is in doubt only where it loses points."""
@@ -229,8 +234,9 @@ class _Work:
         """They ran with one of the files that the imported exercise could be."""
         unsure = {item: doubt.reason for item, doubt in self.doubts.items() if doubt.is_rival} | self.held
         for exercise, text in self.code.items() if unsure else ():
+            reference = self.catalogue.references.get(exercise, "")  # the student may import it by another name
             for name in unsure.keys() & self.catalogue.exercises.keys() - {exercise}:
-                if name.rpartition(".")[2] in imported_by(text):
+                if name.rpartition(".")[2] in imported_by(f"{text}\n{reference}"):
                     reason = f"This imports {name}, which is in doubt: {unsure[name]}"
                     self.doubts[exercise] = Doubt(reason, is_rival=self.has_work(exercise))
 
@@ -253,7 +259,8 @@ class _Work:
                 hidden_by_stub(code, stub),
                 replaced_further_down(code, names),
                 disabled_by_export(code, names),
-                apart_from_provided(code, copies, catalogue.provided_source),
+                added_to_provided(code, copies, catalogue.provided_source),
+                defined_again(code, catalogue.classes_given_to[exercise]),
                 (reason for name, reason in self.listing.misplaced_in(self.chosen[exercise]) if name in names),
             )
             if reason := next(reasons, None):
@@ -353,7 +360,7 @@ class _Work:
                 files[self.chosen[exercise]] = exercise
         before = dict(self.code)
         for exercise in self.code.keys() & self.chosen.keys():
-            if len(self.read_as.get(file := self.chosen[exercise], ())) > 1:
+            if len(self.read_as.get(file := self.chosen[exercise], ())) > 1 or is_notebook(file.node.name):
                 same = [other for other in catalogue.exercises if self.chosen.get(other) == file]
                 self.code[exercise] = without_imports_of(same[same.index(exercise) :], self.code[exercise])
         imports = OwnImports(listing, catalogue, self.code, files)

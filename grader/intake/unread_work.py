@@ -21,6 +21,7 @@ from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
 from grader.intake.traces import Traces
 
 _ANSWERED_IN_QUIZ_FILE = re.compile(r"^[ \t-]*(?:answer|right):", re.M | re.I)
+_REMARK = re.compile(r"(?<!\S)(?:#|<[-=]|[✓✔←]|\[[xX]\])[^\n'\"\\]*")
 
 
 class UnreadWork:
@@ -110,8 +111,13 @@ class UnreadWork:
     def _has_answers_added(self, quiz: str, file: ListedFile) -> bool:
         """A workspace's copy of a quiz has the course's keys, which are nobody's answers."""
         text = self._text(file)
-        is_answered = is_quiz_file(text) and _ANSWERED_IN_QUIZ_FILE.search(text)
-        return bool(is_answered) and normalised(text) != normalised(self.catalogue.quiz_texts[quiz])
+        given = self.catalogue.quiz_texts[quiz]
+        if not is_quiz_file(text):
+            return False
+        if _ANSWERED_IN_QUIZ_FILE.search(text) and normalised(text) != normalised(given):
+            return True
+        words = " ".join(given.split())  # a handout wraps its lines afresh
+        return any(" ".join(remark.split()[:2]) not in words for remark in _REMARK.findall(text))
 
 
 def _is_our_report(file: ListedFile) -> bool:

@@ -80,3 +80,27 @@ def test_a_fault_in_a_class_costs_once():
         "misspelt": (extended | {"shop/till.py": USES + TILL.replace("size", "sise")}, (5.0, "final")),
     }
     assert_rows(work, code=3)
+
+
+def test_an_exception_that_is_another_class_costs_nothing():
+    spare = "def spare(q):\n    try: return q.take()\n    except Late: return 0\n"
+    queue, uses = QUEUE.replace("Empty", "Late"), "from shop.queue import Queue, Late\n"
+    late = "class Late(Exception): pass\n"
+    files = {"exercises/shop/queue.py": f"{late}class Queue: ...\n", "solutions/shop/queue.py": late + queue}
+    files |= {"solutions/shop/till.py": uses + TILL + spare}
+    files |= {"solutions/checks/test_queue.py": f"{USES}def test_size(): assert Queue().size() == 0\n"}
+    checks = "def test_waiting(student): assert student.waiting() == 0\n"
+    checks += "def test_spare(student): assert student.spare(Queue()) == 0\n"
+    write(files | {"solutions/checks/test_till.py": USES + checks}, "course")
+    counting = spare.replace("Late: return 0", "IndexError: return q.size()")
+    based = late.replace("Exception", "IndexError") + MISCOUNTS.replace("Empty", "Late")
+    work = {
+        "one_file": ({"all.py": late + queue + TILL + spare}, (7.0, "pending")),
+        "own_base": ({"queue.py": based, "till.py": USES + TILL + spare.replace("Late", "IndexError")}, (6.0, "final")),
+        "both": (
+            {"queue.py": based, "till.py": USES + TILL + counting},
+            (None, "ungraded"),
+        ),
+        "renamed": ({"line.py": late + queue, "till.py": f"from line import *\n{TILL}spare = str"}, (3.0, "pending")),
+    }
+    assert_rows(work, code=3)

@@ -34,6 +34,9 @@ def test_a_notebooks_line_in_a_python_file():
         "wrong": (f"{COLAB}!pip install x\n{BAD}", ZERO),
         "pasted": (f"%matplotlib inline\n{GOOD}", HELD),
         "session": (f"{GOOD}>>> double(2)\n4\n", HELD),
+        "typeset": (GOOD.replace("    ", "\xa0" * 4) + "print(“done”)\n", HELD),
+        "fenced": (f"```python\n{GOOD}```\n", HELD),
+        "accent": (f"# é\n{GOOD.replace(':', '')}", ZERO),
         "broken": (f"{COLAB}!pip install x\n{GOOD.replace(':', '')}", ZERO),
     }
     write({f"{student}/work.py": code for student, (code, _) in work.items()}, "submissions")
@@ -105,7 +108,7 @@ def test_a_fault_costs_once_though_its_function_is_copied():
     }
     write({f"{who}/{name}": text for who, own in work.items() for name, text in own.items()}, "submissions")
     grade()
-    assert rows() == dict.fromkeys(work, (6.0, "final")) | {"rewritten": (0.0, "pending")}
+    assert rows() == dict.fromkeys(work, (6.0, "final")) | {"rewritten": HELD}
     assert "circular" not in Path("out/students/cells/result.json").read_text("utf-8")
 
 
@@ -144,6 +147,7 @@ def test_an_import_in_the_wrong_place_is_held():
         "compared": (f"{GOOD}from numpy import single, double  # to compare\n", HELD),
         "starred": (f"{GOOD}from numpy import *\n", HELD),
         "assigned": (f"import numpy as np\n{GOOD}double = np.double\n", HELD),
+        "variable": (f"import math\n{by_math}math = double(2)\n", HELD),
         "above": (f"from numpy import double\n{BAD}", ZERO),
         "aliased": (f"{BAD}from numpy import double as theirs\n", ZERO),
         "guarded": (f"{by_math}if __name__ == '__main__':\n    import math\n", HELD),

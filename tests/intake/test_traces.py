@@ -71,6 +71,8 @@ def test_answers_in_a_code_cell_hold_the_quiz(beside_half, cell, sheet):
     ("path", "text", "item"),
     [
         (".grader/stubs/ex1_turn.py", TURN, "ex1_turn"),
+        ("quizzes/basics.yaml", f"{QUIZ}# 1 length, 2 two\n", "basics"),
+        ("quizzes/basics.yaml", QUIZ.replace("What is kept", "What is kept <-- its length"), "basics"),
         (".grader/stubs/essay.md", "# Why\n\n## Answer\nIt turns.\n", "why"),
         ("exercises/.ipynb_checkpoints/ex1_turn-checkpoint.py", TURN, "ex1_turn"),
         (".ipynb_checkpoints/Untitled-checkpoint.ipynb", notebook(TURN), "ex1_turn"),
@@ -140,3 +142,15 @@ def test_another_branch_holds_what_is_blank(beside_half, branch):
     work = beside_half(CLONE | branch)
     assert work.held.keys() == {"ex1_turn", "why", "basics"} and "branch my/work" in work.held["why"]
     assert not work.doubts["ex2_scale"].is_rival
+
+
+@pytest.mark.parametrize(("title", "is_read"), [("Basics", True), ("Last week", False)])
+def test_the_sheet_is_known_by_its_title_and_ids(beside_half, title, is_read):
+    work = beside_half({"risposte.txt": f"# {title}\n{ANSWERS}"})
+    assert (ANSWERS in work.answers.get("basics", ""), "basics" in work.held) == (is_read, not is_read)
+
+
+@pytest.mark.parametrize(("answer", "encoding", "notes"), [("长度不变", "gbk", 1), ("même côté", "cp1252", 0)])
+def test_a_sheet_whose_letters_were_misread_has_a_note(beside_half, answer, encoding, notes):
+    work = beside_half({SHEET: f"kept: {answer}\n".encode(encoding)})
+    assert ["is not UTF-8" in note for note in work.notes] == [True] * notes

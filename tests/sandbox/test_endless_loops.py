@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +12,12 @@ from grader.sandbox.worker.endless import LoopProver
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 
 FILE = f"{__name__.replace('.', '/')}.py"  # to which the programs' classes seem to belong
+
+
+@pytest.fixture(autouse=True)
+def no_other_threads(monkeypatch):
+    """The prover gives up beside any thread, and other tests leave some."""
+    monkeypatch.setattr("grader.sandbox.worker.endless._thread", SimpleNamespace(_count=lambda: 0))
 
 
 class Proved(BaseException):

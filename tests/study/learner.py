@@ -55,7 +55,7 @@ TINY_COURSE = {
             choices: [{text: One, right: true}, Two, {text: Three, right: true}]
           - {id: truefalse, type: truefalse, ask: One is even., answer: false}
           - {id: number, type: number, vary: {n: {from: 2, to: 900}}, ask: "Halve <<2 * n>>.", answer: n}
-          - {id: short, type: short, ask: "Not odd?", answer: even}
+          - {id: short, type: short, ask: "Not odd?", answer: even, wrong: [odd]}
           - {id: order, type: order, ask: Smallest first., choices: [Two, Three, One], answer: [c, a, b]}
           - {id: match, type: match, ask: Double., prompts: [One, Two], choices: [Four, Two, Six], answer: [b, a]}
           - {id: written, type: written, ask: "Why?", answer: It halves., rubric: [Says halves, Is short]}

@@ -106,6 +106,8 @@ def _several(question: Lettered, typed: str) -> tuple[str, ...]:
         return tuple(row)
     if re.fullmatch(r"[a-z]\W*", comparable(typed)) and not _is_in_a_choice(question, comparable(typed)[0]):
         raise InvalidAnswerError(f"is not among the choices, {', '.join(question.lettered)}")
+    if len(letter := comparable(typed)) == 1 and letter.isalpha() and not letter.isascii():
+        raise AmbiguousError(f"is a letter of another alphabet than the choices, {', '.join(question.lettered)}")
     raise AmbiguousError(f"is not just the letter or the text of a choice ({', '.join(question.lettered)})")
 
 

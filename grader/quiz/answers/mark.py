@@ -172,7 +172,8 @@ def _is_among(wordings: tuple[str, ...], typed: str, a_is_a_name: bool) -> bool:
 def _doubt_about(question: Question, typed: str) -> str:
     """Why an answer that earns nothing as it was read may yet be right."""
     if isinstance(question, ShortQuestion):
-        is_wrong = question.exact or _is_among(question.wrong, typed, _names_a(question.ask))
+        is_wrong = question.exact and not any(_may_be_typed_as(one_line(key), typed) for key in question.answer)
+        is_wrong |= _is_among(question.wrong, typed, _names_a(question.ask))
         is_wrong |= all(_are_different_integers(one_line(key), typed) for key in question.answer)
         return "" if is_wrong else "its wording is none of those expected"
     if isinstance(question, NumberQuestion) and (whole := without_thousands_point(typed)) != typed:
@@ -181,6 +182,14 @@ def _doubt_about(question: Question, typed: str) -> str:
     if isinstance(question, OrderQuestion) and re.search(r"(?<![-=])>|<", typed):
         return "its signs may give the order backwards" if read_letters(question, typed)[::-1] == question.key else ""
     return ""
+
+
+def _may_be_typed_as(key: str, typed: str) -> bool:
+    """With a remark after it, or in letters of another alphabet that look the same."""
+    key, typed = comparable(key), comparable(typed)
+    if re.match(rf"{re.escape(key)}(?: \(|,? (?:because|since)\b| - |, ).*[^\W\d]{{2}} [^\W\d]", typed):
+        return True
+    return len(key) == len(typed) and all(a == b or a.isascii() != b.isascii() for a, b in zip(key, typed, strict=True))
 
 
 def _are_different_integers(one: str, other: str) -> bool:

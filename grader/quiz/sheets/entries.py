@@ -188,7 +188,7 @@ def _read_value(entry: SheetEntry, question: Question) -> None:
         except FileError:
             entry.text = raw
             if not isinstance(question, WrittenQuestion):  # prose may well begin with a quotation
-                entry.problem = "is not valid YAML: look for a quote or bracket that is not closed"
+                entry.problem = "is not valid YAML: look for a quote or bracket that is not closed, or words after it"
     elif isinstance(question, WrittenQuestion):
         entry.text = "" if raw in ("~", "null") else raw
     else:

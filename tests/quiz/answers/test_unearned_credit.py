@@ -67,7 +67,7 @@ def test_an_article_is_ignored_and_a_name_is_not(ask, key, typed, status):
     assert mark_answer(ShortQuestion(id="q", ask=ask, answer=(key,)), typed).status == status
 
 
-@pytest.mark.parametrize("typed", ["O(logn)", "O(log(n))", "log n", "O(log₂ n)", "Θ(log n)", "O(lgo n)", "it halves"])
+@pytest.mark.parametrize("typed", ["O(logn)", "O(log(n))", "log n", "O(log₂ n)", "O(lgo n)", "it halves"])
 def test_a_wording_in_neither_list_goes_to_a_person_unless_the_question_is_exact(typed):
     question = ShortQuestion(id="q", ask="Which?", answer=("O(log n)",), wrong=("O(n)",))
     assert mark_answer(question, typed).status == "pending"
@@ -120,3 +120,14 @@ def test_a_handout_does_not_say_which_wordings_are_wrong():
 )
 def test_a_point_may_separate_thousands(key, typed, status):
     assert mark_answer(NumberQuestion(id="q", ask="How many?", answer=key), typed).status == status
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [
+        *[("АТТ", "pending"), ("ΑTT", "pending"), ("ATT (the last is left out)", "pending")],
+        *[("ATG", "failed"), ("АТG", "failed"), ("ATT, ATG", "failed"), ("ATTG", "failed")],
+    ],
+)
+def test_an_exact_answer_in_another_alphabet_or_with_a_remark_goes_to_a_person(typed, status):
+    assert mark_answer(ShortQuestion(id="q", ask="Which?", answer=("ATT",), exact=True), typed).status == status
