@@ -1,5 +1,6 @@
 """Why a function that the student wrote may not be the one that the checks get."""
 
+import builtins
 import re
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
@@ -8,6 +9,7 @@ from grader.intake.definitions import Definition, definitions_in
 from grader.model.submission import Doubt
 
 _LEAST_LIKENESS = 0.75
+_BUILT_IN_TYPES = {name for name, value in vars(builtins).items() if isinstance(value, type)}
 _EXPORTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#.*)+|^get_ipython\(\)\.run_cell_magic\(.*", re.M)
 
 
@@ -21,18 +23,28 @@ def hidden_by_stub(code: str, stub: str) -> Iterator[str]:
 
 
 def replaced_further_down(code: str, names: Collection[str]) -> Iterator[str]:
-    """As by `from numpy import trapezoid`, in a last cell that compares the two, or by a demo's `random = 4`."""
+    """As by `from numpy import trapezoid`, in a last cell that compares the two."""
     for name in sorted(names):
         *above, below = re.split(rf"(?m)^(?:def|class) +{name}\b", code)
         imported = rf"from [\w.]+ import +(?:\*|(?:[\w ]+, *)*{name} *(?:[,#]|$))"
         if above and (line := re.search(rf"(?m)^(?:{imported}|{name} *= *[^\W\d]\w*\.[\w.]+ *(?:#|$))", below)):
             yield f"{name} is written, but `{line[0].strip(' ,#')}` further down may replace it. Take out that line."
-    for module in sorted(
-        {*re.findall(r"(?m)^import +(?:[\w.]+ +as +)?(\w+) *(?:#.*)?$", code)}.intersection(
-            re.findall(r"(?m)^(\w+) *=[^=]", code)
-        )
-    ):
-        yield f"The module {module} is replaced by a variable of that name. Rename the variable."
+
+
+def hidden_by_variable(code: str) -> Iterator[str]:
+    """As by a demo's `random = 4` or `list = [1]`. Grading undoes only one that hides a function which is called."""
+    modules = {*re.findall(r"(?m)^import +(?:[\w.]+ +as +)?(\w+) *(?:#.*)?$", code)}
+    for name in sorted({*re.findall(r"(?m)^(\w+) *=[^=]", code)} & (modules | _BUILT_IN_TYPES)):
+        if name in modules or re.search(rf"(?m)^[ \t][^#\n]*\b(?:isinstance|type|map|defaultdict)\(.*\b{name}\b", code):
+            yield f"A variable called {name} hides Python's {name}, which this needs. Rename the variable."
+
+
+def shared_by_name(code: str, asked_for: Collection[str]) -> Iterator[str]:
+    """In one file for several exercises, each may have a helper of its own, of which only the last is left."""
+    versions: dict[str, Definition] = {}
+    for one in definitions_in(code):
+        if versions.setdefault(one.name, one) != one and one.name not in asked_for:
+            yield f"{one.name} is defined twice in one file for several exercises, so all get the second. Rename one."
 
 
 def disabled_by_export(code: str, names: Collection[str]) -> Iterator[str]:
@@ -56,6 +68,15 @@ def renamed(code: str, stub: str, others: Collection[str]) -> Iterator[Doubt]:
             if _are_alike(wanted.name, one.name) or (not written and _parameters(one) == _parameters(wanted) != ""):
                 reason = f"{wanted.name} is not written, but {one.name} is. If that is it, give it that name."
                 yield Doubt(reason, is_rival="(self" in one.lines[0])  # a missing method fails, and is no blank
+
+
+def nested_too_deep(code: str, stub: str) -> Iterator[Doubt]:
+    """What the stub has at the margin, written inside a class or another function."""
+    outer, given = definitions_in(code), definitions_in(stub)
+    unwritten = {one.name for one in given} - {one.name for one in outer if one not in given}
+    for one in definitions_in(code, nested=True) if unwritten else ():
+        if one.name in unwritten and one.has_body and one not in outer and one not in definitions_in(stub, nested=True):
+            yield Doubt(f"{one.name} is inside another block, where the checks cannot reach it. Move it out.", False)
 
 
 def _are_alike(one: str, other: str) -> bool:

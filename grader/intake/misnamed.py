@@ -59,12 +59,19 @@ def answering(quiz: str, spare: SpareFiles) -> list[ListedFile]:
         near = [file for file in near if file.node.name != f"{quiz}.yaml"]  # the question, as handed out
     elif catalogue.sheets == [quiz]:
         sheets = [file for file in spare.files if _ANY_SHEET.fullmatch(file.node.name)]
+        ids = question_ids(catalogue.quiz_texts[quiz])
+        # Last week's has other ids.
+        sheets = [file for file in sheets if _are_mostly(_ID.findall(spare.text(file)), ids)]
         near += [file for file in sheets if not catalogue.name_within(file.node.name)]
     if quiz in catalogue.sheets:
         notes = (file for file in spare.texts if file not in near and file not in spare.code)
         near += [file for file in notes if _is_sheet_of(catalogue.quiz_texts[quiz], spare.text(file))]
     texts = ((file, spare.text(file)) for file in near if not code_stem(file.node.name))
     return [file for file, text in texts if not is_quiz_file(text) and catalogue.is_work(quiz, text)]
+
+
+def _are_mostly(found: list[str], ids: set[str]) -> bool:
+    return not ids or 2 * sum(map(ids.__contains__, found)) >= len(found)
 
 
 def _is_sheet_of(quiz_text: str, text: str) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.files.decoding import looks_garbled
+from grader.intake import function_doubts
 from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
 from grader.intake.code_doubts import (
     absent_data,
@@ -22,7 +23,6 @@ from grader.intake.code_doubts import (
 from grader.intake.definitions import definitions_in
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, imported_by, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
-from grader.intake.function_doubts import disabled_by_export, hidden_by_stub, renamed, replaced_further_down
 from grader.intake.limits import RefusedError, UnreadableFileError
 from grader.intake.listing import ListedFile, Listing
 from grader.intake.lms import moodle_id
@@ -252,20 +252,24 @@ class _Work:
             code, stub = self.code[exercise], catalogue.starters[exercise]
             used = sorted(modules_used(exercise, code, modules, modules)) if modules else []
             names = {one.name for one in definitions_in(stub)}
+            is_shared = len(self.read_as.get(self.chosen[exercise], ())) > 1
             reasons = chain(
                 self._script_doubts(exercise),
                 *(absent_data(self.code[module], data, own) for module in (exercise, *used)),
                 unmerged(code),
-                hidden_by_stub(code, stub),
-                replaced_further_down(code, names),
-                disabled_by_export(code, names),
+                function_doubts.hidden_by_stub(code, stub),
+                function_doubts.replaced_further_down(code, names),
+                function_doubts.hidden_by_variable(code),
+                function_doubts.shared_by_name(code, catalogue.function_names) if is_shared else (),
+                function_doubts.disabled_by_export(code, names),
                 added_to_provided(code, copies, catalogue.provided_source),
                 defined_again(code, catalogue.classes_given_to[exercise]),
                 (reason for name, reason in self.listing.misplaced_in(self.chosen[exercise]) if name in names),
             )
             if reason := next(reasons, None):
                 self._doubt_lost_points(exercise, reason)
-            for doubt in renamed(code, stub, catalogue.function_names):
+            renamed = function_doubts.renamed(code, stub, catalogue.function_names)
+            for doubt in chain(renamed, function_doubts.nested_too_deep(code, stub)):
                 if doubt.is_rival:
                     self._doubt_lost_points(exercise, doubt.reason)
                 self.doubts.setdefault(exercise, doubt)

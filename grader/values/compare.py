@@ -87,7 +87,7 @@ class Comparison:
     def by_numbers(self, got: Any, want: Array) -> str | None:
         mine = as_numbers(got)
         if mine is None and isinstance(got, list | tuple) and want.ndim:
-            return f"is {kind_of(got)} that is not a regular array of numbers; expected {kind_of(want)}."
+            return f"is {brief(got)}, which is not a regular array of numbers; expected {brief(want)}."
         if mine is None or (not want.ndim and (mine.ndim or (mine.dtype.kind == "b" and want.dtype.kind != "b"))):
             return wrong_kind(got, want if want.ndim else want[()])
         if mine.shape != want.shape and (mine.shape != (0,) or want.shape[:1] != (0,) or isinstance(got, np.ndarray)):

@@ -106,9 +106,11 @@ def test_a_fault_costs_once_though_its_function_is_copied():
         "cells": {"all.ipynb": notebook(*cells, "from more import quad")},
         "rewritten": {"work.py": BAD, "more.py": BAD.replace("3 *", "5 *") + QUAD},
     }
+    part = "def f(x): return {} * x\ndef {}(x): return f(x)\n"
+    work["helpers"] = {"all.py": part.format(2, "double") + part.format(4, "quad")}
     write({f"{who}/{name}": text for who, own in work.items() for name, text in own.items()}, "submissions")
     grade()
-    assert rows() == dict.fromkeys(work, (6.0, "final")) | {"rewritten": HELD}
+    assert rows() == dict.fromkeys(work, (6.0, "final")) | {"rewritten": HELD, "helpers": (6.0, "pending")}
     assert "circular" not in Path("out/students/cells/result.json").read_text("utf-8")
 
 
@@ -130,6 +132,7 @@ def test_work_under_another_name_is_held():
         "own_name": (GOOD.replace("double", "twice") + box, held),
         "beside_stub": (STUB + GOOD.replace("double", "Double") + box, held),
         "method": (GOOD + box.replace("is_empty", "isEmpty"), held),
+        "in_class": (f"{box}class Solution:\n    def double(self, x):\n        return 2 * x\n", held),
         "helper": (STUB + GOOD.replace("double", "twice") + box, half),
         "left_out": (f"{box}def show(box, width):\n    print(box)\n", half),
         "wrong": (BAD + GOOD.replace("double", "doubled").replace("2 *", "3 *") + box, half),
@@ -148,6 +151,8 @@ def test_an_import_in_the_wrong_place_is_held():
         "starred": (f"{GOOD}from numpy import *\n", HELD),
         "assigned": (f"import numpy as np\n{GOOD}double = np.double\n", HELD),
         "variable": (f"import math\n{by_math}math = double(2)\n", HELD),
+        "type": ("def double(x):\n    return isinstance(x, int) and 2 * x\nint = 4\n", HELD),
+        "harmless": (f"{BAD}list = [1]\n", ZERO),
         "above": (f"from numpy import double\n{BAD}", ZERO),
         "aliased": (f"{BAD}from numpy import double as theirs\n", ZERO),
         "guarded": (f"{by_math}if __name__ == '__main__':\n    import math\n", HELD),

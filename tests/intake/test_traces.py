@@ -154,3 +154,8 @@ def test_the_sheet_is_known_by_its_title_and_ids(beside_half, title, is_read):
 def test_a_sheet_whose_letters_were_misread_has_a_note(beside_half, answer, encoding, notes):
     work = beside_half({SHEET: f"kept: {answer}\n".encode(encoding)})
     assert ["is not UTF-8" in note for note in work.notes] == [True] * notes
+
+
+def test_another_quizs_sheet_is_not_read_as_this_one(beside_half):
+    work = beside_half({SHEET: None, "quiz3.answers.yaml": "turns: 1\nangle: 2\nspeed: 3\n"})
+    assert ("basics" in work.answers, "basics" in work.held) == (False, True)
