@@ -43,7 +43,7 @@ def _decode_any(data: bytes) -> str:
 
 def looks_garbled(text: str) -> bool:
     """As text in another alphabet does, when it was not UTF-8 and so was read as Windows-1252."""
-    return not text.isascii() and bool(re.search("[\x80-\xff]{4}|\ufffd", text))
+    return not text.isascii() and bool(re.search("[\x80-\xff]{4}|£[\xa1-\xfe]|\ufffd", text))
 
 
 def decode_python(data: bytes) -> str:

@@ -173,5 +173,8 @@ def test_a_scripts_stub_still_calls_its_main_function(start, kept):
 
 
 def test_a_stub_imports_what_the_tests_use_of_the_other_modules_that_students_get():
+    assert '"""\n\nimport numpy as np\n\n\ndef' in stub_of(
+        "import heapq\nimport numpy as np\ndef f(): ...", (), ["numpy"]
+    )
     source = "from .nodes import Node, spare\nfrom secret import Trick\ndef first(): return Node(spare, Trick)\n"
     assert "\nfrom .nodes import Node\n\n\ndef first" in stub_of(source, {"Node", "Trick"}, ["ds.nodes"])

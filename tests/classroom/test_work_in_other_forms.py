@@ -153,6 +153,8 @@ def test_an_import_in_the_wrong_place_is_held():
         "variable": (f"import math\n{by_math}math = double(2)\n", HELD),
         "type": ("def double(x):\n    return isinstance(x, int) and 2 * x\nint = 4\n", HELD),
         "harmless": (f"{BAD}list = [1]\n", ZERO),
+        "progress": ("from tqdm import tqdm\ndef double(x):\n    return sum(tqdm([x, x]))\n", HELD),
+        "context": (f"import decimal\ndecimal.getcontext().prec = 2\n{BAD}", HELD),
         "above": (f"from numpy import double\n{BAD}", ZERO),
         "aliased": (f"{BAD}from numpy import double as theirs\n", ZERO),
         "guarded": (f"{by_math}if __name__ == '__main__':\n    import math\n", HELD),

@@ -73,7 +73,7 @@ def course_from(source: Path, dest: Path) -> list[str]:
 def _code(survey: Survey) -> Iterator[tuple[str, str]]:
     checks = [*(test for own in survey.tests.values() for test in own), *survey.conftests, *survey.helpers]
     words = {word for file in (*checks, *survey.provided) for word in re.findall(r"\w+", file.source)}
-    handed_out = [one.name for one in (*survey.exercises, *survey.provided)]
+    handed_out = ["numpy", *survey.packages(), *(one.name for one in (*survey.exercises, *survey.provided))]
     for exercise in survey.exercises:
         yield f"solutions/{file_name(exercise.name)}", exercise.source
         yield f"exercises/{file_name(exercise.name)}", stub_of(exercise.source, words, handed_out)

@@ -16,7 +16,7 @@ _START = re.compile(
 def stub_of(source: str, tested: Collection[str], modules: Collection[str] = ()) -> str:
     """`tested` has every word in the tests. A private name or a constant stays only if it is among them.
 
-    So does an import from `modules`, the others that students get, since they would have to guess its spelling.
+    So does an import from `modules`, the other modules and packages that students get, to show its spelling.
     """
     tree = ast.parse(source)
     parts = {node: text for node in tree.body if (text := _outline(node, tested))}
@@ -29,6 +29,8 @@ def stub_of(source: str, tested: Collection[str], modules: Collection[str] = ())
         elif isinstance(node, ast.Import | ast.ImportFrom):
             if isinstance(node, ast.ImportFrom) and any(f".{one}".endswith(f".{node.module}") for one in modules):
                 needed.update(alias.asname or alias.name for alias in node.names if alias.name in tested)
+            elif isinstance(node, ast.Import):
+                needed.update(alias.asname or alias.name for alias in node.names if alias.name in modules)
             node.names = [alias for alias in node.names if (alias.asname or alias.name).partition(".")[0] in needed]
             parts |= {node: ast.unparse(node)} if node.names else {}
         elif needed & _defined_by(node):
