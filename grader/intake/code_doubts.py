@@ -1,30 +1,39 @@
 """Why the code that was read may not run here as it did for the student."""
 
-import builtins
-import keyword
+import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from grader.intake.definitions import without_strings
 from grader.intake.file_names import classes_in, files_named_in, imported_by
-from grader.intake.notebooks import has_cells
+from grader.intake.newer_syntax import parsed
 
-_PYTHONS_NAMES = {*keyword.kwlist, *dir(builtins), "self"}
-_NOT_CODE = re.compile(r"""#.*|\"\"\"(?s:.*?)\"\"\"|"[^"\n]*"|'[^'\n]*'""")
-_PAUSE = re.compile(r"^[ \t]*input\(.*\b(?:enter|key|return)\b|^input\(\)\s*\Z", re.M | re.I)
+_PAUSE = re.compile(
+    r"^[ \t]*input\(.*\b(?:press|hit|any key|to (?:exit|quit|close|continue|end|finish))\b"
+    r"|^[ \t]*input\(\W*(?:enter|return)\W*$|^input\(\)\s*\Z",
+    re.M | re.I,
+)
+_FOR_THE_PROCESS = re.compile(r"\b(set_default_(?:dtype|tensor_type)\b|getcontext\(\)\.\w+(?= *=[^=])).*")
+_OUTPUT = re.compile(r"\b(?:print|write)\(")
 _LEFT_OF_STUB = re.compile(r"^(?:def main\(.*\n(?:(?:[ \t].*)?\n)+?[ \t]+)?raise NotImplementedError", re.M)
 
 
 def modules_used(exercise: str, text: str, modules: dict[str, str], among: Collection[str]) -> set[str]:
     """Those that the exercise may import, itself or through the student's other modules."""
+    unread: dict[str, list[str]] = {}
+    for module, code in modules.items():
+        unread.setdefault(_imported_as(module), []).append(code)
     words = imported_by(text) | {*exercise.split(".")[:-1]}
+    due = [*words]
+    while due:
+        reached = {word for code in unread.pop(due.pop(), ()) for word in imported_by(code)}
+        due += reached - words
+        words |= reached
+    return {module for module in among if _imported_as(module) in words}
 
-    def is_named(module: str) -> bool:
-        return module.removesuffix(".__init__").rpartition(".")[2] in words
 
-    unread = dict(modules)
-    while reached := [*filter(is_named, unread)]:
-        words.update(*(imported_by(unread.pop(module)) for module in reached))
-    return {*filter(is_named, among)}
+def _imported_as(module: str) -> str:
+    return module.removesuffix(".__init__").rpartition(".")[2]
 
 
 def absent_data(code: str, data: Sequence[str], own: set[str]) -> Iterator[str]:
@@ -38,14 +47,20 @@ def absent_data(code: str, data: Sequence[str], own: set[str]) -> Iterator[str]:
         yield f"This names {name}, which was handed in. Only the course's own data is there when code runs."
 
 
-def not_the_script_alone(path: str, code: str, reference: str, is_for_more: bool) -> Iterator[str]:
-    """A script is run from its first line to its last, which the student may never have meant."""
-    if is_for_more or has_cells(code):
-        yield f"All of {path} was run as this script, with any trials in it. Hand in the script as a file of its own."
+def odd_ending(path: str, code: str, stub: str, reference: str) -> Iterator[str]:
+    """Of a script that may have done all its work by then."""
     if _PAUSE.search(code) and not _PAUSE.search(reference):
         yield f"{path} waits for Enter, as if to keep its window open. Take out that input()."
-    if _LEFT_OF_STUB.search(code) and re.search(r"\b(?:print|write)\(", _NOT_CODE.sub("", code)):
+    if _LEFT_OF_STUB.search(code) and _outputs(code) > _outputs(stub):
         yield f"{path} has a program, but still raises NotImplementedError. Take out that line."
+
+
+def shared_default(code: str, reference: str) -> Iterator[str]:
+    """Under pytest it would reach the checks too. One that the reference sets is known to pass without that."""
+    given = {found[0].strip() for found in _FOR_THE_PROCESS.finditer(without_strings(reference))}
+    for found in _FOR_THE_PROCESS.finditer(without_strings(code)):
+        if found[0].strip() not in given:
+            yield f"This changes a default with {found[1]}, which the checks do not share. Do without that."
 
 
 def unmerged(code: str) -> Iterator[str]:
@@ -56,7 +71,7 @@ def unmerged(code: str) -> Iterator[str]:
 def added_to_provided(code: str, copies: dict[str, str], provided: str) -> Iterator[str]:
     """`copies` has the student's text of the course's modules, by path, and `provided` is all of the course's."""
     for path, text in copies.items():
-        added = _names_in(text) - _names_in(provided) - _PYTHONS_NAMES
+        added = _names_offered(text) - _names_in(provided) if text not in provided else set()
         for name in sorted(added & _names_in(code)) if added else ():
             yield f"This uses {name}, which was added to {path}. The course's copy of that runs, so do without it."
 
@@ -67,5 +82,30 @@ def defined_again(code: str, classes: frozenset[str]) -> Iterator[str]:
         yield f"This defines {name} again, so the checks may take it for another class. Import it instead."
 
 
+def _outputs(code: str) -> int:
+    return len(_OUTPUT.findall(without_strings(code)))
+
+
 def _names_in(code: str) -> set[str]:
-    return {*re.findall(r"[^\W\d]\w*", _NOT_CODE.sub(" ", code))}
+    return {*re.findall(r"[^\W\d]\w*", without_strings(code))}
+
+
+def _names_offered(code: str) -> set[str]:
+    """What other code could use of a module. That leaves out its functions' own variables."""
+    tree, names = parsed(code), set[str]()
+    due: list[tuple[ast.AST, bool]] = [(tree, False)] if tree else []
+    while due:
+        node, is_local = due.pop()
+        is_function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            names.add(node.name)
+        elif isinstance(node, ast.arguments):
+            names.update(one.arg for one in (*node.args[len(node.args) - len(node.defaults) :], *node.kwonlyargs))
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            names.add(node.attr)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and not is_local:
+            names.add(node.id)
+        elif isinstance(node, ast.alias) and not is_local:
+            names.add(node.asname or node.name)
+        due += ((child, is_local or is_function) for child in ast.iter_child_nodes(node))
+    return names if tree else _names_in(code)

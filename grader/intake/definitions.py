@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 _START = re.compile(r"(?:async +)?(?:def|class) +(\w+) *[(:]")
 _NO_WORK = re.compile(r'"""[^"]*"""|\.\.\.|\bpass\b|raise NotImplementedError.*')
+_STRING_OR_COMMENT = re.compile(
+    r"""(#.*|\"\"\"(?s:.*?)\"\"\"|\'\'\'(?s:.*?)\'\'\')|"[^"\n]*"|'[^'\n]*'"""  # the group is a remark
+)
 _DEEPEST = 4  # so that a line is copied a bounded number of times
 
 
@@ -18,6 +21,20 @@ class Definition(NamedTuple):
         """False for a signature, as instructions and notes show one."""
         body = "\n".join(self.lines[1:]) or self.lines[0].rpartition(":")[2]
         return bool(_NO_WORK.sub("", body).strip())
+
+    @property
+    def is_method(self) -> bool:
+        return "(self" in self.lines[0]
+
+
+def without_remarks(code: str) -> str:
+    """Without comments, and with docstrings and other triple-quoted strings left out."""
+    return _STRING_OR_COMMENT.sub(lambda found: " " if found[1] else found[0], code)
+
+
+def without_strings(code: str) -> str:
+    """Or comments."""
+    return _STRING_OR_COMMENT.sub(" ", code)
 
 
 @lru_cache(maxsize=64)

@@ -10,15 +10,16 @@ from grader.model.submission import Doubt
 
 _LEAST_LIKENESS = 0.75
 _BUILT_IN_TYPES = {name for name, value in vars(builtins).items() if isinstance(value, type)}
+_TAKES_A_TYPE = re.compile(r"(?m)^[ \t].*?\b(?:isinstance|type|map|defaultdict)\((.*)")
 _EXPORTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#.*)+|^get_ipython\(\)\.run_cell_magic\(.*", re.M)
 
 
 def hidden_by_stub(code: str, stub: str) -> Iterator[str]:
     """Work that was pasted in above the stub, which then replaces it."""
-    given = {one.name: one for one in definitions_in(stub)}
-    for name, untouched in given.items():
+    given = definitions_in(stub)
+    for name, untouched in {one.name: one for one in given}.items():
         versions = [one for one in definitions_in(code) if one.name == name]
-        if versions and versions[0] != versions[-1] == untouched:
+        if versions and versions[-1] == untouched and any(one not in given for one in versions):
             yield f"{name} is written, but its stub further down replaces it. Remove the stub."
 
 
@@ -26,17 +27,17 @@ def replaced_further_down(code: str, names: Collection[str]) -> Iterator[str]:
     """As by `from numpy import trapezoid`, in a last cell that compares the two."""
     for name in sorted(names):
         *above, below = re.split(rf"(?m)^(?:def|class) +{name}\b", code)
-        imported = rf"from [\w.]+ import +(?:\*|(?:[\w ]+, *)*{name} *(?:[,#]|$))"
-        if above and (line := re.search(rf"(?m)^(?:{imported}|{name} *= *[^\W\d]\w*\.[\w.]+ *(?:#|$))", below)):
-            yield f"{name} is written, but `{line[0].strip(' ,#')}` further down may replace it. Take out that line."
+        imported = rf"from [\w.]+ import (?: *\*|(?:[\w ]+,)* *{name} *(?:,|$))"
+        if above and (line := re.search(rf"(?m)^(?:{imported}|{name} *= *[^\W\d]\w*\.[\w.]+ *$)", below)):
+            yield f"{name} is written, but `{line[0].strip(' ,')}` further down may replace it. Take out that line."
 
 
 def hidden_by_variable(code: str) -> Iterator[str]:
     """As by a demo's `random = 4` or `list = [1]`. Grading undoes only one that hides a function which is called."""
-    modules = {*re.findall(r"(?m)^import +(?:[\w.]+ +as +)?(\w+) *(?:#.*)?$", code)}
-    for name in sorted({*re.findall(r"(?m)^(\w+) *=[^=]", code)} & (modules | _BUILT_IN_TYPES)):
-        if name in modules or re.search(rf"(?m)^[ \t][^#\n]*\b(?:isinstance|type|map|defaultdict)\(.*\b{name}\b", code):
-            yield f"A variable called {name} hides Python's {name}, which this needs. Rename the variable."
+    modules = {*re.findall(r"(?m)^import +(?:[\w.]+ +as +)?(\w+) *$", code)}
+    types = _BUILT_IN_TYPES.intersection(re.findall(r"\w+", " ".join(_TAKES_A_TYPE.findall(code))))
+    for name in sorted({*re.findall(r"(?m)^(\w+) *=[^=]", code)} & (modules | types)):
+        yield f"A variable called {name} hides Python's {name}, which this needs. Rename the variable."
 
 
 def shared_by_name(code: str, asked_for: Collection[str]) -> Iterator[str]:
@@ -55,33 +56,38 @@ def disabled_by_export(code: str, names: Collection[str]) -> Iterator[str]:
                 yield f"{name} is in a cell that was turned off by saving it as .py. Hand in the notebook."
 
 
-def renamed(code: str, stub: str, others: Collection[str]) -> Iterator[Doubt]:
+def renamed(code: str, stub: str, reference: str, others: Collection[str]) -> Iterator[Doubt]:
     """A function, class or method that is not written, beside one that may be it. `others` are the course's names."""
     given, own = definitions_in(stub, nested=True), definitions_in(code, nested=True)
     known = {*others, *(one.name for one in given)}
     spare = [one for one in own if one.name not in known and one.has_body]
     for wanted in given if spare else ():
         written = [one for one in own if one.name == wanted.name]
-        if any(one != wanted for one in written):
+        is_finished_by_course = bool(written) and wanted in definitions_in(reference, nested=True)
+        if is_finished_by_course or any(one != wanted for one in written):
             continue
         for one in spare:
             if _are_alike(wanted.name, one.name) or (not written and _parameters(one) == _parameters(wanted) != ""):
                 reason = f"{wanted.name} is not written, but {one.name} is. If that is it, give it that name."
-                yield Doubt(reason, is_rival="(self" in one.lines[0])  # a missing method fails, and is no blank
+                yield Doubt(reason, is_rival=one.is_method)  # a missing method fails, and is no blank
 
 
 def nested_too_deep(code: str, stub: str) -> Iterator[Doubt]:
     """What the stub has at the margin, written inside a class or another function."""
-    outer, given = definitions_in(code), definitions_in(stub)
+    outer, given = {*definitions_in(code)}, definitions_in(stub)
     unwritten = {one.name for one in given} - {one.name for one in outer if one not in given}
+    inner = definitions_in(stub, nested=True)
+    methods = {one.name for one in inner if one.is_method}
     for one in definitions_in(code, nested=True) if unwritten else ():
-        if one.name in unwritten and one.has_body and one not in outer and one not in definitions_in(stub, nested=True):
+        is_in_place = one in outer or one in inner or (one.is_method and one.name in methods)
+        if one.name in unwritten and one.has_body and not is_in_place:
             yield Doubt(f"{one.name} is inside another block, where the checks cannot reach it. Move it out.", False)
 
 
 def _are_alike(one: str, other: str) -> bool:
     one, other = (name.replace("_", "").lower() for name in (one, other))
-    return SequenceMatcher(None, one, other).ratio() >= _LEAST_LIKENESS
+    likeness = SequenceMatcher(None, one, other)
+    return likeness.real_quick_ratio() >= _LEAST_LIKENESS and likeness.ratio() >= _LEAST_LIKENESS
 
 
 def _parameters(definition: Definition) -> str:

@@ -29,8 +29,8 @@ _BOILERPLATE = re.compile(
     r"|from google\.colab import drive|drive\.mount\([^()]*\)"
 )
 _CALLED_MAGIC = re.compile(
-    r"^(?P<margin> *)(?P<target>(?:[\w, ]+= )?)get_ipython\(\)\.run_line_magic"
-    r"""\('(?P<name>\w+)', ['"](?P<rest>.*)['"]\)$""",
+    r"^(?P<margin> *)(?P<target>(?:\w[\w, ]*= )?)get_ipython\(\)\.run_line_magic"
+    r"""\('(?P<name>\w+)', (?P<rest>['"].*['"])\)$""",
     re.M,
 )
 _COMMENTED_MAGICS = re.compile(r"^# Commented out IPython magic.*(?:\n.+)+", re.M)
@@ -69,7 +69,11 @@ def with_magics_restored(code: str) -> str:
     """Saving a notebook as .py turns a line such as `%run helper.py` into a call in Jupyter, or a comment in Colab."""
 
     def called(found: re.Match[str]) -> str:
-        return _as_python_or(found[0], found["margin"], f"{found['target']}%{found['name']} {found['rest']}")
+        tree = parsed(found["rest"])  # a string, with its escapes
+        rest = ast.get_docstring(tree, clean=False) if tree else None
+        if rest is None or "\n" in rest:
+            return found[0]
+        return _as_python_or(found[0], found["margin"], f"{found['target']}%{found['name']} {rest}")
 
     def commented(cell: re.Match[str]) -> str:
         return re.sub(r"(?m)^# (%[a-z].*)", lambda found: _as_python_or(found[0], "", found[1]), cell[0])

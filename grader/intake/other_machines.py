@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from grader.intake.definitions import without_remarks
 from grader.intake.ipython import without_magics
 from grader.intake.newer_syntax import parsed
 
 _SHELL_PROMPT = re.compile(r"^(?:>>>(?: |$)|=+ RESTART: )", re.M)
+_NOTEBOOK_LINE = re.compile(r"^[ \t]*(?:[!%]+[A-Za-z]|(?:pip3?|conda) install)|= *%[a-z]", re.M)  # not `x = !y`
 _OWN_FOLDER = r"""['"](?:[A-Za-z]:[/\\]|/(?:Users|home|content|Volumes|mnt)/|~/)"""
 _ABSENT_OWN_FOLDER = re.compile(rf"(?:No such file or directory|cannot find the \w+ specified): ({_OWN_FOLDER}.*)")
 _PLAIN_EXIT = re.compile(r"(?:\.py|\bmain) raised SystemExit(?: at line \d+ of [^:\n]+?)?(?:: 0|: None)?\. Remove")
 _TYPOGRAPHY = str.maketrans("\xa0\u2003\u3000“”‘’–−", "   \"\"''--", "\u200b\ufeff")
 _LACKING = re.compile(r"No module named 'tqdm'|not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|support for mps")
-_FOR_THE_PROCESS = re.compile(r"(?m)^[^#\n]*\b(set_default_(?:dtype|tensor_type)\b|getcontext\(\)\.\w+(?= *=[^=]))")
 _UNDEFINED = re.compile(r"NameError.*name '(\w+)' is not defined")
 
 
@@ -24,15 +25,13 @@ def machine_doubts(file: str, code: str, failures: str) -> Iterator[str]:
         yield f"{file} ends with exit(), which the checks do not expect. Take that out, or mark it by hand."
     if lacking := _LACKING.search(failures):
         yield f"This needs {'tqdm' if 'tqdm' in lacking[0] else 'a GPU'}, which is not here. Mark it by hand."
-    if setting := _FOR_THE_PROCESS.search(code):
-        yield f"{file} has {setting[1]}, which under pytest would reach the checks too. Mark it by hand."
     guarded = "\n".join(re.findall(r"(?m)^[ \t]+(?:from \S+ )?import .*", code.partition("\nif __name__")[2]))
     for name in sorted({*_UNDEFINED.findall(failures)}.intersection(re.findall(r"\w+", guarded))):
         yield f"{file} imports {name} only when it is run as a script. Move that to the top, or mark it by hand."
     if re.search("[!%]|>>>|RESTART|```|[^\0-\x7f]", code) and not parsed(code):
-        if _SHELL_PROMPT.search(code):
+        if _SHELL_PROMPT.search(without_remarks(code)):
             yield f"{file} has lines from Python's shell, such as >>>. Take those out, or mark it by hand."
-        elif parsed(python := without_magics(code)):
+        elif parsed(python := without_magics(code) if _NOTEBOOK_LINE.search(code) else code):
             yield f"{file} has a line that runs only in a notebook. Take that out, or mark it by hand."
         elif parsed(re.sub(r"(?m)^```.*", "", python.translate(_TYPOGRAPHY))):
             yield f"{file} has curly quotes, odd spaces or ``` from being pasted. Retype those, or mark it by hand."

@@ -99,15 +99,17 @@ def _names_used(tree: ast.Module) -> Iterator[str]:
     """In full, as numpy.trapz for np.trapz. An import that nothing uses costs nothing, and is left out."""
     nodes = [*ast.walk(tree)]
     imported: dict[str, str] = {}
-    starred = ["builtins"]
+    starred = {"builtins"}
     for node in nodes:
         if isinstance(node, ast.Import):
             imported |= {alias.asname or alias.name: alias.name for alias in node.names}
             imported |= {top: top for alias in node.names if not alias.asname for top in alias.name.split(".")[:1]}
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             imported |= {alias.asname or alias.name: f"{node.module}.{alias.name}" for alias in node.names}
-            starred += [node.module] * (node.names[0].name == "*")
+            if node.names[0].name == "*":
+                starred.add(node.module)
     own = {*_bound_in(nodes)}
+    starred &= {name.rpartition(".")[0] for name in _VARYING}
     for node in nodes:
         path = ""
         while isinstance(node, ast.Attribute) and path.count(".") < 2:

@@ -3,8 +3,9 @@
 import re
 import sys
 from collections.abc import Collection
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
+from grader.intake.definitions import without_strings
 from grader.intake.file_names import Catalogue, import_names, normalised
 from grader.intake.listing import ListedFile, Listing
 from grader.model.text import listed
@@ -66,8 +67,7 @@ class OwnImports:
         if top in self._foreign or self._exists(name):
             return None
         if len(provided := [one for one in self.catalogue.provided if one.lower().rpartition(".")[2] == last]) == 1:
-            is_attribute = may_be_attribute and self._is_module(name.rpartition(".")[0])
-            return None if is_attribute else provided[0]
+            return None if may_be_attribute and self._is_attribute(name) else provided[0]
         named = self._by_name.get(last, [])
         if may_be_attribute:  # `from shop import Cart` names a class, though there is a cart.py
             named = [(folder, file) for folder, file in named if name.rpartition(".")[2] in file.path]
@@ -94,8 +94,13 @@ class OwnImports:
             self.doubts.setdefault(module, f"{reason} Put one copy beside it, and import that by its own name.")
         return None
 
-    def _is_module(self, name: str) -> bool:
-        return name in self.code or name in self.catalogue.exercises or name in self.catalogue.provided
+    def _is_attribute(self, name: str) -> bool:
+        """Whether it is in a module, or in a package whose __init__.py has it, as `Grid` may be beside grid.py."""
+        parent, _, last = name.rpartition(".")
+        package = f"{parent}.__init__"
+        if parent in self.code or parent in self.catalogue.exercises or {parent, package} & self.catalogue.provided:
+            return True
+        return last in _names_of(self.code.get(package, ""))
 
     def _exists(self, name: str) -> bool:
         known = (*self.code, *self.catalogue.exercises, *self.catalogue.provided)
@@ -124,6 +129,12 @@ def without_imports_of(modules: Collection[str], code: str) -> str:
         return f"{statement['start']}pass" + "\n" * statement[0].count("\n")
 
     return _IMPORT.sub(emptied, code)
+
+
+@lru_cache(maxsize=16)
+def _names_of(code: str) -> frozenset[str]:
+    """Without those of the modules that it imports from."""
+    return frozenset(re.findall(r"\w+", re.sub(r"\bfrom +[\w.]+", "", without_strings(code))))
 
 
 def _absolute(source: str, module: str) -> str:

@@ -1,26 +1,16 @@
 """Choose each item's file from one student's. Bad input ends in `held` and `notes`, never in an exception."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
 from math import inf
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader.files.decoding import looks_garbled
-from grader.intake import function_doubts
 from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
-from grader.intake.code_doubts import (
-    absent_data,
-    added_to_provided,
-    defined_again,
-    modules_used,
-    not_the_script_alone,
-    unmerged,
-)
-from grader.intake.definitions import definitions_in
+from grader.intake.code_doubts import modules_used
+from grader.intake.exercise_doubts import ExerciseDoubts
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, imported_by, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
 from grader.intake.limits import RefusedError, UnreadableFileError
@@ -31,7 +21,7 @@ from grader.intake.other_versions import OtherVersions
 from grader.intake.own_imports import OwnImports, without_imports_of
 from grader.intake.own_modules import own_modules
 from grader.intake.source import Source
-from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
+from grader.intake.spare_files import SpareFiles
 from grader.intake.unread_work import UnreadWork
 from grader.model.course import Course
 from grader.model.submission import Doubt, Submission
@@ -241,49 +231,11 @@ class _Work:
                     self.doubts[exercise] = Doubt(reason, is_rival=self.has_work(exercise))
 
     def _doubt_code(self) -> None:
-        """Where an exercise may not run as it did for the student."""
-        catalogue, data = self.catalogue, self.catalogue.course.settings.data
-        own = {
-            file.node.name for file in self.others if not (code_stem(file.node.name) or self.spare.is_handed_out(file))
-        }
-        copies = {file.path: self.spare.text(file) for file in self.spare.provided[:MOST_SEARCHED]}
-        modules = {name: text for name, text in self.code.items() if name not in self.chosen}
+        """A doubt about lost points goes further than one about blanks, which any stray file raises."""
+        found = ExerciseDoubts(self.spare, self.others, self.code, self.chosen, self.read_as)
         for exercise in self.code.keys() & self.chosen.keys():
-            code, stub = self.code[exercise], catalogue.starters[exercise]
-            used = sorted(modules_used(exercise, code, modules, modules)) if modules else []
-            names = {one.name for one in definitions_in(stub)}
-            is_shared = len(self.read_as.get(self.chosen[exercise], ())) > 1
-            reasons = chain(
-                self._script_doubts(exercise),
-                *(absent_data(self.code[module], data, own) for module in (exercise, *used)),
-                unmerged(code),
-                function_doubts.hidden_by_stub(code, stub),
-                function_doubts.replaced_further_down(code, names),
-                function_doubts.hidden_by_variable(code),
-                function_doubts.shared_by_name(code, catalogue.function_names) if is_shared else (),
-                function_doubts.disabled_by_export(code, names),
-                added_to_provided(code, copies, catalogue.provided_source),
-                defined_again(code, catalogue.classes_given_to[exercise]),
-                (reason for name, reason in self.listing.misplaced_in(self.chosen[exercise]) if name in names),
-            )
-            if reason := next(reasons, None):
-                self._doubt_lost_points(exercise, reason)
-            renamed = function_doubts.renamed(code, stub, catalogue.function_names)
-            for doubt in chain(renamed, function_doubts.nested_too_deep(code, stub)):
-                if doubt.is_rival:
-                    self._doubt_lost_points(exercise, doubt.reason)
-                self.doubts.setdefault(exercise, doubt)
-
-    def _script_doubts(self, exercise: str) -> Iterator[str]:
-        catalogue, file = self.catalogue, self.chosen[exercise]
-        if exercise in catalogue.run_whole and self.has_work(exercise):
-            is_for_more = file in self.read_as and catalogue.item_of(file.node.name, file.folder) != exercise
-            yield from not_the_script_alone(file.path, self.code[exercise], catalogue.references[exercise], is_for_more)
-
-    def _doubt_lost_points(self, item: str, reason: str) -> None:
-        """This goes further than a doubt about blanks, which any stray file raises."""
-        if item not in self.doubts or not self.doubts[item].is_rival:
-            self.doubts[item] = Doubt(reason, is_rival=True)
+            if doubt := found.doubt(exercise):
+                self.doubts[exercise] = max(self.doubts.get(exercise, doubt), doubt, key=lambda one: one.is_rival)
 
     def _versions(self, item: str, files: list[ListedFile]) -> tuple[list[tuple[ListedFile, str]], list[str]]:
         """The different texts that could be `item`, likeliest first, and why any others could not be read."""

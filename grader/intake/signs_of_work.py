@@ -44,7 +44,7 @@ def code_may_hold(catalogue: Catalogue, item: str, code: str) -> bool:
 
 def answer_lines(catalogue: Catalogue, quiz: str, text: str) -> set[str]:
     """Those that begin with the id of one of its questions, and say something after it."""
-    ids = _question_ids(catalogue, quiz)
+    ids = question_ids(catalogue.quiz_texts[quiz])
     return {found[0].strip() for found in _LABELLED.finditer(text) if found[1] in ids}
 
 
@@ -61,9 +61,5 @@ def reads_input(code: str) -> bool:
     return bool(re.search(r"\binput\(|\bsys\.(?:stdin|argv)\b|\bargparse\b", code))
 
 
-def _question_ids(catalogue: Catalogue, quiz: str) -> set[str]:
-    return question_ids(catalogue.quiz_texts[quiz])
-
-
 def _names_a_question(catalogue: Catalogue, quiz: str, text: str) -> bool:
-    return not {*_question_ids(catalogue, quiz), quiz}.isdisjoint(_LABEL.findall(text))
+    return not {*question_ids(catalogue.quiz_texts[quiz]), quiz}.isdisjoint(_LABEL.findall(text))

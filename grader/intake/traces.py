@@ -66,7 +66,7 @@ class Traces:
 
     def _defines(self, text: str, wanted: frozenset[str], own: str) -> bool:
         known = self.catalogue.handed_out_definitions.union(definitions_in(own))
-        found = (one for one in definitions_in(text, nested=True) if one.name in wanted and "(self" not in one.lines[0])
+        found = (one for one in definitions_in(text, nested=True) if one.name in wanted and not one.is_method)
         return any(one.has_body and one not in known for one in found) or not wanted.isdisjoint(_LAMBDA.findall(text))
 
     def _answering(self, quiz: str, own: str) -> Iterator[ListedFile]:

@@ -21,7 +21,7 @@ from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
 from grader.intake.traces import Traces
 
 _ANSWERED_IN_QUIZ_FILE = re.compile(r"^[ \t-]*(?:answer|right):", re.M | re.I)
-_REMARK = re.compile(r"(?<!\S)(?:#|<[-=]|[✓✔←]|\[[xX]\])[^\n'\"\\]*")
+_REMARK = re.compile(r"(?<!\S)(?:#|<-|<=(?! *[-(\d])|[✓✔←]|\[[xX]\])[^\n'\"\\]*")  # `<= 7` may be drawn
 
 
 class UnreadWork:
