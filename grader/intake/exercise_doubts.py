@@ -6,6 +6,7 @@ from grader.intake import code_doubts, function_doubts
 from grader.intake.definitions import definitions_in, without_remarks
 from grader.intake.file_names import code_stem, is_notebook
 from grader.intake.listing import ListedFile
+from grader.intake.newer_syntax import parsed
 from grader.intake.notebooks import has_cells
 from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
 from grader.model.submission import Doubt
@@ -38,6 +39,7 @@ class ExerciseDoubts:
         doubts = [
             *function_doubts.renamed(code, stub, reference, catalogue.function_names),
             *function_doubts.nested_too_deep(code, stub),
+            *function_doubts.written_as_a_script(without_remarks(code), stub),
         ]
         return max(doubts, key=lambda doubt: doubt.is_rival, default=None)
 
@@ -56,6 +58,8 @@ class ExerciseDoubts:
         yield from function_doubts.replaced_further_down(statements, names)
         yield from function_doubts.hidden_by_variable(statements)
         if len(self.read_as.get(file, ())) > 1:
+            if not is_notebook(file.node.name) and not parsed(code):
+                yield f"A syntax error stops all of {file.path}, and may be in another exercise's part of it."
             yield from function_doubts.shared_by_name(code, catalogue.function_names)
         yield from function_doubts.disabled_by_export(code, names)
         yield from code_doubts.added_to_provided(code, self._copies_of_provided, catalogue.provided_source)

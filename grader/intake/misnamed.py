@@ -11,6 +11,7 @@ from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
 _LEAST_LIKENESS = 0.8
 _TITLE = re.compile(r"""^title: *["']?(.*?)["']? *$""", re.M)
 _ID = re.compile(r"^([\w.-]+) *:", re.M)
+_HEADING = re.compile(r"# (.*)\n# Type each answer")  # of a sheet as it is handed out
 _ANY_SHEET = re.compile(r".*(?:answer|quiz).*\.ya?ml(?:\.txt)?", re.I | re.S)
 
 
@@ -59,9 +60,7 @@ def answering(quiz: str, spare: SpareFiles) -> list[ListedFile]:
         near = [file for file in near if file.node.name != f"{quiz}.yaml"]  # the question, as handed out
     elif catalogue.sheets == [quiz]:
         sheets = [file for file in spare.files if _ANY_SHEET.fullmatch(file.node.name)]
-        ids = question_ids(catalogue.quiz_texts[quiz])
-        # Last week's has other ids.
-        sheets = [file for file in sheets if _are_mostly(_ID.findall(spare.text(file)), ids)]
+        sheets = [file for file in sheets if not _is_anothers(catalogue.quiz_texts[quiz], spare.text(file))]
         near += [file for file in sheets if not catalogue.name_within(file.node.name)]
     if quiz in catalogue.sheets:
         notes = (file for file in spare.texts if file not in near and file not in spare.code)
@@ -70,8 +69,12 @@ def answering(quiz: str, spare: SpareFiles) -> list[ListedFile]:
     return [file for file, text in texts if not is_quiz_file(text) and catalogue.is_work(quiz, text)]
 
 
-def _are_mostly(found: list[str], ids: set[str]) -> bool:
-    return not ids or 2 * sum(map(ids.__contains__, found)) >= len(found)
+def _is_anothers(quiz_text: str, text: str) -> bool:
+    """Last week's sheet has another title, or mostly other ids."""
+    if (heading := _HEADING.match(text)) and heading[1] not in quiz_text:
+        return True
+    ids, found = question_ids(quiz_text), _ID.findall(text)
+    return bool(ids) and 2 * sum(map(ids.__contains__, found)) < len(found)
 
 
 def _is_sheet_of(quiz_text: str, text: str) -> bool:

@@ -46,6 +46,7 @@ _NAMES = {
         linalg.matrix_transpose linalg.tensordot bitwise_invert bitwise_left_shift bitwise_right_shift""",
 }
 _VARYING = {f"{module}.{name}" for module, names in _NAMES.items() for name in names.split()}
+_LAST_WORDS = {name.rpartition(".")[2] for name in _VARYING}
 _MODULES = """tomllib annotationlib compression profiling aifc asynchat asyncore audioop binhex cgi cgitb chunk crypt
     distutils imghdr imp lib2to3 mailcap nntplib pipes smtpd sndhdr sunau telnetlib uu xdrlib"""
 # The code does not show whose module it imports, nor what a method is called on, so these are known by their errors.
@@ -86,7 +87,8 @@ def _cause(code: str) -> str:
         return f"has syntax that is too new for {_HERE}, which graded it"
     if tree is None:
         return ""
-    for name in sorted(_VARYING.intersection(_names_used(tree))):
+    may_vary = not _LAST_WORDS.isdisjoint(re.findall(r"\w+", code))  # which is much quicker to tell
+    for name in sorted(_VARYING.intersection(_names_used(tree))) if may_vary else ():
         if not _exists(name):
             here = f"NumPy {import_module('numpy').__version__}" if name.startswith("numpy.") else _HERE
             return f"uses {name.removeprefix('builtins.')}, which other versions have. It was graded with {here}"

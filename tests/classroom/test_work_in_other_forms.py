@@ -106,11 +106,16 @@ def test_a_fault_costs_once_though_its_function_is_copied():
         "cells": {"all.ipynb": notebook(*cells, "from more import quad")},
         "rewritten": {"work.py": BAD, "more.py": BAD.replace("3 *", "5 *") + QUAD},
     }
+    work["colon"] = {"all.py": GOOD + QUAD.replace(":", "")}
     part = "def f(x): return {} * x\ndef {}(x): return f(x)\n"
     work["helpers"] = {"all.py": part.format(2, "double") + part.format(4, "quad")}
     write({f"{who}/{name}": text for who, own in work.items() for name, text in own.items()}, "submissions")
     grade()
-    assert rows() == dict.fromkeys(work, (6.0, "final")) | {"rewritten": HELD, "helpers": (6.0, "pending")}
+    assert rows() == dict.fromkeys(work, (6.0, "final")) | {
+        "rewritten": HELD,
+        "colon": HELD,
+        "helpers": (6.0, "pending"),
+    }
     assert "circular" not in Path("out/students/cells/result.json").read_text("utf-8")
 
 
@@ -152,6 +157,8 @@ def test_an_import_in_the_wrong_place_is_held():
         "assigned": (f"import numpy as np\n{GOOD}double = np.double\n", HELD),
         "variable": (f"import math\n{by_math}math = double(2)\n", HELD),
         "type": ("def double(x):\n    return isinstance(x, int) and 2 * x\nint = 4\n", HELD),
+        "script": ("for x in range(5):\n    print(2 * x)\n", HELD),
+        "trial": (f"{STUB}print(double(1))\n", ZERO),
         "harmless": (f"{BAD}list = [1]\n", ZERO),
         "progress": ("from tqdm import tqdm\ndef double(x):\n    return sum(tqdm([x, x]))\n", HELD),
         "context": (f"import decimal\ndecimal.getcontext().prec = 2\n{BAD}", HELD),

@@ -156,6 +156,13 @@ def test_a_sheet_whose_letters_were_misread_has_a_note(beside_half, answer, enco
     assert ["is not UTF-8" in note for note in work.notes] == [True] * notes
 
 
-def test_another_quizs_sheet_is_not_read_as_this_one(beside_half):
-    work = beside_half({SHEET: None, "quiz3.answers.yaml": "turns: 1\nangle: 2\nspeed: 3\n"})
+@pytest.mark.parametrize("text", ["turns: 1\nangle: 2\nspeed: 3\n", f"# Week 3\n# Type each answer here.\n{ANSWERS}"])
+def test_another_quizs_sheet_is_not_read_as_this_one(beside_half, text):
+    work = beside_half({SHEET: None, "quiz3.answers.yaml": text})
     assert ("basics" in work.answers, "basics" in work.held) == (False, True)
+
+
+@pytest.mark.parametrize(("body", "is_rival"), [("return x + x", True), ("return 2 * x", False)])
+def test_another_version_in_the_text_box_is_in_doubt(beside_half, body, is_rival):
+    work = beside_half({"onlinetext.html": f"<p>Use this:</p><p>def scale(x):<br>{'&nbsp; ' * 2}{body}</p>"})
+    assert work.doubts["ex2_scale"].is_rival == is_rival
