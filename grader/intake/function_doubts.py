@@ -4,6 +4,7 @@ import builtins
 import re
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from grader.intake.definitions import Definition, definitions_in, without_remarks
 from grader.model.submission import Doubt
@@ -62,15 +63,27 @@ def renamed(code: str, stub: str, reference: str, others: Collection[str]) -> It
     given, own = definitions_in(stub, nested=True), definitions_in(code, nested=True)
     known = {*others, *(one.name for one in given)}
     spare = [one for one in own if one.name not in known and one.has_body]
+    helpers = {word for one in own * bool(spare) for word in {*re.findall(r"\w+", " ".join(one.lines))} - {one.name}}
     for wanted in given if spare else ():
         written = [one for one in own if one.name == wanted.name]
         is_finished_by_course = bool(written) and wanted in definitions_in(reference, nested=True)
         if is_finished_by_course or any(one != wanted for one in written):
             continue
         for one in spare:
-            if _are_alike(wanted.name, one.name) or (not written and _parameters(one) == _parameters(wanted) != ""):
+            may_be_it = not written or not (one.is_method or one.name in helpers)
+            if _are_alike(wanted.name, one.name) or (may_be_it and _parameters(one) == _parameters(wanted) != ""):
                 reason = f"{wanted.name} is not written, but {one.name} is. If that is it, give it that name."
                 yield Doubt(reason, is_rival=one.is_method)  # a missing method fails, and is no blank
+
+
+def below_the_raise(code: str, stub: str) -> Iterator[Doubt]:
+    """Work that the stub's own line keeps from running."""
+    for one in definitions_in(code, nested=True) if "NotImplementedError" in code else ():
+        for line, following in pairwise(one.lines):
+            margin, is_raise, _ = line.partition("raise NotImplementedError")
+            is_below = is_raise and not margin.strip() and re.match(rf"{margin}\S", following)
+            if is_below and following.strip() not in stub and one.lines[0].startswith(("def", "async")):
+                yield Doubt(f"{one.name} has code below `raise NotImplementedError`. Take out that line.", False)
 
 
 def nested_too_deep(code: str, stub: str) -> Iterator[Doubt]:

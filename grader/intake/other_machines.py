@@ -13,7 +13,11 @@ _OWN_FOLDER = r"""['"](?:[A-Za-z]:[/\\]|/(?:Users|home|content|Volumes|mnt)/|~/)
 _ABSENT_OWN_FOLDER = re.compile(rf"(?:No such file or directory|cannot find the \w+ specified): ({_OWN_FOLDER}.*)")
 _PLAIN_EXIT = re.compile(r"(?:\.py|\bmain) raised SystemExit(?: at line \d+ of [^:\n]+?)?(?:: 0|: None)?\. Remove")
 _TYPOGRAPHY = str.maketrans("\xa0\u2003\u3000“”‘’–−", "   \"\"''--", "\u200b\ufeff")
-_LACKING = re.compile(r"No module named 'tqdm'|not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|support for mps")
+# These only show a result, or reach it sooner.
+_LACKING = re.compile(
+    r"No module named '(tqdm|matplotlib|pylab|seaborn|numba)\b"
+    r"|not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|support for mps"
+)
 _UNDEFINED = re.compile(r"NameError.*name '(\w+)' is not defined")
 
 
@@ -24,7 +28,7 @@ def machine_doubts(file: str, code: str, failures: str) -> Iterator[str]:
     if _PLAIN_EXIT.search(failures):  # a check that runs a program as a function takes that for an error
         yield f"{file} ends with exit(), which the checks do not expect. Take that out, or mark it by hand."
     if lacking := _LACKING.search(failures):
-        yield f"This needs {'tqdm' if 'tqdm' in lacking[0] else 'a GPU'}, which is not here. Mark it by hand."
+        yield f"This needs {lacking[1] or 'a GPU'}, which is not here. Mark it by hand."
     guarded = "\n".join(re.findall(r"(?m)^[ \t]+(?:from \S+ )?import .*", code.partition("\nif __name__")[2]))
     for name in sorted({*_UNDEFINED.findall(failures)}.intersection(re.findall(r"\w+", guarded))):
         yield f"{file} imports {name} only when it is run as a script. Move that to the top, or mark it by hand."
