@@ -40,7 +40,6 @@ class ExerciseDoubts:
             *function_doubts.renamed(code, stub, reference, catalogue.function_names),
             *function_doubts.nested_too_deep(code, stub),
             *function_doubts.below_the_raise(code, stub),
-            *function_doubts.written_as_a_script(without_remarks(code), stub),
         ]
         return max(doubts, key=lambda doubt: doubt.is_rival, default=None)
 

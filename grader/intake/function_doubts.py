@@ -6,11 +6,10 @@ from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from grader.intake.definitions import Definition, definitions_in, without_remarks
+from grader.intake.definitions import Definition, definitions_in
 from grader.model.submission import Doubt
 
 _LEAST_LIKENESS = 0.75
-_BLOCK = re.compile(r"^(?:for|while|if(?! __name__)) .*", re.M)
 _BUILT_IN_TYPES = {name for name, value in vars(builtins).items() if isinstance(value, type)}
 _TAKES_A_TYPE = re.compile(r"(?m)^[ \t].*?\b(?:isinstance|type|map|defaultdict)\((.*)")
 _EXPORTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#.*)+|^get_ipython\(\)\.run_cell_magic\(.*", re.M)
@@ -96,14 +95,6 @@ def nested_too_deep(code: str, stub: str) -> Iterator[Doubt]:
         is_in_place = one in outer or one in inner or (one.is_method and one.name in methods)
         if one.name in unwritten and one.has_body and not is_in_place:
             yield Doubt(f"{one.name} is inside another block, where the checks cannot reach it. Move it out.", False)
-
-
-def written_as_a_script(statements: str, stub: str) -> Iterator[Doubt]:
-    """None of the functions is written, but there is a loop or a branch at the margin."""
-    given = definitions_in(without_remarks(stub))
-    is_unwritten = given and {*definitions_in(statements)} <= {*given}
-    if is_unwritten and any(line not in stub for line in _BLOCK.findall(statements)):
-        yield Doubt(f"This has a program, but the checks call {given[0].name}. Put the code in there.", False)
 
 
 def _are_alike(one: str, other: str) -> bool:

@@ -35,7 +35,9 @@ def _programs(item: str, scripts: list[ListedFile], spare: SpareFiles) -> list[L
     files = [file for file in files if not (catalogue.exercises_in(spare.text(file)) or spare.is_handed_out(file))]
     near = [file for file in files if catalogue.resembles(file.node.name, item) or _is_misspelt(file, item)]
     is_only_one = len(files) == 1 == sum(map(catalogue.is_program, catalogue.exercises))
-    return near or files * (is_only_one and not catalogue.name_within(files[0].node.name))
+    # Alone, it may as well be another assignment, and so stand for every item.
+    has_company = len(scripts) > 1 or any(map(spare.named.get, catalogue.exercises)) or len(catalogue.exercises) == 1
+    return near or files * (is_only_one and has_company and not catalogue.name_within(files[0].node.name))
 
 
 def _is_misspelt(file: ListedFile, exercise: str) -> bool:
