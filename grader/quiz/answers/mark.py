@@ -33,6 +33,7 @@ Reading = tuple[str, ...] | bool | float | str
 _NO_ARTICLE = re.compile(r"\b[aA]\b(?! [\w$`*<'\"(])|\b[aA] (?:and|or|by|to|of|in|is|be|with|times) |[a-z,] A\b")
 _SYMBOLS = re.compile(r"\[\]|\{\}|[∀-⋿]")  # which say something without a word
 _PLACEHOLDER = re.compile(r"|todo|tbd|your answer|((write|type|put|enter) )?(your )?answer( goes)? here")
+_CODE_LETTER = re.compile(r"[%\\][A-Za-z]")  # in a format, a regular expression or LaTeX
 _FILLER = re.compile(r"[-?._ ]+")  # which may mean something only as a short answer
 _GIVING_UP = re.compile(
     r"(?:sorry )?(?:idk|dunno|(?:i )?(?:dont|do not) know|(?:i have )?no (?:idea|clue)|(?:im )?(?:not sure|unsure)"
@@ -101,7 +102,7 @@ def mark_with_note(question: Question, typed: str) -> tuple[Check, str]:
     if not question.has_key:
         return _check(question, "pending", "Answered. This copy of the quiz has no keys.", response), ""
     if isinstance(question, ShortQuestion):
-        credit = float(_is_among(question.answer, typed, _names_a(question.ask)))
+        credit = float(_is_among(question.answer, typed, _names_a(question.ask)) and not _miscased(question, typed))
     else:
         credit = _credit(question, reading)
     if not credit and not gives_up(typed) and (doubt := _doubt_about(question, typed)):
@@ -169,10 +170,27 @@ def _is_among(wordings: tuple[str, ...], typed: str, a_is_a_name: bool) -> bool:
     return any(given & spellings(key) for wording in wordings for key in (wording, one_line(wording)))
 
 
+def _miscased(question: ShortQuestion, typed: str) -> bool:
+    """Whether it is a key in another case, where case has a meaning: `wrong` says so, or it is a code such as %Y."""
+    keys = [key for key in question.answer if _is_among((key,), typed, _names_a(question.ask))]
+    if not keys or _as_typed(typed) in map(_as_typed, keys):
+        return False
+    if any(_is_among(question.wrong, key, a_is_a_name=True) for key in keys):
+        return True
+    codes = _CODE_LETTER.findall(typed)
+    return all(codes != (own := _CODE_LETTER.findall(key)) and len(codes) == len(own) for key in keys)
+
+
+def _as_typed(text: str) -> str:
+    return "".join(text.split()).strip("`'\".")
+
+
 def _doubt_about(question: Question, typed: str) -> str:
     """Why an answer that earns nothing as it was read may yet be right."""
     if isinstance(question, ShortQuestion):
         is_wrong = question.exact and not any(_may_be_typed_as(one_line(key), typed) for key in question.answer)
+        if _miscased(question, typed):
+            return "" if _as_typed(typed) in map(_as_typed, question.wrong) else "its letter case may matter"
         is_wrong |= _is_among(question.wrong, typed, _names_a(question.ask))
         is_wrong |= all(_are_different_integers(one_line(key), typed) for key in question.answer)
         return "" if is_wrong else "its wording is none of those expected"

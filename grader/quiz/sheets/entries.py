@@ -189,6 +189,8 @@ def _read_value(entry: SheetEntry, question: Question) -> None:
             entry.text = raw
             if not isinstance(question, WrittenQuestion):  # prose may well begin with a quotation
                 entry.problem = "is not valid YAML: look for a quote or bracket that is not closed, or words after it"
+                if raw[0] == '"' and "\\" in raw:
+                    entry.problem = "is not valid YAML: a backslash needs single quotes, or none"
     elif isinstance(question, WrittenQuestion):
         entry.text = "" if raw in ("~", "null") else raw
     else:

@@ -131,3 +131,20 @@ def test_a_point_may_separate_thousands(key, typed, status):
 )
 def test_an_exact_answer_in_another_alphabet_or_with_a_remark_goes_to_a_person(typed, status):
     assert mark_answer(ShortQuestion(id="q", ask="Which?", answer=("ATT",), exact=True), typed).status == status
+
+
+@pytest.mark.parametrize(
+    ("key", "wrong", "typed", "status"),
+    [
+        ("%Y", (), "%y", "pending"),
+        ("%Y", ("%y",), "`%y`", "failed"),
+        ("%Y", ("%y",), "'%Y'.", "passed"),
+        (r"\d+", (), r"\D+", "pending"),
+        (r"$\log n$", (), r"$\log N$", "passed"),
+        ("None", ("none",), "none", "failed"),
+        ("None", ("none",), "NONE", "pending"),
+        ("None", ("null",), "none", "passed"),
+    ],
+)
+def test_letter_case_counts_where_it_has_a_meaning(key, wrong, typed, status):
+    assert mark_answer(ShortQuestion(id="q", ask="Which?", answer=(key,), wrong=wrong), typed).status == status
