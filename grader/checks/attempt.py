@@ -64,7 +64,7 @@ class Attempt:
 
     def rerun_for_points(self, checks: Collection[CheckSpec]) -> list[Outcome]:
         """Slower, since the checks must find nothing that they left before."""
-        self._start_over()
+        self.runner.plugin.start_over(self.exercise)
         return self.rerun(checks)
 
     @cached_property

@@ -9,6 +9,7 @@ from grader.intake.other_machines import machine_doubts
 from grader.intake.other_pythons import failure_doubt, version_doubt
 from grader.model.result import Check, Item, Result
 from grader.model.submission import Doubt, Submission
+from grader.sandbox.importer import file_name
 
 
 def hold_doubtful(result: Result, submission: Submission) -> Result:
@@ -30,7 +31,7 @@ def _machine_doubt(item: Item, code: dict[str, str]) -> Doubt | None:
     # What is merely unwritten was not lost through another module.
     has_failed = any(check.status != "not_attempted" for check in lost)
     used = sorted(modules_used(item.id, code[item.id], code, code)) if has_failed else []
-    files = {f"{module.replace('.', '/')}.py": code[module] for module in (item.id, *used)}
+    files = {file_name(module): code[module] for module in (item.id, *used)}
     failures = "\n".join(f"{check.message}\n{check.output}" for check in lost)
     reasons = chain(
         (version_doubt(file, text) for file, text in files.items()),

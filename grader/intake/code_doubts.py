@@ -57,10 +57,16 @@ def odd_ending(path: str, code: str, stub: str, reference: str) -> Iterator[str]
 
 def shared_default(code: str, reference: str) -> Iterator[str]:
     """Under pytest it would reach the checks too. One that the reference sets is known to pass without that."""
-    given = {found[0].strip() for found in _FOR_THE_PROCESS.finditer(without_strings(reference))}
-    for found in _FOR_THE_PROCESS.finditer(without_strings(code)):
-        if found[0].strip() not in given:
-            yield f"This changes a default with {found[1]}, which the checks do not share. Do without that."
+    own = _defaults_set_in(code)
+    given = _defaults_set_in(reference) if own else {}
+    for line, setting in own.items():
+        if line not in given:
+            yield f"This changes a default with {setting}, which the checks do not share. Do without that."
+
+
+def _defaults_set_in(code: str) -> dict[str, str]:
+    """By the rest of its line, what each is called."""
+    return {found[0].strip(): found[1] for found in _FOR_THE_PROCESS.finditer(without_strings(code))}
 
 
 def unmerged(code: str) -> Iterator[str]:

@@ -16,17 +16,16 @@ class ExerciseDoubts:
     def __init__(
         self,
         spare: SpareFiles,
-        others: list[ListedFile],
         code: dict[str, str],
         chosen: dict[str, ListedFile],
         read_as: Mapping[ListedFile, Sized],
     ) -> None:
-        """`others` are named like no item, and `read_as` has the right names of each misnamed file."""
+        """`read_as` has the right names of each misnamed file."""
         self.listing, self.catalogue = spare.listing, spare.catalogue
         self.code, self.chosen, self.read_as = code, chosen, read_as
         self._own_modules = {name: text for name, text in code.items() if name not in chosen}
         self._own_data = {
-            file.node.name for file in others if not (code_stem(file.node.name) or spare.is_handed_out(file))
+            file.node.name for file in spare.files if not (code_stem(file.node.name) or spare.is_handed_out(file))
         }
         self._copies_of_provided = {file.path: spare.text(file) for file in spare.provided[:MOST_SEARCHED]}
 

@@ -62,8 +62,10 @@ def renamed(code: str, stub: str, reference: str, others: Collection[str]) -> It
     given, own = definitions_in(stub, nested=True), definitions_in(code, nested=True)
     known = {*others, *(one.name for one in given)}
     spare = [one for one in own if one.name not in known and one.has_body]
-    helpers = {word for one in own * bool(spare) for word in {*re.findall(r"\w+", " ".join(one.lines))} - {one.name}}
-    for wanted in given if spare else ():
+    if not spare:
+        return
+    helpers = {word for one in own for word in {*re.findall(r"\w+", " ".join(one.lines))} - {one.name}}
+    for wanted in given:
         written = [one for one in own if one.name == wanted.name]
         is_finished_by_course = bool(written) and wanted in definitions_in(reference, nested=True)
         if is_finished_by_course or any(one != wanted for one in written):

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -133,8 +134,7 @@ class Listing:
     def passed_over(self) -> list[ListedFile]:
         """What lies near the top of hidden folders, and of the others that were not searched."""
         due = deque((folder, node, 1) for folder, node in self._passed_over)
-        for folder, node in self._folders:
-            due += ((folder, child, _HIDDEN_DEPTH) for child in _by_name(node.hidden()) if child.name != ".git")
+        due += ((folder, node, _HIDDEN_DEPTH) for folder, node in self._hidden if node.name != ".git")
         files: list[ListedFile] = []
         for _ in range(limits.FILES):
             if not due:
@@ -150,7 +150,11 @@ class Listing:
 
     def repositories(self) -> list[FileNode]:
         """The .git of each folder that was searched."""
-        return [child for _, node in self._folders for child in _by_name(node.hidden()) if child.name == ".git"]
+        return [node for _, node in self._hidden if node.name == ".git"]
+
+    @cached_property
+    def _hidden(self) -> list[tuple[str, FileNode]]:
+        return [(folder, child) for folder, node in self._folders for child in _by_name(node.hidden())]
 
     def _walk(self, node: FileNode, folder: str, zip_depth: int) -> None:
         if folder.count("/") > limits.FOLDER_DEPTH:

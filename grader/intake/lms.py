@@ -189,11 +189,12 @@ def moodle_id(name: str) -> str | None:
 def _blackboard(uploads: list[Upload]) -> list[Source]:
     """Here `id` is "title_username", and either may hold underscores. The receipts say where to cut."""
     students = {own[0].fields["id"]: own for own in _grouped(uploads, "id")}
-    receipts = {prefix: receipt for prefix, own in students.items() if (receipt := _receipt(prefix, own))}
+    texts = _receipt_texts(uploads)
+    receipts = {prefix: receipt for prefix, own in students.items() if (receipt := _receipt(prefix, own, texts))}
     titles = {prefix.removesuffix(receipt["username"]) for prefix, receipt in receipts.items()}
     shared = os.path.commonprefix([*titles] or [*students])  # noqa: RUF071 (these are not paths)
     title = shared[: shared.rfind("_") + 1]
-    typed = _typed_in([upload for upload in uploads if not upload.fields["file"]])
+    typed = _typed_in(texts)
     sources = []
     for prefix, own in students.items():
         attempts = sorted({upload.fields["time"] for upload in own})
@@ -214,13 +215,20 @@ def _attempt(prefix: str, time: str, uploads: list[Upload], typed: dict[FileNode
     return source
 
 
-def _typed_in(receipts: list[Upload]) -> dict[FileNode, str]:
-    """Those with words of the student's, from the text box or the comments."""
-    bodies = {}
-    for upload in receipts:
-        with suppress(UnreadableFileError):
-            text = decode(upload.node.read(limits.FILE_BYTES)).replace("\r\n", "\n")
-            bodies[upload.node] = _LISTED_FILES.sub("", text.partition("\n\n")[2][:_MOST_TYPED]).split("\n")
+def _receipt_texts(uploads: list[Upload]) -> dict[FileNode, tuple[str, str]]:
+    """The start of each, and the start of what follows its heading."""
+    texts = {}
+    for upload in uploads:
+        if not upload.fields["file"]:
+            with suppress(UnreadableFileError):
+                text = decode(upload.node.read(limits.FILE_BYTES))
+                texts[upload.node] = text[:500], text.partition("\n\n")[2][:_MOST_TYPED]
+    return texts
+
+
+def _typed_in(texts: dict[FileNode, tuple[str, str]]) -> dict[FileNode, str]:
+    """The receipts with words of the student's, from the text box or the comments."""
+    bodies = {node: _LISTED_FILES.sub("", body).split("\n") for node, (_, body) in texts.items()}
     uses = Counter(line for lines in bodies.values() for line in {*lines})
     usual = {*_RECEIPT_LINES}
     if not uses[_RECEIPT_LINES[0]]:  # in another language, Blackboard's own lines are those that most receipts have
@@ -229,14 +237,11 @@ def _typed_in(receipts: list[Upload]) -> dict[FileNode, str]:
     return {node: text for node, text in typed.items() if text.strip()}
 
 
-def _receipt(prefix: str, uploads: list[Upload]) -> re.Match[str] | None:
-    """Only the first line, "Name: Ada Quill (aquill)", is read: the student's own comments come further down."""
-    for upload in uploads:
-        if not upload.fields["file"]:
-            with suppress(UnreadableFileError):
-                receipt = _RECEIPT.match(decode(upload.node.read(limits.FILE_BYTES))[:500])
-                if receipt and prefix.endswith(f"_{receipt['username']}"):
-                    return receipt
+def _receipt(prefix: str, uploads: list[Upload], texts: dict[FileNode, tuple[str, str]]) -> re.Match[str] | None:
+    """Only the first line, "Name: Ada Quill (aquill)", says whose it is: the student's own words come further down."""
+    for start, _ in (texts[upload.node] for upload in uploads if upload.node in texts):
+        if (receipt := _RECEIPT.match(start)) and prefix.endswith(f"_{receipt['username']}"):
+            return receipt
     return None
 
 

@@ -225,14 +225,15 @@ class _Work:
         unsure = {item: doubt.reason for item, doubt in self.doubts.items() if doubt.is_rival} | self.held
         for exercise, text in self.code.items() if unsure else ():
             reference = self.catalogue.references.get(exercise, "")  # the student may import it by another name
+            imported = imported_by(f"{text}\n{reference}")
             for name in unsure.keys() & self.catalogue.exercises.keys() - {exercise}:
-                if name.rpartition(".")[2] in imported_by(f"{text}\n{reference}"):
+                if name.rpartition(".")[2] in imported:
                     reason = f"This imports {name}, which is in doubt: {unsure[name]}"
                     self.doubts[exercise] = Doubt(reason, is_rival=self.has_work(exercise))
 
     def _doubt_code(self) -> None:
         """A doubt about lost points goes further than one about blanks, which any stray file raises."""
-        found = ExerciseDoubts(self.spare, self.others, self.code, self.chosen, self.read_as)
+        found = ExerciseDoubts(self.spare, self.code, self.chosen, self.read_as)
         for exercise in self.code.keys() & self.chosen.keys():
             if doubt := found.doubt(exercise):
                 self.doubts[exercise] = max(self.doubts.get(exercise, doubt), doubt, key=lambda one: one.is_rival)

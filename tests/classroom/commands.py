@@ -52,6 +52,15 @@ def rows():
         return {row["student"]: (float(row["score"]) if row["score"] else None, row["status"]) for row in found}
 
 
+def assert_rows(work, code=0):
+    """`work` has each student's files, or just their work.py, and the row that they get. Returns what was printed."""
+    for student, (own, _) in work.items():
+        write({"work.py": own} if isinstance(own, str) else own, f"submissions/{student}")
+    said = grade(code=code)
+    assert rows() == {student: row for student, (_, row) in work.items()}
+    return said
+
+
 def refused(line="submissions"):
     """What it says, having changed nothing."""
 

@@ -38,11 +38,7 @@ def busy(seconds):
     while time.process_time() - start < seconds: pass
 """
 
-
-@pytest.fixture(autouse=True)
-def site(tmp_path, monkeypatch):
-    monkeypatch.setattr("grader.checks.warm_processes.start_early", lambda: None)
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 def hand_in(file="work.py", **sources):

@@ -11,11 +11,7 @@ from tests.classroom.commands import BAD, CHECK, FULL, GOOD, HELD, STUB, ZERO, c
 NEWER = 'def double(x):\n    return int(f"{ {"x": x}["x"] }") * 2\n'
 BATCHED = "from itertools import batched\ndef double(x):\n    return len([*batched(range(4 * x), 2)])\n"
 
-
-@pytest.fixture(autouse=True)
-def site(tmp_path, monkeypatch):
-    monkeypatch.setattr("grader.checks.warm_processes.start_early", lambda: None)
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 def result_of(student):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.classroom.commands import FULL, grade, rows, write
+from tests.classroom.commands import FULL, assert_rows, write
 
 ERRORS = "class Empty(Exception):\n    pass\n"
 IMPORT = "from shop.errors import Empty\n"
@@ -35,16 +35,8 @@ RIGHT = {"shop/queue.py": IMPORT + QUEUE, "shop/till.py": USES + TILL}
 
 
 @pytest.fixture(autouse=True)
-def site(tmp_path, monkeypatch):
-    monkeypatch.setattr("grader.checks.warm_processes.start_early", lambda: None)
-    monkeypatch.chdir(tmp_path)
+def course(in_empty_folder):
     write(COURSE, "course")
-
-
-def assert_rows(work, code=0):
-    write({f"{who}/{name}": text for who, (own, _) in work.items() for name, text in own.items()}, "submissions")
-    grade(code=code)
-    assert rows() == {student: row for student, (_, row) in work.items()}
 
 
 def test_a_provided_module_is_the_courses_by_any_name():

@@ -25,11 +25,7 @@ from tests.classroom.commands import (
 )
 from tests.support import run_grader
 
-
-@pytest.fixture(autouse=True)
-def site(tmp_path, monkeypatch):
-    monkeypatch.setattr("grader.checks.warm_processes.start_early", lambda: None)
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 @pytest.fixture

@@ -188,9 +188,9 @@ def _as_typed(text: str) -> str:
 def _doubt_about(question: Question, typed: str) -> str:
     """Why an answer that earns nothing as it was read may yet be right."""
     if isinstance(question, ShortQuestion):
-        is_wrong = question.exact and not any(_may_be_typed_as(one_line(key), typed) for key in question.answer)
         if _miscased(question, typed):
             return "" if _as_typed(typed) in map(_as_typed, question.wrong) else "its letter case may matter"
+        is_wrong = question.exact and not any(_may_be_typed_as(one_line(key), typed) for key in question.answer)
         is_wrong |= _is_among(question.wrong, typed, _names_a(question.ask))
         is_wrong |= all(_are_different_integers(one_line(key), typed) for key in question.answer)
         return "" if is_wrong else "its wording is none of those expected"

@@ -7,10 +7,9 @@ import warnings
 from typing import Any
 
 from grader.sandbox.surroundings.setting import Setting, Tell
-from grader.values.table import within
+from grader.values.table import PLAIN, within
 
 MOST_WARNINGS = 1000  # under one set of filters
-_PLAIN = (str, int, float, bool, type(None))
 
 
 class WarningFilters(Setting):
@@ -102,7 +101,7 @@ class _Forwarder(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         fields = {name: value for name, value in vars(record).items() if _is_plain(value)}
         args = record.args
-        if type(record.msg) is not str or type(args) is not tuple or not all(type(arg) in _PLAIN for arg in args):
+        if type(record.msg) is not str or type(args) is not tuple or not all(type(arg) in PLAIN for arg in args):
             fields["msg"], args = record.getMessage(), ()
         error = record.exc_info[1] if record.exc_info else None
         if record.exc_info:
@@ -111,13 +110,13 @@ class _Forwarder(logging.Handler):
 
 
 def _is_plain(value: Any) -> bool:
-    return all(type(part) in (*_PLAIN, list, dict, set) for part in within(value))
+    return all(type(part) in (*PLAIN, list, dict, set) for part in within(value))
 
 
 def show_record(logger: str, fields: Any, args: Any, error: Any) -> None:
     plain = {name: value for name, value in fields if _is_plain(value) and not hasattr(logging.LogRecord, name)}
     record = logging.makeLogRecord(plain)
-    record.args = tuple(arg for arg in args if type(arg) in _PLAIN)
+    record.args = tuple(arg for arg in args if type(arg) in PLAIN)
     record.exc_info = (type(error), error, None) if isinstance(error, BaseException) else None
     for handler in logging.getLogger(logger).handlers:
         if record.levelno >= handler.level and getattr(handler, "stream", None) is not sys.__stderr__:
