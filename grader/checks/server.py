@@ -61,7 +61,12 @@ def serve(channel: Channel) -> None:
         config = msgspec.msgpack.decode(channel.receive(), type=ServerConfig)
         terminal = os.dup(2)
         os.dup2(1, 2)  # what checks print is for nobody
-        sys.excepthook = lambda kind, error, _: os.write(terminal, "".join(traceback.format_exception(error)).encode())
+
+        def show(kind: object, error: BaseException, _: object) -> None:
+            if os.path.isdir(config.workers.folder):  # or else the command has ended, and the error comes of that
+                os.write(terminal, "".join(traceback.format_exception(error)).encode())
+
+        sys.excepthook = show
         sys.dont_write_bytecode = True
         sys.argv[:] = [""]
         host.set_cpu_alarm(_COLLECTION_SECONDS)
