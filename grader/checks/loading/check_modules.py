@@ -2,12 +2,12 @@
 
 import ast
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import decode_source, spec_from_file_location
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from grader.checks.loading.check_imports import imported_names, may_keep_state, repeatable_imports
@@ -17,7 +17,7 @@ from grader.checks.loading.rewriting import compile_check
 from grader.course.files import provided_files
 from grader.model.course import check_file
 from grader.remote.names import is_library
-from grader.sandbox.importer import PACKAGE, remember_source
+from grader.sandbox.importer import PACKAGE, REFERENCES, remember_source
 from grader.sandbox.proxy import Proxy
 from grader.sandbox.student_module import StudentModule
 
@@ -110,6 +110,21 @@ class CheckModules:
         only_checks = {file.stem for file in self._check_files}.difference(*self.imported_names.values())
         return any(name.rpartition(".")[2] not in only_checks for name in self.holders)
 
+    def reach_an_exercise(self, functions: Iterable[object]) -> bool:
+        """Whether they name one that their module imported, themselves or through the checks' other functions."""
+        due, seen = [*functions], set[int]()
+        while due:
+            one = due.pop()
+            home = one.__name__ if type(one) is ModuleType else str(getattr(one, "__module__", ""))
+            if home.removeprefix(f"{REFERENCES}.") in self.exercises or (
+                type(one) is ModuleType and home in self.holders
+            ):
+                return True
+            if type(one) is FunctionType and home in self.holders and id(one) not in seen:
+                seen.add(id(one))
+                due += map(one.__globals__.get, _names_in(one.__code__))
+        return False
+
     def stateful_helpers(self, checks: Path) -> set[str]:
         """Of those that this file of checks may use."""
         users = self.imported_names.keys() - (self._check_files - {checks})
@@ -142,6 +157,12 @@ class CheckModules:
 
             sys.modules[name] = MagicMock(__name__=name, __spec__=None, __all__=[])
         self._bound.add(name)
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        yield from _names_in(inner) if type(inner) is CodeType else ()
 
 
 def _dots(name: str) -> list[int]:

@@ -200,10 +200,14 @@ class ChecksPlugin:
         config.option.tbstyle, config.option.verbose = "no", 0  # the terminal plugin, which is off, would set these
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_collection(self) -> None:
-        if self.modules.hook_has_imported:  # that hook runs only now, so it would keep the reference for everyone
-            advice = "Import it at the top of the file, or in a fixture."
-            self.broken = dict.fromkeys(self.checks, ("a hook in its conftest.py imports an exercise", advice))
+    def pytest_collection(self, session: pytest.Session) -> None:
+        hooks = session.config.hook
+        ran = (hooks.pytest_addoption, hooks.pytest_configure, hooks.pytest_sessionstart)
+        functions = [one.function for hook in ran for one in hook.get_hookimpls()]
+        # Those run only now, so they would keep the reference for everyone.
+        if self.modules.hook_has_imported or self.modules.reach_an_exercise(functions):
+            advice = "Use it in a fixture or a check instead."
+            self.broken = dict.fromkeys(self.checks, ("a hook in its conftest.py uses an exercise", advice))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:

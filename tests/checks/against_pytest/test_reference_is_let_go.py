@@ -40,13 +40,29 @@ def test_what_takes_hold_of_an_exercise_gets_the_students(open_course, way):
     assert [statuses(course.grade(work=work).items[0]) for work in (WRONG, RIGHT)] == [["failed"], ["passed"]]
 
 
-def test_a_hook_that_runs_only_once_may_not_import_it(open_course):
-    hook = "def pytest_configure(config):\n    import work\n    config.work = work"
-    course = open_course(
-        course_with("def test(request): assert request.config.work.double(2) == 4", {"conftest": hook})
+@pytest.mark.parametrize(
+    ("conftest", "status"),
+    [
+        ("def pytest_configure(config):\n    import work\n    config.f = work.double", "error"),
+        ("import work\ndef pytest_configure(config): config.f = work.double", "error"),
+        (
+            "from work import double\ndef get(): return double\ndef pytest_sessionstart(session): session.config.f = get()",
+            "error",
+        ),
+        ("import extra\ndef pytest_configure(config): config.f = extra.work.double", "error"),
+        ("import work\ndef pytest_configure(config): config.f = abs", "failed"),
+    ],
+)
+def test_a_hook_that_runs_only_once_may_not_use_it(open_course, conftest, status):
+    checks = "def test(request, student): assert student.double(request.config.f(2)) in (4, 8)"
+    [check] = (
+        open_course(course_with(checks, {"conftest": conftest, "extra": "import work"}))
+        .grade(work=WRONG)
+        .items[0]
+        .checks
     )
-    [check] = course.grade(work=WRONG).items[0].checks
-    assert check.status == "error" and "a hook in its conftest.py imports an exercise" in check.message
+    assert check.status == status
+    assert ("a hook in its conftest.py uses an exercise" in check.message) == (status == "error")
 
 
 def test_a_later_exercise_does_not_see_what_the_reference_left_in_a_helper(open_course):
