@@ -203,7 +203,9 @@ def _doubt_about(question: Question, typed: str) -> str:
 
 
 def _may_be_typed_as(key: str, typed: str) -> bool:
-    """With a remark after it, or in letters of another alphabet that look the same."""
+    """With a remark after it, in letters of another alphabet that look the same, or saved in a misread encoding."""
+    if re.search("[^\0-\xff]", key) and re.search("[\x80-\xffƒ‚\ufffd]", typed):
+        return True
     key, typed = comparable(key), comparable(typed)
     if re.match(rf"{re.escape(key)}(?: \(|,? (?:because|since)\b| - |, ).*[^\W\d]{{2}} [^\W\d]", typed):
         return True

@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader.files.decoding import decode
 from grader.model.quiz import Choice, NumberQuestion, OrderQuestion, ShortQuestion, without_key
 from grader.quiz.answers.mark import mark_answer
 from grader.quiz.text import how_to_answer
@@ -131,6 +132,13 @@ def test_a_point_may_separate_thousands(key, typed, status):
 )
 def test_an_exact_answer_in_another_alphabet_or_with_a_remark_goes_to_a_person(typed, status):
     assert mark_answer(ShortQuestion(id="q", ask="Which?", answer=("ATT",), exact=True), typed).status == status
+
+
+@pytest.mark.parametrize(("key", "encoding"), [("元组", "gbk"), ("タプル", "shift_jis"), ("кортеж", "cp1251")])
+def test_an_exact_answer_in_a_misread_encoding_goes_to_a_person(key, encoding):
+    question = ShortQuestion(id="q", ask="Which?", answer=(key,), exact=True)
+    assert mark_answer(question, decode(key.encode(encoding))).status == "pending"
+    assert mark_answer(question, key[:-1]).status == "failed"
 
 
 @pytest.mark.parametrize(
