@@ -12,7 +12,6 @@ counts if it passes in either attempt. Three things stop this from giving credit
 import ast
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,6 +19,7 @@ from typing import Any
 from grader.checks.attempt import Attempt
 from grader.checks.loading.references import References
 from grader.checks.outcome import Outcome, all_passed
+from grader.files.syntax import parsed
 from grader.remote.calls import Call, UndecidedError
 from grader.sandbox.student_code import StandIns
 from grader.values.table import identical
@@ -103,10 +103,8 @@ class FollowThrough:
     @cached_property
     def _extended(self) -> set[str]:
         """The names in the base lists of the student's classes, and what those were imported as."""
-        nodes: list[ast.AST] = []
-        for source in self.code.values():
-            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                nodes += ast.walk(ast.parse(source)) if "class" in source else ()
+        trees = (parsed(source) for source in self.code.values() if "class" in source)
+        nodes = [node for tree in trees if tree for node in ast.walk(tree)]
         bases = [
             part for node in nodes if isinstance(node, ast.ClassDef) for base in node.bases for part in ast.walk(base)
         ]

@@ -10,6 +10,7 @@ from typing import Any
 
 from grader.course.bans import SYNTAX
 from grader.course.files import offered, public_names
+from grader.files.syntax import INVALID_SOURCE, parse
 from grader.model.course import Course
 from grader.sandbox.importer import PACKAGE, file_name
 from grader.sandbox.notebook_cells import place_in
@@ -43,8 +44,8 @@ def find_breaches(code: Mapping[str, str | None], course: Course, exercise: str)
         return []
     modules = {}
     for name, source in code.items():
-        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):  # then it will not load either
-            modules[name] = _Module(name, ast.parse(source or ""))
+        with suppress(*INVALID_SOURCE):  # then it will not load either
+            modules[name] = _Module(name, parse(source or ""))
     finder = _Finder({name.removesuffix(".__init__"): module for name, module in modules.items()}, bans)
     breaches: list[Breach] = []
     asked_for = [*offered(course, exercise), *public_names(course.reference(exercise))]

@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from grader.files.syntax import parsed
 from grader.intake.definitions import without_strings
 from grader.intake.file_names import classes_in, files_named_in, imported_by
-from grader.intake.newer_syntax import parsed
 
 _PAUSE = re.compile(
     r"^[ \t]*input\(.*\b(?:press|hit|any key|to (?:exit|quit|close|continue|end|finish))\b"

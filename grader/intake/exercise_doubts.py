@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sized
 
+from grader.files.syntax import parsed
 from grader.intake import code_doubts, function_doubts
 from grader.intake.definitions import definitions_in, without_remarks
 from grader.intake.file_names import code_stem, is_notebook
 from grader.intake.listing import ListedFile
-from grader.intake.newer_syntax import parsed
 from grader.intake.notebooks import has_cells
 from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
 from grader.model.submission import Doubt

@@ -8,8 +8,9 @@ from textwrap import dedent
 
 import msgspec
 
+from grader.files.syntax import parsed
 from grader.intake.file_names import defined_in
-from grader.intake.newer_syntax import NEWER_CELL, is_newer_syntax, parsed
+from grader.intake.newer_syntax import NEWER_CELL, is_newer_syntax
 
 _RUNS_ITS_BODY = re.compile(r"%%(?:time|capture|prun|debug|(?:writefile|file)\b(?!.*\btest_).*\.py)\b")
 _NUMBERED_PROMPT = re.compile(r"^(?:In \[\d+\]: | *\.{3,}: ?)", re.M)

@@ -4,9 +4,9 @@ That syntax is rewritten in an older form. If the result parses, nothing else wa
 lacks the f-strings of 3.12, and libcst can crash the process on a long expression.
 """
 
-import ast
 import re
-import warnings
+
+from grader.files.syntax import parsed
 
 NEWER_CELL = "this is written for a newer Python"  # what a notebook's cell raises in place of its own SyntaxError
 
@@ -21,15 +21,6 @@ _OLDER_FORMS = (
     (r"^lazy +(?=import |from )", ""),  # 3.15
     (r"(?<=[\[({])\*(?=[\w.]+ for )", ""),  # 3.15: [*row for row in rows]
 )
-
-
-def parsed(code: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def is_newer_syntax(code: str) -> bool:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import msgspec
 
+from grader.files.syntax import parsed
 from grader.intake import limits
 from grader.intake.definitions import Definition, definitions_in
 from grader.intake.ipython import as_python, with_magics_restored, without_magics
 from grader.intake.limits import UnreadableFileError
-from grader.intake.newer_syntax import parsed
 
 _WRITES = re.compile(r"""\s*%%(?:writefile|file) +(-a +|--append +)?["']?([^\s"']+)["']? *\n""")
 # What Colab, Jupyter, and editors that run cells put in a Python file.

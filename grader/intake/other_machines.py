@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from grader.files.syntax import parsed
 from grader.intake.definitions import without_remarks
 from grader.intake.ipython import without_magics
-from grader.intake.newer_syntax import parsed
 
 _SHELL_PROMPT = re.compile(r"^(?:>>>(?: |$)|=+ RESTART: )", re.M)
 _NOTEBOOK_LINE = re.compile(r"^[ \t]*(?:[!%]+[A-Za-z]|(?:pip3?|conda) install)|= *%[a-z]", re.M)  # not `x = !y`

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from importlib import import_module
 
-from grader.intake.newer_syntax import NEWER_CELL, is_newer_syntax, parsed
+from grader.files.syntax import parsed
+from grader.intake.newer_syntax import NEWER_CELL, is_newer_syntax
 
 # What some versions have and others lack, from Python 3.10 to 3.15 and NumPy 1.26 to 2.4.
 _NAMES = {

@@ -4,16 +4,14 @@ import ast
 from functools import lru_cache
 from itertools import groupby
 
+from grader.files.syntax import INVALID_SOURCE, parsed
 from grader.sandbox.notebook_cells import is_notebook
 
 _ADDING = ("add", "append", "extend", "insert", "setdefault", "update")
 
 
 def _statements(source: str) -> list[ast.stmt]:
-    try:
-        return ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
+    return tree.body if (tree := parsed(source)) else []
 
 
 def names_made_at(line: int, source: str) -> set[str]:
@@ -37,7 +35,7 @@ def defined_in_both(source: str, other: str) -> frozenset[str]:
     statements = _statements(source)
     mine, theirs = _definitions(statements), _definitions(_statements(other))
     unlike = {name for name in mine.keys() | theirs.keys() if _dumps(mine, name) != _dumps(theirs, name)}
-    if "*" in unlike or not _compiles(source):
+    if "*" in unlike or not compiles(source):
         return frozenset()
     users: dict[str, set[str]] = {}
     for name, makers in mine.items():
@@ -71,10 +69,11 @@ def _dumps(definitions: dict[str, list[ast.stmt]], name: str) -> list[str]:
     return [text for text, _ in groupby(map(ast.dump, definitions.get(name, ())))]
 
 
-def _compiles(source: str) -> bool:
+def compiles(source: str) -> bool:
+    """As a worker would compile it."""
     try:
         compile(source, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT * is_notebook(source), dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except INVALID_SOURCE:
         return False
     return True
 

@@ -3,6 +3,8 @@
 import ast
 from functools import lru_cache
 
+from grader.files.syntax import parsed
+
 _MODULES = """argparse bisect cmath collections copy dataclasses datetime enum fractions functools heapq itertools json
 math operator random re statistics string sys textwrap time typing"""  # `random` is seeded again for each run
 _OF_SYS = ("argv", "exit", "maxsize", "stderr", "stdin", "stdout")
@@ -12,10 +14,9 @@ _BUILT_INS = "__builtins__ __import__ breakpoint delattr eval exec getattr globa
 @lru_cache(maxsize=4)
 def is_stateless(source: str) -> bool:
     """It only reads its input and arguments, and prints. This is no guard against a script that means to cheat."""
-    try:
-        nodes = [*ast.walk(ast.parse(source))]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if not (tree := parsed(source)):
         return False
+    nodes = [*ast.walk(tree)]
     imported: dict[str, str] = {}  # full names, by what the script calls them
     for node in nodes:
         if isinstance(node, ast.Import | ast.ImportFrom):

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.files import atomic
+from grader.files.syntax import parsed
 from grader.files.zips import zipped
 from grader.intake.archives import PACKED, is_packed
 from grader.intake.discovery import discover
@@ -20,7 +21,7 @@ from grader.model.submission import Submission
 from grader.model.text import listed
 from grader.report.terminal.console import echo, say
 from grader.sandbox.importer import file_name
-from grader.study.pack_gaps import gaps_by_file, parsed
+from grader.study.pack_gaps import gaps_by_file
 
 DEFAULT_NAME = "hand-in.zip"
 
@@ -81,7 +82,7 @@ def _used(course: Course, code: dict[str, str]) -> dict[str, str]:
 def _imports_named(source: str) -> set[str]:
     """Every word, where the code does not compile or imports by a name that it works out."""
     tree = parsed(source)
-    if not isinstance(tree, ast.Module) or re.search(r"import_module|__import__|\bexec\b|\beval\b", source):
+    if tree is None or re.search(r"import_module|__import__|\bexec\b|\beval\b", source):
         return {*re.findall(r"\w+", source)}
     imports = (node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom))
     return {word for node in imports for word in re.findall(r"\w+", ast.unparse(node))}

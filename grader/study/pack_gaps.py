@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 
+from grader.files.syntax import INVALID_SOURCE, parse
 from grader.intake.file_names import catalogue_of, defined_in
 from grader.model.course import Course
 from grader.model.submission import Submission
@@ -21,13 +22,6 @@ def gaps_by_file(course: Course, work: Submission) -> dict[str, list[str]]:
         if work.code[module]:
             gaps[f"exercises/{file_name(module)}"] = [*_code_gaps(course, work, module)]
     return gaps
-
-
-def parsed(source: str) -> ast.Module | Exception:
-    try:
-        return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return error
 
 
 def _gaps(course: Course, work: Submission, item: str) -> Iterator[str]:
@@ -61,9 +55,11 @@ def _code_gaps(course: Course, work: Submission, module: str) -> Iterator[str]:
     if is_exercise and not catalogue.is_work(module, source):
         yield "Not started."
         return
-    if isinstance(tree := parsed(source), Exception):
-        place = place_in(source, "it", getattr(tree, "lineno", 0) or 1)
-        yield f"Python cannot read {place}: {getattr(tree, 'msg', tree)}."
+    try:
+        tree = parse(source)
+    except INVALID_SOURCE as error:
+        place = place_in(source, "it", getattr(error, "lineno", 0) or 1)
+        yield f"Python cannot read {place}: {getattr(error, 'msg', error)}."
         return
     wanted = defined_in(catalogue.starters[module]) if is_exercise else frozenset()
     if absent := sorted(name for name in wanted if not re.search(rf"\b{name}\b", source)):

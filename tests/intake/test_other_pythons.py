@@ -5,7 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from grader.intake.newer_syntax import is_newer_syntax, parsed
+from grader.files.syntax import parsed
+from grader.intake.newer_syntax import is_newer_syntax
 from grader.intake.notebooks import read_notebook
 from grader.intake.other_pythons import failure_doubt, version_doubt
 from tests.intake.support import notebook

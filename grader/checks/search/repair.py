@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import islice
 from typing import Any
@@ -20,6 +19,7 @@ from grader.model.result import CHANGE_KINDS, Change, Repair
 from grader.remote.calls import MOST_CALLBACKS_KEPT
 from grader.sandbox.backends import host
 from grader.sandbox.notebook_cells import place_in
+from grader.sandbox.source_names import compiles
 from grader.sandbox.stateless_scripts import is_stateless
 from grader.values.handles import Handle
 
@@ -54,8 +54,8 @@ def by_checks(players: Players, source: str, unit: str, failed: Sequence[Outcome
     is_script = any(call.operation == "script" for outcome in failed for call in outcome.calls)
     callees = None if is_script or not failed else players.ask("callees", unit, afresh=True)
     names = [unit, *callees[0]] if type(callees) is tuple and callees and type(callees[0]) is tuple else []
-    for edit in _edits_within(source, names) if failed and _compiles(source) else ():
-        if not _compiles(edited := edit.applied_to(source)):
+    for edit in _edits_within(source, names) if failed and compiles(source) else ():
+        if not compiles(edited := edit.applied_to(source)):
             continue
         players.use(edited)
         for earlier in failed[:_MOST_CHECKS_TRIED]:
@@ -122,12 +122,6 @@ def _applied(edits: Sequence[Edit], source: str) -> str:
     for edit in edits:
         source = edit.applied_to(source)
     return source
-
-
-def _compiles(source: str) -> bool:
-    with suppress(SyntaxError, ValueError):
-        return bool(compile(source, "", "exec", dont_inherit=True))
-    return False
 
 
 def _differences(before: str, after: str) -> list[tuple[str, int, int, int, int]]:

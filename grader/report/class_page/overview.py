@@ -32,6 +32,7 @@ class CommonMistake(Struct):
     group: str  # the id to write a hint for, if they all have one
     example: str
     advice: str
+    hints_differ: bool  # so that `hint` is only an example
 
 
 class Concern(Struct):
@@ -91,12 +92,12 @@ def _mistakes(rows: list[StudentRow]) -> list[CommonMistake]:
     for key, who in _grouped(rows, made):
         found = members[key]
         hints = Counter(one.hint for one in found)  # a hint may quote the student's own values
-        hint = "For example: " * (len(hints) > 1) + hints.most_common(1)[0][0]
+        hint = hints.most_common(1)[0][0]
         name = Counter(one.name for one in found).most_common(1)[0][0]
         group = found[0].group if len({one.group for one in found}) == 1 else ""
         example = min((one.example for one in found if one.example and group), key=len, default="")
         advice = next((one.advice for one in found if one.advice and group), "")
-        mistakes.append(CommonMistake(key[0], key[1], name, hint, who, group, example, advice))
+        mistakes.append(CommonMistake(key[0], key[1], name, hint, who, group, example, advice, len(hints) > 1))
     return sorted(mistakes, key=lambda mistake: not mistake.group or len(mistake.who) < 2)
 
 
@@ -140,7 +141,8 @@ def _concerns(
     kept = [row for row in rows if row.student not in last_run and row.status != "outdated"]
     note("Not in the last run", "partial", advice, [("", kept)])
     late = _grouped([row for row in rows if row.late], lambda row: [row.late])
-    note("Late", "partial", "An extension, or the time that the work came, goes in the marks file.", late)
+    advice = "An extension, or the time that the work came, goes in the marks file."
+    note("Late or possibly late", "partial", advice, late)
     alike = _grouped([row for row in rows if row.digest], lambda row: [row.digest])
     copies = [("", group) for _, group in alike if len(group) > 1]
     note("Identical code", "partial", "A reason to look, not proof of copying.", copies)

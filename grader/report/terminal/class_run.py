@@ -52,7 +52,7 @@ def show_class(summary: ClassSummary, out: Path) -> None:
             say(f"Scores{so_far} out of {top}: {figures}.")
     if overview.mistakes and len(overview.mistakes[0].who) > 1:
         mistake = overview.mistakes[0]
-        hint = shorten(mistake.hint.replace("For example: ", "for example, ", 1), 200)
+        hint = shorten("for example, " * mistake.hints_differ + mistake.hint, 200)
         say(f"Commonest mistake ({wording.count(len(mistake.who), 'student')}): {hint}")
     if overview.concerns or summary.classroom.notes:
         echo("\nNeeds attention", bold=True)

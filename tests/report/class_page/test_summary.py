@@ -202,7 +202,7 @@ def test_all_that_needs_attention(tmp_path):
             ("ex1: Skipped line 7.", ["skip"]),
         ],
         "Nothing handed in": [("", ["gone"])],
-        "Late": [("When?", ["late"])],
+        "Late or possibly late": [("When?", ["late"])],
         "Graded unconfined": [("", ["free"])],
     }
     text = index(summary, tmp_path).main.text
