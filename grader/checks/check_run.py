@@ -109,6 +109,7 @@ class CheckRunner:
         draw.pending.clear()
         outcome = Outcome(check, import_calls=self._import_calls)
         self._in_window(proxy, outcome, check.key, lambda: plugin.run(check, self.seed, following), share)
+        outcome.calls_before_error = plugin.running.calls_before_error
         if proxy.changed_unshared and not proxy.stopped and not outcome.raising_call:
             for name in sorted(proxy.changed_unshared.intersection(unshared.read_by(plugin.source_of(check)))):
                 cause = f"The code changed {name} in its own process, and the check reads that in another."

@@ -163,7 +163,7 @@ class FailureText:
             return "The result is not what this check asks for."
 
     def _message(self, outcome: Outcome) -> str:
-        error, calls = outcome.error, [call for call in outcome.calls if call.label]
+        error, calls = outcome.error, [call for call in outcome.calls[: outcome.calls_before_error] if call.label]
         if call := outcome.raising_call:
             is_shown = call.operation in ("call", "script") and not is_unwritten(call)
             return self.raised(call, outcome.check.exercise) + f"\nThe call: {call_text(call)}" * is_shown

@@ -14,6 +14,7 @@ class Outcome:
     check: CheckSpec
     error: BaseException | None = None
     calls: list[Call] = field(default_factory=list)
+    calls_before_error: int | None = None
     import_calls: Sequence[Call] = ()  # made as the checks were imported, and so shared with other outcomes
     output: str = ""
     figures: tuple[Figure, ...] = ()

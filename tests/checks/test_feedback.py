@@ -344,3 +344,18 @@ def test_a_mistake_may_be_in_a_property_a_class_method_or_a_generator(open_cours
     [item] = course.grade(work=work.replace("range(n)", "[7]")).items
     assert item.diagnoses[0].function == "upto"
     assert "The last call: upto(2) returned <generator>" in item.checks[2].message
+
+
+@pytest.mark.parametrize("mark", ["", "@pytest.mark.filterwarnings('default')"])
+def test_the_last_call_is_the_one_before_the_failure(open_course, mark):
+    checks = f"""import unittest, pytest, work
+{mark}
+class Case(unittest.TestCase):
+    def tearDown(self): work.double(7)
+    def test_each(self):
+        for x in (0, 3, 0):
+            with self.subTest(x): self.assertEqual(work.double(x), 2 * x)
+"""
+    course = open_course(one_exercise("def double(x): return 2 * x", checks))
+    [check] = course.grade(work="def double(x): return x").items[0].checks
+    assert "The last call: double(3) returned 3" in check.message

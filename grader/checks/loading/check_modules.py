@@ -116,9 +116,8 @@ class CheckModules:
         while due:
             one = due.pop()
             home = one.__name__ if type(one) is ModuleType else str(getattr(one, "__module__", ""))
-            if home.removeprefix(f"{REFERENCES}.") in self.exercises or (
-                type(one) is ModuleType and home in self.holders
-            ):
+            is_holder = type(one) is ModuleType and home in self.holders
+            if is_holder or home.removeprefix(f"{REFERENCES}.") in self.exercises:
                 return True
             if type(one) is FunctionType and home in self.holders and id(one) not in seen:
                 seen.add(id(one))

@@ -71,11 +71,10 @@ def _is_plain(name: str, definitions: Any) -> bool:
     return is_of_course and fixture.scope == "function" and fixture.params is None and not is_async
 
 
-def call(item: Any, own_fixture: Callable[[str], Any]) -> None:
-    """Raises the first error, once everything is torn down."""
-    errors: list[BaseException] = []
+def call(item: Any, own_fixture: Callable[[str], Any], report: Callable[[BaseException], None]) -> None:
+    """Reports each error as it happens, and tears everything down."""
     if _is_test_case(item):
-        item.cls(item.name).run(_Errors(errors))
+        item.cls(item.name).run(_Errors(report))
     else:
         fixtures = _Fixtures(item, own_fixture)
         try:
@@ -84,11 +83,8 @@ def call(item: Any, own_fixture: Callable[[str], Any]) -> None:
             function = getattr(item.cls(), item.originalname) if item.cls else item.obj
             _require_finished(function(**{name: fixtures.value(name) for name in item._fixtureinfo.argnames}))
         except BaseException as error:
-            errors.append(error)
-        errors += fixtures.tear_down()
-    if errors:
-        del errors[1:]
-        raise errors.pop()
+            report(error)
+        fixtures.tear_down(report)
 
 
 class _Fixtures:
@@ -110,32 +106,31 @@ class _Fixtures:
             self._values[name] = value
         return self._values[name]
 
-    def tear_down(self) -> list[BaseException]:
-        errors = []
+    def tear_down(self, report: Callable[[BaseException], None]) -> None:
         while self._open:
             try:
                 for _ in self._open.pop():
                     pytest.fail("fixture function has more than one 'yield'")
             except BaseException as error:
-                errors.append(error)
-        return errors
+                report(error)
 
 
 class _Errors(unittest.TestResult):
-    def __init__(self, errors: list[BaseException]) -> None:
+    def __init__(self, report: Callable[[BaseException], None]) -> None:
         super().__init__()
-        self._errors = errors
+        self._report = report
 
     def addError(self, test: Any, err: Any) -> None:
-        self._errors.append(err[1])
+        self._report(err[1])
 
     addFailure = addError
 
     def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
-        self._errors += [err[1]] if err else []
+        if err:
+            self._report(err[1])
 
     def addSkip(self, test: Any, reason: str) -> None:
-        self._errors.append(pytest.skip.Exception(reason))
+        self._report(pytest.skip.Exception(reason))
 
 
 def _require_finished(result: Any) -> None:

@@ -28,6 +28,7 @@ class RunningPlugin:
     def __init__(self, modules: CheckModules) -> None:
         self._modules = modules
         self.made_shared_fixture = False  # in the latest check
+        self.calls_before_error: int | None = None  # a teardown or another subtest may make more
         self._seed = ""
         self._running: CheckSpec | None = None
         self._session: Any = None
@@ -37,6 +38,7 @@ class RunningPlugin:
 
     def run(self, check: CheckSpec, seed: str, cases: list[Runnable], following: Runnable | None) -> None:
         self._seed, self._running, self.made_shared_fixture = seed, check, False
+        self.calls_before_error = None
         if not cases:
             raise AssertionError("This case is missing, since the check takes its cases from your module.")
         for case, next_case in zip(cases, [*cases[1:], following], strict=True):
@@ -45,21 +47,29 @@ class RunningPlugin:
                 values = [*parameters_of(case.item).values()]
                 if any(type(value) not in (int, float, str, bool) for value in values):
                     parameters.save_all([*map(needed, within(values))])
-                direct_call.call(case.item, self._fixture) if case.is_direct else self._run_item(case.item, next_case)
+                self._error, self._confirmed = None, case.is_direct
+                if case.is_direct:
+                    direct_call.call(case.item, self._fixture, self._report)
+                else:
+                    self._run_item(case.item, next_case)
+                if self._error is not None or not self._confirmed:
+                    raise AssertionError("The check did not run to its end.") if self._error is None else self._error
             finally:
+                self._error = None
                 parameters.restore()
+
+    def _report(self, error: BaseException) -> None:
+        """Only the first counts."""
+        if self._error is None:
+            self._error, self.calls_before_error = error, len(Proxy.active.calls) if Proxy.active else None
 
     def _run_item(self, item: Any, following: Runnable | None) -> None:
         assert Proxy.active
-        self._error, self._confirmed = None, False
         if item.cls:  # pytest would keep the instance from an earlier run
             vars(item).pop("_instance", None)
             item._obj = None
         item.config._tmp_path_factory._basetemp = Path(Proxy.active.scratch.path)
         item.ihook.pytest_runtest_protocol(item=item, nextitem=following.item if following else None)
-        error, self._error = self._error, None
-        if error is not None or not self._confirmed:
-            raise error or AssertionError("The check did not run to its end.")
 
     def close_fixtures(self) -> None:
         """One by one: pytest gives up on the rest when a Fault passes through one's teardown."""
@@ -119,8 +129,8 @@ class RunningPlugin:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
         report = yield
-        if call.excinfo and self._error is None:
-            self._error = call.excinfo.value
+        if call.excinfo:
+            self._report(call.excinfo.value)
         if call.when == "call":
             self._confirmed = report.passed
         return report

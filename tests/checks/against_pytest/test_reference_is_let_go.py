@@ -45,10 +45,7 @@ def test_what_takes_hold_of_an_exercise_gets_the_students(open_course, way):
     [
         ("def pytest_configure(config):\n    import work\n    config.f = work.double", "error"),
         ("import work\ndef pytest_configure(config): config.f = work.double", "error"),
-        (
-            "from work import double\ndef get(): return double\ndef pytest_sessionstart(session): session.config.f = get()",
-            "error",
-        ),
+        ("from work import *\nf = lambda: double\ndef pytest_sessionstart(session): session.config.f = f()", "error"),
         ("import extra\ndef pytest_configure(config): config.f = extra.work.double", "error"),
         ("import work\ndef pytest_configure(config): config.f = abs", "failed"),
     ],
