@@ -11,7 +11,7 @@ from grader.quiz.text import REASON, comparable, plain
 
 _LETTER = re.compile(r"(?:(?:option|choice|answer|letter):? )?[(\[]?([a-z])[)\].:!,;]*")
 _LETTER_AND_TEXT = re.compile(r"[(\[]?([a-z])(?:[)\].:]+ ?| [-=] | )(.+)")
-_SEPARATOR = re.compile(r"(\s*(?:[,;&+/>→]|[-=]>|\band\b|\bor\b|\bthen\b)[\s,]*(?:(?:and|then)\b\s*)?)")
+_SEPARATOR = re.compile(r"(\s*(?:[,、;&+/<>→]|[-=]>|\band\b|\bor\b|\bthen\b)[\s,]*(?:(?:and|then)\b\s*)?)")
 _BULLET = re.compile(r"^\s*[-*•]\s+")
 _PLACE = re.compile(r"(?:^|[\s,;]+)(\d+)(?:[.):]\s+|[-.):=]?(?=[a-z]\b))", re.IGNORECASE)
 _MOST_PIECES = 80
@@ -66,6 +66,13 @@ def _by_text(question: Lettered, typed: str) -> list[str]:
     return exact or found
 
 
+def _by_some_words(question: Lettered, typed: str) -> list[str]:
+    """The one choice that has these words, as "The median value" has "median". Alone, that says too little."""
+    words = re.compile(rf"(?<!\S){re.escape(typed.strip('()'))}(?![^\s,.;:'])")
+    found = [letter for letter, one in question.lettered.items() if any(map(words.search, _wordings(one.text)))]
+    return found if len(found) == 1 and re.search(r"[^\W\d]{4}", typed) else []
+
+
 def _by_meaning(question: Lettered, typed: str) -> list[str]:
     """Such as 1/2 for the choice 0.5, y for the choice Yes, and m-n for the choice m - n."""
     meaning = _meaning(comparable(typed))
@@ -90,6 +97,7 @@ def _one(question: Lettered, typed: str) -> str:
     if not found and (both := _LETTER_AND_TEXT.fullmatch(text)) and both[1] in question.lettered:
         rest = both[2]
         named = _by_text(question, rest) or _by_text(question, rest.removeprefix("(").removesuffix(")"))
+        named = named or _by_some_words(question, rest)
         found = [both[1]] if both[1] in named else [both[1], *named] if named else []
     return _only(found or _by_meaning(question, typed))
 

@@ -15,6 +15,7 @@ _TERM = re.compile(
     rf"(?: ?e ?(?P<tens>[-+]?\d+)| ?[x×*·] ?10 ?{_POWER % 'times_ten'}| ?{_POWER % 'power'})?)?"
     r"(?: ?[×*·]? ?(?P<pi>\\?pi|π))?"
 )
+_WORKING = re.compile(r"^(?:[\d.() ]+(?:[-+*/^x×·÷]+[\d.() ]+)+[=≈])+ ?")  # as in 12 * 26 = 312
 _LONGEST_SYMBOL = 3  # letters; a longer unit is a word
 _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
@@ -22,7 +23,7 @@ _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven t
 def read_number(typed: str, units: Sequence[str] = (), ask: str = "") -> float:
     """Only one of `units` may follow the number. `ask` is the question, as plain text."""
     text = REASON.sub("", comparable(typed)).replace("⁄", "/").rstrip(",;")
-    text = _without_unit(text, typed, units)
+    text = _WORKING.sub("", _without_unit(text, typed, units or _counted_in(ask)))
     text = re.sub(r"^(?:np\.)?(?:float\d\d|int\d\d|array)\((.*)\)$", r"\1", text)  # as NumPy prints a number
     text = re.sub(r"^(?:(?:[a-zα-ω_]+ ?)?[=≈]|~|about|approx(?:imately|\.)?|roughly) ?", "", text)
     if text in _SMALL_NUMBERS:
@@ -41,6 +42,12 @@ def read_number(typed: str, units: Sequence[str] = (), ask: str = "") -> float:
 def without_thousands_point(typed: str) -> str:
     """3.600 is 3600 in much of the world."""
     return re.sub(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![.,]?\d)", r"\1\2", typed)
+
+
+def _counted_in(ask: str) -> list[str]:
+    """In "How many cards are left?" the unit is cards."""
+    counted = re.findall(r"\bhow many ([^\W\d]{4,}s)\b", ask, re.IGNORECASE)
+    return counted if len(counted) == 1 else []
 
 
 def _without_unit(text: str, typed: str, units: Sequence[str]) -> str:

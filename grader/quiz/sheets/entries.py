@@ -217,7 +217,8 @@ def _take(entry: SheetEntry, node: YamlNode) -> None:
     if isinstance(entry.question, ShortQuestion) and not (node.pairs or node.items):  # Python, and not a blank
         entry.text = "[]" if node.pairs is None else "{}"
         return
-    rows = [list(pair) for pair in node.pairs or ()]
+    is_set = not isinstance(entry.question, MatchQuestion) and all(value.is_null for _, value in node.pairs or ())
+    rows = [[key] if is_set else [key, value] for key, value in node.pairs or ()]
     rows += [list(item.pairs[0]) if item.pairs and len(item.pairs) == 1 else [item] for item in node.items or ()]
     if sum(len(cell.text or "") + 1 for row in rows for cell in row) > MAX_LIST:
         entry.problem = f"is a list of more than {MAX_LIST:,} characters"

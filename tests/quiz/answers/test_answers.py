@@ -17,7 +17,7 @@ RIGHT = {
         *["b # sure", "The vector's length", "the vector’s LENGTH.", "“The vector’s length”", "b) The vector's length"],
         *["B. the vector's length", "b (The vector's length)", "b - the vector's length", "b, because it is kept"],
         *["\n  b", "\nb", "\n  - b", "|\n  b", "!!str b", "b\u200b", "b: The vector's length", '"b" # sure'],
-        *["B The vector's length", "b = the vector's length", '"b",'],
+        *["B The vector's length", "b = the vector's length", '"b",', "B - length", "b) (the vector)"],
     ],
     "q2": [
         *[
@@ -37,24 +37,24 @@ RIGHT = {
         ],
         *["\n  - a\n  - c", "\n- a\n- c", "Two, Four, surely", "\n  - Four, surely # yes\n  - two", "[a,\n  c]"],
         *["a) Two, c) Four, surely", "{a, c}", "(a, c)", "[“a”, “c”]", "a, c, a", "a，c", "[Two, Four, surely]"],
-        *['"a", "c"', "'a','c' # both", "a,\nc", "a\nc"],
+        *["a、c", "{Two, c}", '"a", "c"', "'a','c' # both", "a,\nc", "a\nc"],
     ],
     "q3": [
         *["false", "False", "FALSE", "no", "No.", "N", "F", "f", "'no'", "0", "false, because it turns", "wrong"],
-        *["nope", "false,", "❌", "\n  - false"],
+        *["nope", "false,", "❌", "\n  - false", "false, it turns", "False (it turns)"],
     ],
     "q4": [
         *["0.5", ".5", "+0.5", "0,5", "1/2", "1 / 2", "½", "5e-1", "5E−1", "5 x 10^-1", "5×10⁻¹", "2^-1", "2**-1"],
         *["0.51", "0.49", "'0.5'", "“0,5”", "≈ 0.5", "~0.5", "= 0.5", "0.5 radians", "0.5 rad", "0.5.", "0,500"],
         *["0.5 # half", "$0.5$", "０.５", "[0.5]", "about 0.5", "x = 0.5"],
-        *["np.float64(0.5)", "array(0.5)", "0.5,", "\n  - 0.5"],
+        *["np.float64(0.5)", "array(0.5)", "0.5,", "\n  - 0.5", "1 - 0.5 = 0.5", "2/4 = 1/2 = .5"],
     ],
     "q5": ["toeplitz matrix", "A Toeplitz  matrix.", "“Toeplitz matrix”", "diagonal constant", "Diagonal–constant"],
     "q6": [
         *["c, a, b", "CAB", "c a b", "c-a-b", "c > a > b", "c -> a -> b", "c → a → b", "[c, a, b]", "Ant, Cat, Whale"],
         *["\n  - Ant\n  - Cat\n  - Whale", "\n  1. c\n  2. a\n  3. b", "c, then a, then b", "c < a < b"],
         *["Ant Cat Whale", "1c 2a 3b", "1. c 2. a 3. b", "\n  3. b\n  1. Ant\n  2. a", "\n  1. c\n  1. a\n  1. b"],
-        "c => a => b",
+        *["c => a => b", "Ant < Cat < Whale"],
     ],
     "q7": [
         *["c, a", "ca", "[c, a]", "Moo, Woof", "1c, 2a", "1-c 2-a", "2: a, 1: c", "{1: c, 2: a}", "1=C; 2=A"],
@@ -92,7 +92,13 @@ def test_a_right_answer_however_it_is_typed(sample, id, typed):
             ("q7: c, c", 0),
             ("q7: a, c", 0),
         ],
-        *[("q6:\n  3. c\n  2. a\n  1. b", 0), ("q4:\n  - -0.5", 0), ("q4: - 0.5", 0), ("q2: a,\nb", 0)],
+        *[
+            ("q6:\n  3. c\n  2. a\n  1. b", 0),
+            ("q4:\n  - -0.5", 0),
+            ("q4: - 0.5", 0),
+            ("q4: 1/2 = 2", 0),
+            ("q2: a,\nb", 0),
+        ],
     ],
 )
 def test_wrong_and_partly_right_answers(sample, line, credit):
@@ -117,11 +123,11 @@ def test_what_is_no_answer_earns_nothing_and_is_named(sample, line):
     "line",
     [
         *["q1: a) The vector's length", "q1: not b", "q1: ~b", "q1: I think b", "q1: length", "q1: 2", 'q1: "b'],
-        *["q2: a-c", "q2: [a, c", "q2: [[a], [c]]", "q2: a or c", "q3: not false", "q3: false, it turns"],
+        *["q2: a-c", "q2: [a, c", "q2: [[a], [c]]", "q2: a or c", "q3: not false", "q3: false, or is it"],
         *["q4: 1,234", "q4: 50%", "q4: 0.5 thousand", "q4: 0.5 degrees", "q4: 1 - 0.5", "q7: 1: c, 1: a, 2: a"],
         *["q3: flase", "q3: no, that is the right word for adding", "q1: _b_", "q6: 3 1 2", "q7: c1 a2"],
         *["q1: Länge", "q1: б", "q1: a -> b", "q2: all", "q3: ×", "q4: ∞", "q6: c, a", "q6: b > a > c", "q6: 🐜🐈🐋"],
-        *["q7: a-c, b-a", "q1: v"],
+        *["q7: a-c, b-a", "q1: v", "q1: a - length", "q1: b - not length", "q3: true, no wait", "q4: 1 = 0.5"],
     ],
 )
 def test_an_ambiguous_answer_is_named_and_left_to_a_person(sample, line):

@@ -11,7 +11,7 @@ from grader.quiz.text import how_to_answer
 @pytest.mark.parametrize(
     ("unit", "right", "unclear"),
     [
-        ((), ["120", "t = 120"], ["120 minutes", "120 seconds", "120 s", "120k", "120°"]),
+        ((), ["120", "t = 120", "120 seconds", "2*60 = 120 seconds"], ["120 minutes", "120 s", "120k", "120°"]),
         (
             ("seconds", "s"),
             ["120", "120 Seconds.", "120 second", "120s", "120 (s)"],
