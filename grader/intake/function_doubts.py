@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from grader.intake.definitions import Definition, definitions_in
 from grader.model.submission import Doubt
+from grader.model.text import listed
 
 _LEAST_LIKENESS = 0.75
 _BUILT_IN_TYPES = {name for name, value in vars(builtins).items() if isinstance(value, type)}
@@ -17,11 +18,10 @@ _EXPORTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#.*)+|^get_ipython\(\)\.run_cell_
 
 def hidden_by_stub(code: str, stub: str) -> Iterator[str]:
     """Work that was pasted in above the stub, which then replaces it."""
-    given = definitions_in(stub)
-    for name, untouched in {one.name: one for one in given}.items():
-        versions = [one for one in definitions_in(code) if one.name == name]
-        if versions and versions[-1] == untouched and any(one not in given for one in versions):
-            yield f"{name} is written, but its stub further down replaces it. Remove the stub."
+    given, own = definitions_in(stub), definitions_in(code)
+    last = {one.name: one for one in own}
+    if hidden := [*dict.fromkeys(one.name for one in own if one not in given and last[one.name] in given)]:
+        yield f"The work on {listed(hidden, 10)} is replaced by the stub further down. Remove the stub."
 
 
 def replaced_further_down(code: str, names: Collection[str]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Turns the calls that a check made into scenarios, each with the endings that those calls had."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,6 +23,7 @@ class Case:
     labels: Sequence[str]  # of the steps, such as "turn" or "Stack.pop"
     got: Sequence[Ending] = field(default=())  # from the student's code
     arguments_after: Sequence[Any] = ()  # of each step, as it was recorded
+    is_cut_short: bool = False  # the check went on to use these objects in ways that cannot be repeated
 
     @cached_property
     def size(self) -> int:
@@ -66,8 +67,10 @@ def cases_in(outcome: Outcome) -> Iterator[Case]:
         elif not is_broken and len(together) < _MOST_STEPS:
             together.append((call, step))
             made |= {step.makes} if step.makes is not None else set()
+        else:
+            is_broken = True
     if together:
-        yield _case(outcome.check.id, together)
+        yield replace(_case(outcome.check.id, together), is_cut_short=is_broken)
 
 
 def _case(check: str, made: Sequence[tuple[Call, Step]]) -> Case:

@@ -57,7 +57,7 @@ class ExampleFinder:
             return Example(script_text(call, messages[check]))
         found = []
         for outcome in outcomes:
-            cases = [case for case in cases_in(outcome) if case.is_about(unit)]
+            cases = [case for case in cases_in(outcome) if case.is_about(unit) and not case.is_cut_short]
             cases = cases[-1:] if _ends_at_fault(outcome) else cases
             found += [reduce(Case.then, cases)] if 0 < len(cases) <= _MOST_CALLS_SHOWN else []
         if not found:
