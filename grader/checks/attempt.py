@@ -32,7 +32,19 @@ class Attempt:
 
     @property
     def passes_all(self) -> bool:
-        return all_passed(self._first_try[0])
+        return all_passed(self.first_outcomes)
+
+    @property
+    def first_outcomes(self) -> list[Outcome]:
+        """At least as far as the first failure."""
+        return self._first_try[0]
+
+    def find_fatal_lines(self) -> None:
+        """Import what has stand-ins, to learn which lines hang or crash. A script's own import cannot tell."""
+        self.open()
+        for module in self.stand_ins:
+            self.runner.try_importing(self.proxy, self._checks()[0], module)
+        self.proxy.close_worker()
 
     @cached_property
     def outcomes(self) -> list[Outcome]:

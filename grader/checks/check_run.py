@@ -61,6 +61,11 @@ class CheckRunner:
             self._close_fixtures(proxy)
             self.plugin.modules.unbind()
 
+    def try_importing(self, proxy: Proxy, check: CheckSpec, module: str) -> Outcome:
+        outcome = self._in_window(proxy, Outcome(check), "", lambda: proxy.module(module))
+        proxy.scratch.reset()
+        return outcome
+
     def _prepare(self, proxy: Proxy, check: CheckSpec, *, afresh: bool) -> Outcome | None:
         """Import the checks with this proxy as the exercise, if they take hold of it. Returns what stopped that."""
         self._is_prepared, self._import_calls = True, ()
@@ -96,9 +101,8 @@ class CheckRunner:
         if "student" not in check.fixtures or proxy.has_imported(check.exercise):
             return None
         if not self._load_failure:
-            outcome = self._in_window(proxy, Outcome(check), "", lambda: proxy.module(check.exercise))
+            outcome = self.try_importing(proxy, check, check.exercise)
             self._load_failure = None if outcome.passed else outcome
-            proxy.scratch.reset()
         return self._load_failure and _same_for(check, self._load_failure)
 
     def _run_one(self, proxy: Proxy, checks: Sequence[CheckSpec], index: int, share: float) -> Outcome:

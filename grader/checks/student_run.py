@@ -21,6 +21,7 @@ from grader.checks.messages import Job, JobResult
 from grader.checks.outcome import Outcome, all_passed
 from grader.checks.reference_run import ReferenceRun
 from grader.model.result import Check, Diagnosis, Item, grader_fault, unscored_item
+from grader.sandbox.importer import file_name
 from grader.sandbox.proxy import Proxy
 from grader.sandbox.proxy_setup import ProxySetup
 from grader.sandbox.student_code import StandIns
@@ -127,7 +128,8 @@ class StudentRun:
 
     def _report(self, exercise: str, verdicts: Verdicts) -> Item:
         choice, causes = verdicts.choice, Causes()
-        failing = {one.check for one in choice.outcomes if not (one.passed or one.undecided)} - verdicts.unsound.keys()
+        failing = {one.check for one in choice.outcomes if not (one.passed or one.undecided)}
+        failing -= {*verdicts.unsound, *choice.unsure}
         apart = self._repeated_apart(choice, failing) if self.job.early else {}
         if self.job.explain and failing:
             earlier = [
@@ -141,11 +143,12 @@ class StudentRun:
         drawn: set[str] = set()
         checks = [self._check(apart.get(one.check, one), verdicts, causes, drawn) for one in choice.outcomes]
         shown = {spec.id for spec in apart}
+        muted = (f"{file_name(name)} was imported without what it prints, reads or raises." for name in choice.muted)
         return replace(
             self._blank(exercise),
             checks=tuple(replace(check, apart=True) if check.id in shown else check for check in checks),
             diagnoses=tuple(causes.diagnoses),
-            notes=self.text.notes(exercise, verdicts.imports),
+            notes=(*self.text.notes(exercise, verdicts.imports), *muted, *dict.fromkeys(choice.unsure.values())),
             imports=tuple(sorted(verdicts.imports - {exercise} - self.proxy.setup.provided.keys())),
             followed=choice.followed,
             diagnosed=self.job.explain or not failing,
@@ -178,6 +181,8 @@ class StudentRun:
         check = replace(self.text.check(outcome), fresh="rng" in spec.fixtures)
         if outcome.passed:
             return check
+        if reason := verdicts.choice.unsure.get(spec):
+            return replace(check, status="pending", message=f"{reason}\n{check.message}")
         cause_index, follows = causes.causes.get(spec, (None, False))
         figures = tuple(figure for figure in check.figures if figure.title not in drawn and not follows)
         drawn.update(figure.title for figure in figures)

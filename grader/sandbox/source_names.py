@@ -29,6 +29,38 @@ def names_used_by(unit: str | None, source: str) -> set[str]:
     return set().union(*(_names_in(one) - _locals_of(one) for one in definitions))
 
 
+def names_needed_by(units: frozenset[str], sources: tuple[str, ...]) -> set[str]:
+    """Those functions and classes, and all that they name at any remove, in any of the files."""
+    uses, needed, pending = _uses_in(sources), {*units}, [*units]
+    while pending:
+        pending += (found := uses.get(pending.pop(), set()) - needed)
+        needed |= found
+    return needed
+
+
+@lru_cache(maxsize=1)
+def _uses_in(sources: tuple[str, ...]) -> dict[str, set[str]]:
+    uses: dict[str, set[str]] = {}
+    for source in sources:
+        for name, makers in _definitions(_statements(source)).items():
+            nodes = (node for maker in makers for node in ast.walk(maker))
+            words = (getattr(node, field, "") for node in nodes for field in ("id", "attr", "name"))
+            uses.setdefault(name, set()).update(words)
+    return uses
+
+
+def acts_on_import(source: str) -> bool:
+    """Whether it calls anything outside its functions, its classes and `if __name__ == "__main__"`."""
+    loose = (one for one in _statements(source) if not hasattr(one, "name"))
+    unguarded = (one for one in loose if not (isinstance(one, ast.If) and "__name__" in _names_in(one.test)))
+    return any(isinstance(node, ast.Call) for one in unguarded for node in ast.walk(one))
+
+
+def is_same_code(source: str, other: str) -> bool:
+    """But for comments and layout."""
+    return [*map(ast.dump, _statements(source))] == [*map(ast.dump, _statements(other))]
+
+
 @lru_cache(maxsize=64)
 def defined_in_both(source: str, other: str) -> frozenset[str]:
     """What the two files define alike, with all that it uses, but for comments and layout."""

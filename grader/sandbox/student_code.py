@@ -83,7 +83,7 @@ class StudentCode:
         for earlier, names in self._copies_in(module):
             self.imports.add(earlier)
             stand_ins |= {name: one for name, one in self.stand_ins.get(earlier, {}).items() if name in names}
-        return source, stand_ins, self.stray_lines.fatal_in(module), marks
+        return source, stand_ins, self.stray_lines.fatal_in(module), marks, module in self.stand_ins
 
     def _copies_in(self, module: str) -> Iterator[tuple[str, frozenset[str]]]:
         """By earlier exercise, what this one has a copy of, which is as good as an import."""

@@ -68,10 +68,10 @@ def test_a_fault_in_a_class_costs_once():
     work = {
         "one_file": ({"all.py": IMPORT + MISCOUNTS + TILL}, (8.0, "final")),
         "own_method": (extended | {"shop/till.py": USES + counts_first}, (8.0, "final")),
-        "needs_it": (extended | {"shop/till.py": USES + TILL.replace("size", "count")}, (None, "ungraded")),
+        "needs_it": (extended | {"shop/till.py": USES + TILL.replace("size", "count")}, (5.0, "pending")),
         "misspelt": (extended | {"shop/till.py": USES + TILL.replace("size", "sise")}, (5.0, "final")),
     }
-    assert_rows(work, code=3)
+    assert_rows(work)
 
 
 def test_an_exception_that_is_another_class_costs_nothing():
@@ -89,10 +89,7 @@ def test_an_exception_that_is_another_class_costs_nothing():
     work = {
         "one_file": ({"all.py": late + queue + TILL + spare}, (7.0, "pending")),
         "own_base": ({"queue.py": based, "till.py": USES + TILL + spare.replace("Late", "IndexError")}, (6.0, "final")),
-        "both": (
-            {"queue.py": based, "till.py": USES + TILL + counting},
-            (None, "ungraded"),
-        ),
+        "both": ({"queue.py": based, "till.py": USES + TILL + counting}, (3.0, "pending")),
         "renamed": ({"line.py": late + queue, "till.py": f"from line import *\n{TILL}spare = str"}, (3.0, "pending")),
     }
-    assert_rows(work, code=3)
+    assert_rows(work)

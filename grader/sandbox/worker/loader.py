@@ -6,9 +6,11 @@ import ast
 import builtins
 import copy
 import inspect
+import io
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
@@ -20,6 +22,7 @@ from grader.sandbox.worker.absent_imports import absent_packages, drop_unused
 from grader.sandbox.worker.bans import Mark, with_bans
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
+_UNPATCHED = builtins.input, builtins.print
 Step = tuple[int, CodeType, bool, bool]  # a statement's line and code, whether it can take any time, and is an import
 
 
@@ -94,8 +97,33 @@ class Loader(Importer):
             self.depth -= 1
 
     def run(self, namespace: dict[str, Any], name: str) -> None:
-        stand_ins: Mapping[str, Any]
-        source, stand_ins, skipped, marks = self.tell("source", name)
+        source, stand_ins, skipped, marks, is_helped = self.tell("source", name)
+        is_imported_by_script = self.is_strict and self.depth > 0
+        with self._muted() if is_helped and is_imported_by_script else nullcontext():
+            self._run_steps(namespace, name, source, stand_ins, skipped, marks)
+
+    @contextmanager
+    def _muted(self) -> Iterator[None]:
+        """So that a demo can neither stop the script, take its input nor add to its output."""
+        before = sys.stdin, sys.stdout, sys.stderr, builtins.input, builtins.print
+        sys.stdin, sys.stdout, sys.stderr = io.StringIO(), io.StringIO(), io.StringIO()
+        builtins.input, builtins.print = _UNPATCHED
+        self.is_strict = False
+        try:
+            yield
+        finally:
+            sys.stdin, sys.stdout, sys.stderr, builtins.input, builtins.print = before
+            self.is_strict = True
+
+    def _run_steps(
+        self,
+        namespace: dict[str, Any],
+        name: str,
+        source: str | None,
+        stand_ins: Mapping[str, Any],
+        skipped: Collection[int],
+        marks: tuple[Mark, ...],
+    ) -> None:
         if source is None and not stand_ins:
             raise ModuleNotFoundError(f"{file_name(name)} was not handed in", name=name)
         namespace["__file__"] = os.path.join(self.scratch, file_name(name))

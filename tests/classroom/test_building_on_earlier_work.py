@@ -1,0 +1,70 @@
+"""A fault or a demo in one exercise is never a final loss in a later one."""
+
+import pytest
+
+from tests.classroom.commands import FULL, assert_rows, write
+
+PILE = "class Pile:\n    def __init__(self): self.cards = [1]\n    def size(self): return len(self.cards)\n"
+COIN = "def toss(): return 1\n"
+BAD_PILE, BAD_COIN = PILE.replace("[1]", "[]"), COIN.replace("1", "0")
+HAND = "from cards import Pile\nclass Hand(Pile):\n    def total(self): return sum(self.cards)\n"
+NAME = "def name(): return 'Ada'\n"
+BAD_HAND, BAD_NAME = HAND.replace("sum(", "1 + sum("), NAME.replace("Ada", "")
+PILE_STUB = "class Pile:\n    def __init__(self): raise NotImplementedError\ndef toss(): raise NotImplementedError\n"
+HAND_STUB = HAND.replace("return sum(self.cards)", "raise NotImplementedError") + "def name(): ...\n"
+PLAY = "from cards import toss\nprint(input(), toss())\n"
+BY_FIXTURE = "def test_it(run): assert run(stdin='a').stdout == 'a 1\\n'\n"
+BY_RUNPY = """import runpy
+def test_it(monkeypatch, capsys):
+    typed = iter("a")
+    monkeypatch.setattr("builtins.input", lambda *_: next(typed))
+    runpy.run_module("later", run_name="__main__")
+    assert capsys.readouterr().out == "a 1\\n"
+"""
+
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
+
+def course(stub, reference, checks, settings=""):
+    files = {
+        "exercises/course.yaml": f"title: T\nexercises: {{cards: {{points: 4}}, later: {{points: 6}}}}\n{settings}",
+        "exercises/cards.py": PILE_STUB,
+        "exercises/later.py": stub,
+        "solutions/cards.py": PILE + COIN,
+        "solutions/later.py": reference,
+        "solutions/checks/test_cards.py": "def test_pile(student): assert student.Pile().size() == 1\n"
+        "def test_toss(student): assert student.toss() == 1\n",
+        "solutions/checks/test_later.py": checks,
+    }
+    write(files, "course")
+
+
+def work(cards, later):
+    return {"later.py": later} | ({"cards.py": cards} if cards else {})
+
+
+def test_what_fails_with_a_faulty_base_class_waits_for_a_person():
+    checks = "def test_hand(student): assert student.Hand().total() == 1\n"
+    course(HAND_STUB, HAND + NAME, f"{checks}def test_name(student): assert student.name() == 'Ada'\n")
+    assert_rows(
+        {
+            "base": (work(BAD_PILE + COIN, HAND + NAME), (5.0, "pending")),
+            "no_file": (work("", HAND + NAME), (3.0, "pending")),
+            "no_python": (work("class Pile\n", HAND + NAME), (3.0, "pending")),
+            "base_is_sound": (work(PILE + BAD_COIN, BAD_HAND + NAME), (5.0, "final")),
+            "not_built_on": (work(PILE.replace("len(", "1 + len(") + COIN, HAND + BAD_NAME), (5.0, "final")),
+            "unwritten": (work(BAD_PILE + COIN, HAND_STUB + NAME), (5.0, "final")),
+            "untouched": (work(PILE_STUB, HAND_STUB), (0.0, "final")),
+        }
+    )
+
+
+@pytest.mark.parametrize("check", [BY_FIXTURE, BY_RUNPY])
+def test_a_demo_in_what_a_script_imports_costs_nothing(check):
+    course("raise NotImplementedError\n", PLAY, check)
+    demos = {"asks": "input()", "prints": "print(toss())", "exits": "exit()", "spins": "print(1)\nwhile True: pass"}
+    rows = {name: (work(f"{PILE}{COIN}{demo}\n", PLAY), FULL) for name, demo in demos.items()}
+    rows["faulty_too"] = work(f"{PILE}{BAD_COIN}print(1 / toss())\n", PLAY), (8.0, "final")
+    rows["own_fault"] = work(f"{PILE}{COIN}print(toss())\n", f"{PLAY}print()\n"), (4.0, "final")
+    rows["plays_there"] = work(f"{PILE}{COIN}print(input(), 1)\n", "import cards\n"), FULL
+    assert_rows(rows)
