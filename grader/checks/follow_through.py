@@ -1,7 +1,7 @@
 """A fault in one exercise costs no points in the later ones that import it.
 
 When an exercise fails, and imports an earlier one that failed too, it is tried again with the reference standing in
-for the functions and classes of that earlier stub. A copy of one of those counts as an import. A check
+for the functions, classes and constants of that earlier stub. A copy of one of those counts as an import. A check
 counts if it passes in either attempt. Three things stop this from giving credit for nothing:
 
 - Only earlier exercises are stood in for, so none is ever graded against its own reference.
@@ -89,7 +89,7 @@ class FollowThrough:
         return _runs_whole(attempt) and acts_on_import(self.code.get(imported, ""))
 
     def stand_ins(self, exercise: str) -> dict[str, Any]:
-        public = self.references.public(exercise)
+        public = self.references.constants(exercise) | self.references.public(exercise)
         return {name: value for name, value in public.items() if name not in self._extended.names}
 
     def _better(self, own: Attempt, helped: Attempt) -> BestAttempt:

@@ -52,12 +52,26 @@ def provided_files(course: Course) -> dict[str, Path]:
 
 def offered(course: Course, exercise: str) -> list[str]:
     """The stub's public functions and classes, or the reference's where the stub has been written over."""
+    return public_names(_as_handed_out(course, exercise))
+
+
+def offered_variables(course: Course, exercise: str) -> list[str]:
+    return variables_in(_as_handed_out(course, exercise))
+
+
+def _as_handed_out(course: Course, exercise: str) -> Path:
     file = course.stub(exercise)
-    if course.is_learners_copy and not (course.keeps_stubs and file.is_file()):
-        file = course.reference(exercise)
-    return public_names(file)
+    is_written_over = course.is_learners_copy and not (course.keeps_stubs and file.is_file())
+    return course.reference(exercise) if is_written_over else file
 
 
 def public_names(file: Path) -> list[str]:
-    text = file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
-    return re.findall(r"^(?:async +)?(?:def|class) +([^\W_]\w*)", text, re.MULTILINE)
+    return re.findall(r"^(?:async +)?(?:def|class) +([^\W_]\w*)", _text(file), re.MULTILINE)
+
+
+def variables_in(file: Path) -> list[str]:
+    return re.findall(r"^(\w+) *(?::[^=\n]*)?=", _text(file), re.MULTILINE)
+
+
+def _text(file: Path) -> str:
+    return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from grader import __version__
-from grader.course.files import files_in, offered, reference_files
+from grader.course.files import files_in, offered, offered_variables, reference_files
 from grader.grading.outside_inputs import installation
 from grader.model.course import Course
 from grader.model.result import Item
@@ -45,7 +45,8 @@ class CacheKeys:
         # What follow-through substitutes. A learner's own helpers, which no reference has, change nothing.
         for name in list(settings.exercises)[:-1]:
             reference = files.get(_name(course.root, course.reference(name)), b"")
-            rules.append(sorted({found for found in offered(course, name) if found.encode() in reference}))
+            names = (*offered(course, name), *offered_variables(course, name))
+            rules.append(sorted({found for found in names if found.encode() in reference}))
         shared = digest(__version__, msgspec.json.encode(rules), *files, *files.values())
         self.course_parts = {name: digest(shared, *_used(name, tests, files.values())) for name in tests}
         for name, entry in settings.quizzes.items():

@@ -78,7 +78,8 @@ def defined_in_both(source: str, other: str) -> frozenset[str]:
     while pending:
         pending += (found := users.pop(pending.pop(), set()))
         unlike |= found
-    return frozenset(one.name for one in statements if isinstance(one, ast.FunctionDef | ast.ClassDef)) - unlike
+    kinds = ast.FunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
+    return frozenset(name for name, makers in mine.items() if isinstance(makers[0], kinds)) - unlike
 
 
 def _definitions(statements: list[ast.stmt]) -> dict[str, list[ast.stmt]]:

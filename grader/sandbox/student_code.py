@@ -16,7 +16,7 @@ from grader.sandbox.worker.bans import Breach
 # By module, then by name: trusted objects that take the place of the student's own.
 StandIns = Mapping[str, Mapping[str, Any]]
 
-_DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
+_DEFINED = re.compile(r"^(?:(?:def|class) +|(?=\w+ *[:=]))(\w+)", re.MULTILINE)
 
 
 class StudentCode:

@@ -68,3 +68,21 @@ def test_a_demo_in_what_a_script_imports_costs_nothing(check):
     rows["own_fault"] = work(f"{PILE}{COIN}print(toss())\n", f"{PLAY}print()\n"), (4.0, "final")
     rows["plays_there"] = work(f"{PILE}{COIN}print(input(), 1)\n", "import cards\n"), FULL
     assert_rows(rows)
+
+
+def test_a_wrong_constant_costs_once():
+    values, total = "ACE = 11\nFACES = {'K': 10}\n", "def total(): return ACE + FACES['K']\n"
+    later = f"from cards import ACE, FACES\n{total}"
+    course("def total(): ...\n", later, "def test_it(student): assert student.total() == 21\n")
+    files = {"exercises/cards.py": "ACE = None\nFACES: dict = {}\n", "solutions/cards.py": values}
+    checks = "from cards import *\ndef test_ace(): assert ACE == 11\ndef test_faces(): assert FACES == {'K': 10}\n"
+    write(files | {"solutions/checks/test_cards.py": checks}, "course")
+    wrong = values.replace("11", "1")
+    assert_rows(
+        {
+            "number": (work(wrong, later), (8.0, "final")),
+            "table": (work(values.replace("10", "13"), later), (8.0, "final")),
+            "copied": (work(wrong, wrong + total), (8.0, "final")),
+            "its_own": (work(wrong, values.replace("11", "2") + total), (2.0, "final")),
+        }
+    )

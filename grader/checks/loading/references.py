@@ -16,10 +16,12 @@ from typing import Any
 
 from grader.checks import mistakes
 from grader.checks.mistakes import Mistake
-from grader.course.files import offered, provided_files, public_names, reference_files
+from grader.course.files import offered, offered_variables, provided_files, public_names, reference_files, variables_in
 from grader.model.course import Course
 from grader.sandbox.importer import PACKAGE, REFERENCES, Importer, remember_source
 from grader.sandbox.worker.inspecting import stays_an_object
+from grader.values.closeness import is_all_data
+from grader.values.table import snapshot
 
 
 def locate(error: BaseException, course: Course) -> str:
@@ -107,13 +109,18 @@ class References(Importer):
         members = vars(self.modules[exercise]) if exercise in self.modules else {}
         return {name: members[name] for name in offered(self.course, exercise) if name in members}
 
+    def constants(self, exercise: str) -> dict[str, Any]:
+        """Copies of the reference's values for the stub's variables. An empty container is a place to keep things."""
+        members = vars(self.modules[exercise]) if exercise in self.modules else {}
+        found = {name: members[name] for name in offered_variables(self.course, exercise) if name in members}
+        filled = {name: one for name, one in found.items() if type(one) not in (list, dict, set) or one}
+        return {name: snapshot(one) for name, one in filled.items() if name[0] != "_" and is_all_data(one)}
+
     def required(self, exercise: str) -> dict[str, bool]:
         """The names that the stub and the reference make, each with whether it ends as a function or a class."""
         course = self.course
         names = {*offered(course, exercise), *public_names(course.reference(exercise))}
-        stub = course.stub(exercise).read_text("latin-1") if course.stub(exercise).is_file() else ""
-        source = f"{stub}\n{self.sources.get(exercise, '')}"
-        variables = re.findall(r"^(\w+) *(?::[^=\n]*)?=", source, re.MULTILINE)
+        variables = [*variables_in(course.stub(exercise)), *variables_in(course.reference(exercise))]
         return dict.fromkeys(names, True) | dict.fromkeys(variables, False)
 
     def object_classes(self) -> dict[str, list[str]]:
