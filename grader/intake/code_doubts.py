@@ -47,6 +47,14 @@ def absent_data(code: str, data: Sequence[str], own: set[str]) -> Iterator[str]:
         yield f"This names {name}, which was handed in. Only the course's own data is there when code runs."
 
 
+def in_another_case(code: str, asked_for: Collection[str]) -> Iterator[str]:
+    """Results.csv is results.csv on Windows and macOS."""
+    spellings = {name.lower(): name for name in asked_for}
+    for name in files_named_in(code) if spellings else ():
+        if name not in asked_for and name.lower() in spellings:
+            yield f"This names {name}, which is another file than {spellings[name.lower()]} here. Use that name."
+
+
 def odd_ending(path: str, code: str, stub: str, reference: str) -> Iterator[str]:
     """Of a script that may have done all its work by then."""
     if _PAUSE.search(code) and not _PAUSE.search(reference):

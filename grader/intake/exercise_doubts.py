@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sized
 from grader.files.syntax import parsed
 from grader.intake import code_doubts, function_doubts
 from grader.intake.definitions import definitions_in, without_remarks
-from grader.intake.file_names import code_stem, is_notebook
+from grader.intake.file_names import classes_in, code_stem, is_notebook
 from grader.intake.listing import ListedFile
 from grader.intake.notebooks import has_cells
 from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
@@ -27,6 +27,7 @@ class ExerciseDoubts:
         self._own_data = {
             file.node.name for file in spare.files if not (code_stem(file.node.name) or spare.is_handed_out(file))
         }
+        self._own_data -= self.catalogue.files_named_by_course  # what the work is asked to write
         self._copies_of_provided = {file.path: spare.text(file) for file in spare.provided[:MOST_SEARCHED]}
 
     def doubt(self, exercise: str) -> Doubt | None:
@@ -51,10 +52,11 @@ class ExerciseDoubts:
         course_code = f"{catalogue.references[exercise]}\n{catalogue.provided_source}"
         for text in (statements, *(without_remarks(self.code[module]) for module in sorted(used))):
             yield from code_doubts.absent_data(text, catalogue.course.settings.data, self._own_data)
+            yield from code_doubts.in_another_case(text, catalogue.files_named_by_course)
             yield from code_doubts.shared_default(text, course_code)
         yield from code_doubts.unmerged(code)
         yield from function_doubts.hidden_by_stub(code, stub)
-        yield from function_doubts.replaced_further_down(statements, names)
+        yield from function_doubts.replaced_further_down(statements, names, self.code)
         yield from function_doubts.hidden_by_variable(statements)
         if len(self.read_as.get(file, ())) > 1:
             if not is_notebook(file.node.name) and not parsed(code):
@@ -62,8 +64,15 @@ class ExerciseDoubts:
             yield from function_doubts.shared_by_name(code, catalogue.function_names)
         yield from function_doubts.disabled_by_export(code, names)
         yield from code_doubts.added_to_provided(code, self._copies_of_provided, catalogue.provided_source)
-        yield from code_doubts.defined_again(statements, catalogue.classes_given_to[exercise])
+        yield from code_doubts.defined_again(statements, catalogue.classes_given_to[exercise] - self._shared(exercise))
         yield from (reason for name, reason in self.listing.misplaced_in(file) if name in names)
+
+    def _shared(self, exercise: str) -> frozenset[str]:
+        """The classes of other exercises in the same file, which follow-through makes one."""
+        catalogue = self.catalogue
+        others = (other for other, file in self.chosen.items() if file == self.chosen[exercise])
+        stubs = (catalogue.starters[other] for other in others if catalogue.course.settings.follow_through)
+        return classes_in("\n".join(stubs))
 
     def _as_a_script(self, exercise: str) -> Iterator[str]:
         """It is run from its first line to its last, which the student may never have meant."""

@@ -263,6 +263,11 @@ class Catalogue:
         return {name for name in self.exercises if is_run[name] or self.is_program(name)}
 
     @cached_property
+    def files_named_by_course(self) -> set[str]:
+        """What the references read and write."""
+        return {name for reference in self.references.values() for name in files_named_in(reference)}
+
+    @cached_property
     def provided_source(self) -> str:
         return "\n".join(_text(self.course.root / "exercises" / file) for file in self.course.settings.provided)
 

@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from difflib import SequenceMatcher
 from itertools import pairwise
 
@@ -24,11 +24,12 @@ def hidden_by_stub(code: str, stub: str) -> Iterator[str]:
         yield f"The work on {listed(hidden, 10)} is replaced by the stub further down. Remove the stub."
 
 
-def replaced_further_down(code: str, names: Collection[str]) -> Iterator[str]:
-    """As by `from numpy import trapezoid`, in a last cell that compares the two."""
+def replaced_further_down(code: str, names: Collection[str], modules: Mapping[str, str]) -> Iterator[str]:
+    """As by `from numpy import trapezoid`, in a last cell that compares the two. `modules` are the student's."""
     for name in sorted(names):
+        lacking = (module for module, text in modules.items() if not re.search(rf"{name}|import \*", text))
         *above, below = re.split(rf"(?m)^(?:def|class) +{name}\b", code)
-        imported = rf"from [\w.]+ import (?: *\*|(?:[\w ]+,)* *{name} *(?:,|$))"
+        imported = rf"from (?!(?:{'|'.join(lacking)}) )[\w.]+ import (?: *\*|(?:[\w ]+,)* *{name} *(?:,|$))"
         if above and (line := re.search(rf"(?m)^(?:{imported}|{name} *= *[^\W\d]\w*\.[\w.]+ *$)", below)):
             yield f"{name} is written, but `{line[0].strip(' ,')}` further down may replace it. Take out that line."
 

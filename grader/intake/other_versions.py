@@ -44,7 +44,7 @@ class OtherVersions:
             return
         near = spare.named_like(item)
         files = [file for file in (*near, *spare.scripts[:MOST_SEARCHED]) if file not in self.chosen.values()]
-        files = [file for file in files if not (is_written and spare.is_helper(file))]
+        files = [file for file in files if not spare.is_helper(file, item)]
         renamed = [file for file in self._notes if file.node.name.lower().endswith(".txt")]  # as an LMS may demand
         yield from spare.defining(item, files + renamed)
         if catalogue.is_program(item) and is_written:
@@ -75,7 +75,7 @@ class OtherVersions:
         wanted = catalogue.functions[item] - imported_by(re.sub(rf"(?m)^from {re.escape(item)} import .*", "", text))
         # The work may well call a helper's function of the same name.
         is_written = catalogue.is_work(item, text)
-        rest = [file for file in spare.code if not (is_written and spare.is_helper(file))]
+        rest = [file for file in spare.code if not spare.is_helper(file, item)]
         exercises = [file for other, file in self.chosen.items() if other in catalogue.exercises]
         for file in (*exercises, *filterfalse(spare.is_handed_out, rest)):
             theirs = (catalogue.functions.get(other, ()) for other, its in self.chosen.items() if its == file)

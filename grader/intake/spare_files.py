@@ -29,8 +29,10 @@ class SpareFiles:
         self.provided = [file for file in files if catalogue.is_provided(file.node.name)]
         self.text = listing.text_or_nothing
 
-    def is_helper(self, file: ListedFile) -> bool:
-        return not import_names(file.node.name).isdisjoint(self._imported)
+    def is_helper(self, file: ListedFile, of: str = "") -> bool:
+        """Of that exercise, or of any."""
+        imported = (names for exercise, names in self._imported.items() if of in ("", exercise))
+        return any(import_names(file.node.name) & names for names in imported)
 
     def is_copy_of_provided(self, file: ListedFile) -> bool:
         """Not a module of the student's own that only has the same name."""
@@ -95,15 +97,18 @@ class SpareFiles:
     def named_in_code(self) -> set[str]:
         """The data that the student's code reads, and the plots that it saves."""
         files = [file for item in self.catalogue.exercises for file in self.named.get(item, ())]
-        return {name for file in (*files, *self.code) for name in files_named_in(self.text(file))}
+        named = (files_named_in(self.text(file)) for file in (*files, *self.code))
+        return self.catalogue.files_named_by_course.union(*named)
 
     @cached_property
-    def _imported(self) -> set[str]:
-        """What rightly named work imports, itself or through other files."""
-        texts = [(item, self.text(file)) for item in self.catalogue.exercises for file in self.named.get(item, ())]
-        names = {
-            name.lower() for item, text in texts if self.catalogue.is_work(item, text) for name in imported_by(text)
-        }
+    def _imported(self) -> dict[str, set[str]]:
+        return {exercise: self._imported_by(exercise) for exercise in self.catalogue.exercises}
+
+    def _imported_by(self, exercise: str) -> set[str]:
+        """By its rightly named work, itself or through other files."""
+        texts = [self.text(file) for file in self.named.get(exercise, ())]
+        works = (text for text in texts if self.catalogue.is_work(exercise, text))
+        names = {name.lower() for text in works for name in imported_by(text)}
         unread = self.code
         while reached := [file for file in unread if import_names(file.node.name) & names]:
             unread = [file for file in unread if file not in reached]
