@@ -89,13 +89,13 @@ class FailureText:
     def _raised(self, call: Call, exercise: str) -> str:
         file = file_name(call.module or exercise)
         error, subject = call.error, call.label or f"Importing {file}"
-        if is_unwritten(call):
-            return (
-                f"{subject} is not written yet."
-                if isinstance(error, NotImplementedError)
-                else f"{file} has no {subject}."
-            )
         place = self._place(*call.frames[-1][:2]) if call.frames else ""
+        if is_unwritten(call):
+            if not isinstance(error, NotImplementedError):
+                return f"{file} has no {subject}."
+            is_below = len({frame[2] for frame in call.frames}) > 1 and call.frames[-1][2] not in subject.split(".")
+            needs = f" needs {call.frames[-1][2]}, at {place}, which" if is_below else ""
+            return f"{subject}{needs} is not written yet."
         if isinstance(error, Fault):
             return f"{subject} {error.problem}" + (f" It was at {place}." if place else "")
         name = type(error).__name__

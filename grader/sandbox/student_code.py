@@ -17,6 +17,7 @@ from grader.sandbox.worker.bans import Breach
 StandIns = Mapping[str, Mapping[str, Any]]
 
 _DEFINED = re.compile(r"^(?:(?:def|class) +|(?=\w+ *[:=]))(\w+)", re.MULTILINE)
+_CLASS = re.compile(r"^class +(\w+)", re.MULTILINE)
 
 
 class StudentCode:
@@ -83,7 +84,14 @@ class StudentCode:
         for earlier, names in self._copies_in(module):
             self.imports.add(earlier)
             stand_ins |= {name: one for name, one in self.stand_ins.get(earlier, {}).items() if name in names}
-        return source, stand_ins, self.stray_lines.fatal_in(module), marks, module in self.stand_ins
+        homes = {name: earlier for name, earlier in self.copied_classes(module).items() if earlier in self.stand_ins}
+        homes = {name: earlier for name, earlier in homes.items() if name not in stand_ins}
+        return source, stand_ins, self.stray_lines.fatal_in(module), marks, homes, module in self.stand_ins
+
+    def copied_classes(self, module: str) -> dict[str, str]:
+        """Each with the exercise that it is from. However alike two classes are, `isinstance` tells them apart."""
+        classes = _CLASS.findall(self.sources[module] or "")
+        return {name: earlier for earlier, names in self._copies_in(module) for name in names.intersection(classes)}
 
     def _copies_in(self, module: str) -> Iterator[tuple[str, frozenset[str]]]:
         """By earlier exercise, what this one has a copy of, which is as good as an import."""

@@ -57,7 +57,7 @@ def assert_rows(work, code=0):
     for student, (own, _) in work.items():
         write({"work.py": own} if isinstance(own, str) else own, f"submissions/{student}")
     said = grade(code=code)
-    assert rows() == {student: row for student, (_, row) in work.items()}
+    assert rows() == {student: row for student, (_, row) in work.items()}, rows()
     return said
 
 

@@ -86,3 +86,53 @@ def test_a_wrong_constant_costs_once():
             "its_own": (work(wrong, values.replace("11", "2") + total), (2.0, "final")),
         }
     )
+
+
+def test_what_fails_only_with_a_stand_in_waits_for_a_person():
+    later = "from cards import Pile, toss\ndef kind():\n    return toss() if isinstance(Pile(), Pile) else -1\n"
+    course("def kind(): ...\n", later, "def test_it(student): assert student.kind() == 1\n")
+    by_match = "from cards import *\ndef kind():\n    match Pile():\n        case Pile(): return toss()\n"
+    by_type = later.replace("isinstance(Pile(), Pile)", "type(Pile()) is Pile")
+    loud = work(PILE + BAD_COIN.replace("()", "(loud=0)"), "from cards import toss\ndef kind(): return toss(loud=1)\n")
+    assert_rows(
+        {
+            "plain": (work(PILE + BAD_COIN, later), (8.0, "final")),
+            "match": (work(PILE + BAD_COIN, by_match), (2.0, "pending")),
+            "type": (work(PILE + BAD_COIN, by_type), (2.0, "pending")),
+            "parameter": (loud, (2.0, "pending")),
+            "fails_alike": (work(BAD_PILE + COIN, later.replace("toss() if", "7 if")), (2.0, "final")),
+            "no_class": (
+                work(PILE + BAD_COIN, "from cards import toss\ndef kind(): return toss() + 2\n"),
+                (2.0, "final"),
+            ),
+        }
+    )
+
+
+def test_a_copied_class_is_the_earlier_exercises():
+    checks = "from cards import Pile\ndef test_it(student): assert issubclass(student.Hand, Pile)\n"
+    course(HAND_STUB, HAND, f"{checks}def test_total(student): assert student.Hand().total() == 1\n")
+    hand, bad_hand = (text.partition("\n")[2] for text in (HAND, BAD_HAND))
+    assert_rows(
+        {
+            "one_file": ({"all.py": PILE + COIN + hand}, FULL),
+            "with_a_bug": ({"all.py": PILE + COIN + bad_hand}, (7.0, "final")),
+            "pasted": (work(PILE + COIN, PILE + hand), FULL),
+            "changed": (work(PILE + COIN, f"{PILE}    size = 1\n{hand}"), (7.0, "pending")),
+        }
+    )
+
+
+def test_a_version_that_a_later_exercise_imports_is_no_helper():
+    course("raise NotImplementedError\n", PLAY, BY_FIXTURE)
+    second = work(PILE + BAD_COIN, PLAY.replace("cards", "cards_v2")) | {"cards_v2.py": PILE + COIN}
+    helped = work(f"import coins\n{BAD_PILE}def toss(): return coins.toss()\n", PLAY) | {"coins.py": COIN}
+    assert_rows({"second": (second, (8.0, "pending")), "helped": (helped, (8.0, "final"))})
+
+
+def test_a_file_written_in_another_letter_case_is_held():
+    script = "open('out.csv', 'w').write('1')\n"
+    course("raise NotImplementedError\n", script, "def test_it(run): assert run().files['out.csv'] == '1'\n")
+    rows = {"case": (work(PILE + COIN, script.replace("out", "Out")), (4.0, "pending"))}
+    rows["wrong"] = work(PILE + COIN, script.replace("'1'", "'2'")) | {"out.csv": "2"}, (4.0, "final")
+    assert_rows(rows)

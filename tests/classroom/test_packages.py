@@ -87,7 +87,7 @@ def test_an_exception_that_is_another_class_costs_nothing():
     counting = spare.replace("Late: return 0", "IndexError: return q.size()")
     based = late.replace("Exception", "IndexError") + MISCOUNTS.replace("Empty", "Late")
     work = {
-        "one_file": ({"all.py": late + queue + TILL + spare}, (7.0, "pending")),
+        "one_file": ({"all.py": late + queue + TILL + spare}, FULL),
         "own_base": ({"queue.py": based, "till.py": USES + TILL + spare.replace("Late", "IndexError")}, (6.0, "final")),
         "both": ({"queue.py": based, "till.py": USES + TILL + counting}, (3.0, "pending")),
         "renamed": ({"line.py": late + queue, "till.py": f"from line import *\n{TILL}spare = str"}, (3.0, "pending")),

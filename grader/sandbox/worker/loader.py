@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any
@@ -97,10 +98,10 @@ class Loader(Importer):
             self.depth -= 1
 
     def run(self, namespace: dict[str, Any], name: str) -> None:
-        source, stand_ins, skipped, marks, is_helped = self.tell("source", name)
+        *parts, is_helped = self.tell("source", name)
         is_imported_by_script = self.is_strict and self.depth > 0
         with self._muted() if is_helped and is_imported_by_script else nullcontext():
-            self._run_steps(namespace, name, source, stand_ins, skipped, marks)
+            self._run_steps(namespace, name, *parts)
 
     @contextmanager
     def _muted(self) -> Iterator[None]:
@@ -123,6 +124,7 @@ class Loader(Importer):
         stand_ins: Mapping[str, Any],
         skipped: Collection[int],
         marks: tuple[Mark, ...],
+        homes: Mapping[str, str],  # by copied class, the module whose class takes its place
     ) -> None:
         if source is None and not stand_ins:
             raise ModuleNotFoundError(f"{file_name(name)} was not handed in", name=name)
@@ -143,6 +145,8 @@ class Loader(Importer):
                 functions = _functions_among(code.co_names, namespace)
             try:
                 _run(code, namespace)
+                for one in homes.keys() & code.co_names & namespace.keys() if homes else ():
+                    namespace[one] = getattr(import_module(f"{PACKAGE}.{homes[one]}"), one, namespace[one])
             except BaseException as error:
                 if self.is_strict and not (is_import and isinstance(error, ModuleNotFoundError)):
                     raise
