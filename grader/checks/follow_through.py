@@ -72,7 +72,7 @@ class FollowThrough:
         """Even with no stand-ins, a script imports one of these without its demo, and copied classes are its own."""
         order = [*self.settings.exercises]
         found: dict[str, dict[str, Any]] = {}
-        copied = own.proxy.code.copied_classes(own.exercise).values()
+        copied = own.proxy.code.with_copied_classes(own.exercise)
         for name in order[: order.index(own.exercise)]:
             if name in imports and name in self.references.modules and not self.has_passed(name):
                 found[name] = self.stand_ins(name)
@@ -97,7 +97,9 @@ class FollowThrough:
         alone = {outcome.check: outcome for outcome in own.outcomes}
         # A stand-in lacks what the student added to their own class, so it may break a check that passes without.
         outcomes = [alone[one.check] if alone[one.check].passed and not one.passed else one for one in outcomes]
-        return BestAttempt(helped, outcomes, helped, self._unsure.among(outcomes, own, helped), muted)
+        unsure = self._unsure.among(outcomes, own, helped)
+        outcomes = [alone[one.check] if one.undecided and one.check in unsure else one for one in outcomes]
+        return BestAttempt(helped, outcomes, helped, unsure, muted)
 
     def _failures_of(self, exercise: str) -> list[Outcome]:
         """Run again, since its result may have been kept from an earlier run."""

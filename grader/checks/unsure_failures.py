@@ -44,10 +44,10 @@ class UnsureFailures:
 
     def among(self, outcomes: Iterable[Outcome], own: Attempt, helped: Attempt) -> dict[CheckSpec, str]:
         """Each with the reason."""
-        failed = [one for one in outcomes if not (one.passed or one.undecided or _is_blank(one))]
+        alone = {outcome.check: outcome for outcome in own.outcomes}
+        failed = [one for one in outcomes if not (one.passed or alone[one.check].undecided or _is_blank(one))]
         if not failed or not self._is_started(own.exercise):
             return {}
-        alone = {outcome.check: outcome for outcome in own.outcomes}
         stand_ins = {name: one for found in helped.stand_ins.values() for name, one in found.items()}
         faulty = {name for earlier in helped.stand_ins for name in self._faulty_bases(earlier)}
         reasons = {}

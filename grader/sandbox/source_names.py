@@ -78,8 +78,9 @@ def defined_in_both(source: str, other: str) -> frozenset[str]:
     while pending:
         pending += (found := users.pop(pending.pop(), set()))
         unlike |= found
-    kinds = ast.FunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
-    return frozenset(name for name, makers in mine.items() if isinstance(makers[0], kinds)) - unlike
+    definitions = {one.name for one in statements if isinstance(one, ast.FunctionDef | ast.ClassDef)}
+    assigned = {name for name, makers in mine.items() if isinstance(makers[-1], ast.Assign | ast.AnnAssign)}
+    return frozenset(definitions | {name for name in assigned if len(_dumps(mine, name)) == 1}) - unlike
 
 
 def _definitions(statements: list[ast.stmt]) -> dict[str, list[ast.stmt]]:

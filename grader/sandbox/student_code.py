@@ -80,18 +80,16 @@ class StudentCode:
             raise self._stop(UndecidedError(f"{cause} Move it to exercises/, and list it under `provided`."))
         self.imports.add(module)
         marks = tuple(breach.mark for breach in self.breaches if breach.module == module)
+        copies = {name: earlier for earlier, names in self._copies_in(module) for name in names}
+        self.imports.update(copies.values())
+        helped = {name: earlier for name, earlier in copies.items() if earlier in self.stand_ins}
         stand_ins = dict(self.stand_ins.get(module, {}))
-        for earlier, names in self._copies_in(module):
-            self.imports.add(earlier)
-            stand_ins |= {name: one for name, one in self.stand_ins.get(earlier, {}).items() if name in names}
-        homes = {name: earlier for name, earlier in self.copied_classes(module).items() if earlier in self.stand_ins}
-        homes = {name: earlier for name, earlier in homes.items() if name not in stand_ins}
-        return source, stand_ins, self.stray_lines.fatal_in(module), marks, homes, module in self.stand_ins
+        return source, stand_ins, self.stray_lines.fatal_in(module), marks, helped, module in self.stand_ins
 
-    def copied_classes(self, module: str) -> dict[str, str]:
-        """Each with the exercise that it is from. However alike two classes are, `isinstance` tells them apart."""
+    def with_copied_classes(self, module: str) -> set[str]:
+        """The earlier exercises that it has a class of. However alike two are, `isinstance` tells them apart."""
         classes = _CLASS.findall(self.sources[module] or "")
-        return {name: earlier for earlier, names in self._copies_in(module) for name in names.intersection(classes)}
+        return {earlier for earlier, names in self._copies_in(module) if not names.isdisjoint(classes)}
 
     def _copies_in(self, module: str) -> Iterator[tuple[str, frozenset[str]]]:
         """By earlier exercise, what this one has a copy of, which is as good as an import."""

@@ -24,7 +24,7 @@ def load_as_in_a_grade(code: Mapping[str, str], example: str) -> None:
     def answer(event: str, module: str, *details: Any) -> Any:
         if event == "replaced":
             return f"{details[-1]}(" in example or is_only_called(details[-1], code[module])
-        return (code[module], {}, (), ()) if event == "source" else None
+        return (code[module],) if event == "source" else None
 
     for name, source in code.items():
         remember_source(str(Path.cwd() / file_name(name)), source)  # where pdb looks

@@ -136,3 +136,21 @@ def test_a_file_written_in_another_letter_case_is_held():
     rows = {"case": (work(PILE + COIN, script.replace("out", "Out")), (4.0, "pending"))}
     rows["wrong"] = work(PILE + COIN, script.replace("'1'", "'2'")) | {"out.csv": "2"}, (4.0, "final")
     assert_rows(rows)
+
+
+def test_a_copy_is_replaced_before_the_lines_below_it_run():
+    course(
+        "side = ...\n", "from cards import toss\nside = toss()\n", "def test_it(student): assert student.side == 1\n"
+    )
+    assert_rows({"pasted": (work(PILE + BAD_COIN, f"{BAD_COIN}side = toss()\n"), (8.0, "final"))})
+
+
+def test_looking_into_a_stand_in_is_no_error():
+    later = "from cards import Pile\ndef saved(): return Pile().__dict__\n"
+    course("def saved(): ...\n", later, "def test_it(student): assert student.saved() == {'cards': [1]}\n")
+    assert_rows(
+        {
+            "both": (work(BAD_PILE + COIN, later), (2.0, "pending")),
+            "own": (work(PILE + BAD_COIN, later), (8.0, "final")),
+        }
+    )

@@ -15,7 +15,7 @@ from functools import lru_cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.sandbox.importer import PACKAGE, Importer, file_name, remember_source
 from grader.sandbox.notebook_cells import is_notebook
@@ -25,6 +25,17 @@ from grader.sandbox.worker.bans import Mark, with_bans
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 _UNPATCHED = builtins.input, builtins.print
 Step = tuple[int, CodeType, bool, bool]  # a statement's line and code, whether it can take any time, and is an import
+
+
+class Plan(NamedTuple):
+    """How to load one module."""
+
+    source: str | None
+    stand_ins: Mapping[str, Any] = {}
+    skipped: Collection[int] = ()  # lines that hang or crash
+    marks: tuple[Mark, ...] = ()
+    copies: Mapping[str, str] = {}  # by name, the exercise from which to import what this has a copy of
+    is_helped: bool = False  # by follow-through, so that a script imports it without its demo
 
 
 @lru_cache(maxsize=200)
@@ -98,10 +109,10 @@ class Loader(Importer):
             self.depth -= 1
 
     def run(self, namespace: dict[str, Any], name: str) -> None:
-        *parts, is_helped = self.tell("source", name)
+        plan = Plan(*self.tell("source", name))
         is_imported_by_script = self.is_strict and self.depth > 0
-        with self._muted() if is_helped and is_imported_by_script else nullcontext():
-            self._run_steps(namespace, name, *parts)
+        with self._muted() if plan.is_helped and is_imported_by_script else nullcontext():
+            self._run_steps(namespace, name, plan)
 
     @contextmanager
     def _muted(self) -> Iterator[None]:
@@ -116,16 +127,8 @@ class Loader(Importer):
             sys.stdin, sys.stdout, sys.stderr, builtins.input, builtins.print = before
             self.is_strict = True
 
-    def _run_steps(
-        self,
-        namespace: dict[str, Any],
-        name: str,
-        source: str | None,
-        stand_ins: Mapping[str, Any],
-        skipped: Collection[int],
-        marks: tuple[Mark, ...],
-        homes: Mapping[str, str],  # by copied class, the module whose class takes its place
-    ) -> None:
+    def _run_steps(self, namespace: dict[str, Any], name: str, plan: Plan) -> None:
+        source, stand_ins, skipped, marks, copies, _ = plan
         if source is None and not stand_ins:
             raise ModuleNotFoundError(f"{file_name(name)} was not handed in", name=name)
         namespace["__file__"] = os.path.join(self.scratch, file_name(name))
@@ -145,8 +148,8 @@ class Loader(Importer):
                 functions = _functions_among(code.co_names, namespace)
             try:
                 _run(code, namespace)
-                for one in homes.keys() & code.co_names & namespace.keys() if homes else ():
-                    namespace[one] = getattr(import_module(f"{PACKAGE}.{homes[one]}"), one, namespace[one])
+                for one in copies.keys() & code.co_names & namespace.keys() if copies else ():
+                    namespace[one] = getattr(import_module(f"{PACKAGE}.{copies[one]}"), one, namespace[one])
             except BaseException as error:
                 if self.is_strict and not (is_import and isinstance(error, ModuleNotFoundError)):
                     raise
