@@ -17,7 +17,8 @@ from grader.remote.peer import Frame
 from grader.sandbox.importer import file_name
 from grader.sandbox.notebook_cells import place_in
 from grader.sandbox.proxy import Proxy
-from grader.sandbox.source_names import names_made_at, names_used_by
+from grader.sandbox.source_names import names_made_at, names_needed_by, names_used_by
+from grader.sandbox.stray_lines import Place
 from grader.values.compare import Comparison, MismatchError
 from grader.values.describe import brief
 from grader.values.table import handles_in, identical, is_data
@@ -60,7 +61,8 @@ class FailureText:
         if outcome.passed:
             return Check(id=spec.id, title=spec.title, status="passed", message="", weight=spec.weight, credit=1.0)
         call = outcome.raising_call
-        is_blank = call and is_unwritten(call) and not self._skipped_cause(call)
+        blank = call if call and is_unwritten(call) else _placeholder_in(outcome)
+        is_blank = blank and not self._skipped_cause(blank)
         status: Status = "not_attempted" if is_blank else "failed"
         return Check(
             id=spec.id,
@@ -105,6 +107,8 @@ class FailureText:
         if isinstance(error, SyntaxError):
             text = re.sub(r" \(\S+, line \d+\)$", "", text)  # the place is given once already
         advice = (_ADVICE | _ADVICE_FOR_SCRIPTS if call.operation == "main" else _ADVICE).get(name, "")
+        if name == "SystemExit" and text == "2" and "parse_args" in self._sources.get(file, ""):
+            advice = "argparse does that when it refuses the arguments. Check which list it is given."
         if isinstance(error, MemoryError):
             name = "MemoryError"  # NumPy has a subclass of its own
             advice = f"It needs more than the {self._settings.limits.memory_mb} MB of memory allowed."
@@ -122,7 +126,7 @@ class FailureText:
         return f", at the {starts[at]}) on {self._place(file, at)}" if at else ", at a breakpoint()"
 
     def _with_advice(self, problem: str) -> str:
-        if "No module named" not in problem:
+        if "No module named" not in problem or "No module named 'google" in problem:
             return problem
         allowed = ", ".join(dict.fromkeys(["numpy", *self._settings.packages]))
         return f"{problem} It was not handed in, and this course allows only the standard library and {allowed}."
@@ -134,17 +138,29 @@ class FailureText:
         named = (
             {*re.findall(r"'(\w+)'", _text(call.error))} if isinstance(call.error, NameError | ImportError) else set()
         )
-        named |= {call.label} if is_unwritten(call) else set()
+        named |= {call.label} if is_unwritten(call) or _reads_variable(call) else set()
         used = {name for source in self._sources.values() for name in names_used_by(call.unit, source)}
         for needed in (named, used):
-            for (module, line), problem in problems.items():
+            for module, line in problems:
                 if call.module not in ("", module) and module in self._settings.exercises and is_unwritten(call):
                     continue  # another exercise's import of the missing name is an effect
                 made = names_made_at(line, self._sources.get(file_name(module), ""))
                 if made & needed or ("*" in made and needed is named and named):
-                    place = self._place(file_name(module), line)
-                    return f"That may be because {place} was skipped: it {self._with_advice(problem)}"
+                    causes = dict.fromkeys([(module, line), self._first_skipped(made, (module, line))])
+                    return "That may be because " + " Before that, ".join(map(self._skip, causes))
         return ""
+
+    def _first_skipped(self, names: set[str], latest: Place) -> Place:
+        """The statement whose loss began it, as when a table fails to load and each later line needs that."""
+        needed = names_needed_by(frozenset(names), (*self._sources.values(),))
+        for module, line in self._proxy.code.stray_lines.problems:
+            if names_made_at(line, self._sources.get(file_name(module), "")) & needed:
+                return module, line
+        return latest
+
+    def _skip(self, place: Place) -> str:
+        problem = self._with_advice(self._proxy.code.stray_lines.problems[place])
+        return f"{self._place(file_name(place[0]), place[1])} was skipped: it {problem}"
 
     def _place(self, file: str, line: int) -> str:
         return place_in(self._sources.get(file, ""), file, line)
@@ -167,10 +183,13 @@ class FailureText:
         if call := outcome.raising_call:
             is_shown = call.operation in ("call", "script") and not is_unwritten(call)
             return self.raised(call, outcome.check.exercise) + f"\nThe call: {call_text(call)}" * is_shown
+        if blank := _placeholder_in(outcome):
+            return f"{blank.label} is not filled in yet. {self._skipped_cause(blank)}".strip()
         calls = [call for call in calls if call.operation not in _INCIDENTAL] or calls
         last = calls[-1] if calls else None
         alone = last and all(call.label == last.label for call in calls)
         noun = "output" if last and last.operation == "script" else "result"
+        noun = "value" if last and _reads_variable(last) else noun
         subject = f"The {noun} of {last.label}" if last and alone else f"The {noun}"
         if isinstance(error, MismatchError):
             problem = f"{error.what or subject} {error.problem}"
@@ -191,9 +210,10 @@ class FailureText:
         ending = f"returned {brief(last.value)}" if last.error is None else f"raised {type(last.error).__name__}"
         if last.operation == "script":
             return f"{problem}\nThe last run: {call_text(last)}"
-        return (
-            f"{problem}\nThe last call: {call_text(last)} {shorten(ending, 300)}\n{self._skipped_cause(last)}".strip()
-        )
+        said = f"The last call: {call_text(last)} {shorten(ending, 300)}"
+        if last.operation == "getattr" and last.error is None:
+            said = f"The last value read: {last.label} is {shorten(brief(last.value), 300)}"
+        return f"{problem}\n{said}\n{self._skipped_cause(last)}".strip()
 
     def _traceback(self, frames: tuple[Frame, ...]) -> str:
         lines = []
@@ -210,8 +230,17 @@ def is_unwritten(call: Call) -> bool:
     if isinstance(call.error, Fault):
         return call.error.kind == "absent"
     if isinstance(call.error, AttributeError):
-        return call.operation == "getattr" and bool(call.module)
+        return _reads_variable(call)
     return isinstance(call.error, NotImplementedError) and call.operation != "load"
+
+
+def _reads_variable(call: Call) -> bool:
+    return call.operation == "getattr" and bool(call.module)
+
+
+def _placeholder_in(outcome: Outcome) -> Call | None:
+    """The reading of a variable that is still `...`."""
+    return next((call for call in outcome.calls if _reads_variable(call) and call.value is ...), None)
 
 
 def comparison_in(error: BaseException | None) -> Compared | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from grader.classroom.doubts import hold_doubtful, hold_machine_differences
+from grader.model.course import Course
 from grader.model.hand_in import HandIn
 from grader.model.result import Item, Result, grader_fault
 from grader.model.submission import Submission
@@ -21,11 +22,11 @@ class ToGrade(NamedTuple):
     number: int
     previous: Result | None  # what may be reused
 
-    def finished(self, result: Result) -> Result:
+    def finished(self, result: Result, course: Course) -> Result:
         if self.previous and self.previous.digest == result.digest:
             result = _with_former_groups(result, self.previous)
         work = _work(self.submission, self.upload)
-        result = hold_machine_differences(hold_doubtful(result, self.submission), self.submission)
+        result = hold_machine_differences(hold_doubtful(result, self.submission), self.submission, course)
         return replace(result, work=work, attempt=self.number)
 
 

@@ -163,7 +163,7 @@ def _grade_all(
         if isinstance(result, Exception):
             result = grader.failed(attempt.submission, f"{type(result).__name__}: {result}")
         attempts, stored, results = unfinished[result.student]
-        results[attempt.number] = attempt.finished(result)
+        results[attempt.number] = attempt.finished(result, grader.course)
         if len(results) == len(attempts):
             del unfinished[result.student]
             yield [results[one.number] for one in attempts], stored

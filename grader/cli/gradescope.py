@@ -33,7 +33,7 @@ def command(root: Path) -> None:
     source, own_due_date = gradescope_source(root)
     with Grader(course, jobs=1, hidden=[root / "submission", root / "results"]) as grader:
         attempt = ToGrade(read(source, course), upload="", number=1, previous=None)
-        result = attempt.finished(grader.run_checks(attempt.submission, early=True))
+        result = attempt.finished(grader.run_checks(attempt.submission, early=True), course)
         result = grader.search(result, attempt.submission.code)
         keys = {name: question_keys(course, quiz) for name, quiz in grader.quizzes.items()}
     # A written answer gets its points from a manual question, so a mark here would count it twice.

@@ -9,6 +9,7 @@ from grader.intake.file_names import classes_in, code_stem, is_notebook
 from grader.intake.listing import ListedFile
 from grader.intake.notebooks import has_cells
 from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
+from grader.intake.variable_doubts import answers_not_kept
 from grader.model.submission import Doubt
 
 
@@ -56,6 +57,8 @@ class ExerciseDoubts:
             yield from code_doubts.shared_default(text, course_code)
         yield from code_doubts.unmerged(code)
         yield from function_doubts.hidden_by_stub(code, stub)
+        if exercise not in catalogue.run_whole:
+            yield from answers_not_kept(code, stub, catalogue.references[exercise])
         yield from function_doubts.replaced_further_down(statements, names, self.code)
         yield from function_doubts.hidden_by_variable(statements)
         if len(self.read_as.get(file, ())) > 1:
@@ -77,11 +80,13 @@ class ExerciseDoubts:
     def _as_a_script(self, exercise: str) -> Iterator[str]:
         """It is run from its first line to its last, which the student may never have meant."""
         catalogue, file = self.catalogue, self.chosen[exercise]
-        if exercise not in catalogue.run_whole or not catalogue.is_work(exercise, self.listing.text(file)):
+        is_script = exercise in catalogue.run_whole or catalogue.is_program(exercise)
+        if not is_script or not catalogue.is_work(exercise, self.listing.text(file)):
             return
         code, stub = self.code[exercise], catalogue.starters[exercise]
         is_misnamed = file in self.read_as and catalogue.item_of(file.node.name, file.folder) != exercise
-        if is_misnamed or (has_cells(code) and (is_notebook(file.node.name) or not has_cells(stub))):
+        has_trials = is_misnamed or (has_cells(code) and (is_notebook(file.node.name) or not has_cells(stub)))
+        if has_trials and exercise in catalogue.run_whole:
             advice = "Hand in the script as a file of its own."
             yield f"All of {file.path} was run as this script, with any trials in it. {advice}"
         yield from code_doubts.odd_ending(file.path, code, stub, catalogue.references[exercise])

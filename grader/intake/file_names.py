@@ -259,8 +259,8 @@ class Catalogue:
     @cached_property
     def run_whole(self) -> set[str]:
         """The exercises that some check may run as a script, though they may have functions too."""
-        is_run = {name: _RUNS_SCRIPT.search(_text(self.course.checks(name))) for name in self.exercises}
-        return {name for name in self.exercises if is_run[name] or self.is_program(name)}
+        shared = "".join(_text(file) for file in self.course.checks_folder.glob("*.py") if file.name[:5] != "test_")
+        return {name for name in self.exercises if _RUNS_SCRIPT.search(_text(self.course.checks(name)) + shared)}
 
     @cached_property
     def files_named_by_course(self) -> set[str]:

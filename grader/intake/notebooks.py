@@ -1,7 +1,9 @@
 """A Jupyter notebook as a Python module that compiles, and what else its cells hold."""
 
+import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
@@ -63,6 +65,16 @@ def read_notebook(text: str) -> Notebook:
 def has_cells(code: str) -> bool:
     """True for a notebook's module, and for a notebook that was saved as a Python file."""
     return bool(_EXPORT_MARK.search(code))
+
+
+def code_of_cells(code: str) -> str:
+    """The same for a notebook and for its export, in which Markdown cells are strings."""
+    if not (tree := parsed(code)):
+        return code
+    bare = (one for one in tree.body if not (isinstance(one, ast.Expr) and isinstance(one.value, ast.Constant)))
+    with suppress(RecursionError):
+        return "\n".join(map(ast.dump, bare))
+    return code
 
 
 def read_python(code: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from math import inf
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from grader.intake.limits import RefusedError, UnreadableFileError
 from grader.intake.listing import ListedFile, Listing
 from grader.intake.lms import moodle_id
 from grader.intake.misnamed import readable_as
+from grader.intake.notebooks import code_of_cells, has_cells
 from grader.intake.other_versions import OtherVersions
 from grader.intake.own_imports import OwnImports, without_imports_of
 from grader.intake.own_modules import own_modules
@@ -121,6 +123,8 @@ class _Work:
             self._choose(item, edited or files, look_further=not edited)
             searched += [] if edited else [item]
         for file, names in self.read_as.items():
+            if all(item in self.held for item, chosen in self.chosen.items() if chosen == file):
+                continue
             advice = "Hand in a file for each next time." if names[1:] else "If it is that, give it that name."
             self.notes.append(f"{file.path} was read as {listed(names, 10)}. {advice}")
         self._weigh_unread_files([item for item in searched if item not in self.held])
@@ -228,7 +232,7 @@ class _Work:
             imported = imported_by(f"{text}\n{reference}")
             for name in unsure.keys() & self.catalogue.exercises.keys() - {exercise}:
                 if name.rpartition(".")[2] in imported:
-                    reason = f"This imports {name}, which is in doubt: {unsure[name]}"
+                    reason = f"This builds on {name}, which is in doubt: {unsure[name]}"
                     self.doubts[exercise] = Doubt(reason, is_rival=self.has_work(exercise))
 
     def _doubt_code(self) -> None:
@@ -253,10 +257,12 @@ class _Work:
         if len(versions) > 1:
             proper = self.catalogue.path_of(item)
             versions.sort(key=lambda pair: (not pair[0].path.endswith(proper), len(pair[0].path)))
+            has_export = item in self.catalogue.exercises and any(has_cells(text) for _, text in versions)
+            essence = code_of_cells if has_export else partial(normalised, prose=item in self.catalogue.documents)
             distinct: dict[str, tuple[ListedFile, str]] = {}
             for file, text in versions:
                 if self.catalogue.is_work(item, text):
-                    distinct.setdefault(normalised(text, item in self.catalogue.documents), (file, text))
+                    distinct.setdefault(essence(text), (file, text))
             versions = [*distinct.values()] or versions[:1]
         if links and not any(self.catalogue.is_work(item, text) for _, text in versions):
             faults += links
