@@ -1,11 +1,12 @@
 """Read which choices an answer means: by letter, by text, or by both."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 from grader.model.quiz import Arranged, ChoiceQuestion, Lettered, MatchQuestion, OrderQuestion
 from grader.quiz.answers.errors import AmbiguousError, IncompleteMatchError, InvalidAnswerError
-from grader.quiz.answers.numbers import read_number
+from grader.quiz.answers.numbers import read_number, working_in
 from grader.quiz.answers.truth import truth_of
 from grader.quiz.text import REASON, comparable, plain
 
@@ -81,11 +82,11 @@ def _by_meaning(question: Lettered, typed: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _meaning(text: str) -> str:
-    try:
-        return repr(float(read_number(text)))
-    except InvalidAnswerError:
-        truth = truth_of(text)
-        return re.sub(r"(?<!\d) | (?!\d)", "", text) if truth is None else str(truth)
+    if working_in(text) is None:  # two sums are not one choice for having the same result
+        with suppress(InvalidAnswerError):
+            return repr(float(read_number(text)))
+    truth = truth_of(text)
+    return re.sub(r"(?<!\d) | (?!\d)", "", text) if truth is None else str(truth)
 
 
 def _one(question: Lettered, typed: str) -> str:
@@ -97,7 +98,8 @@ def _one(question: Lettered, typed: str) -> str:
     if not found and (both := _LETTER_AND_TEXT.fullmatch(text)) and both[1] in question.lettered:
         rest = both[2]
         named = _by_text(question, rest) or _by_text(question, rest.removeprefix("(").removesuffix(")"))
-        named = named or _by_some_words(question, rest)
+        if not named and not re.match(r"a \w", text):  # that may be an article
+            named = _by_some_words(question, rest)
         found = [both[1]] if both[1] in named else [both[1], *named] if named else []
     return _only(found or _by_meaning(question, typed))
 

@@ -21,7 +21,7 @@ from grader.model.result import Check, Criterion, Response, Status
 from grader.model.text import shorten
 from grader.quiz.answers.choices import read_letters
 from grader.quiz.answers.errors import AmbiguousError, IncompleteMatchError, InvalidAnswerError
-from grader.quiz.answers.numbers import read_number, without_thousands_point
+from grader.quiz.answers.numbers import read_number, without_thousands_point, working_in
 from grader.quiz.answers.truth import read_truth
 from grader.quiz.text import comparable, one_line
 
@@ -197,6 +197,9 @@ def _doubt_about(question: Question, typed: str) -> str:
     if isinstance(question, NumberQuestion) and (whole := without_thousands_point(typed)) != typed:
         with suppress(InvalidAnswerError):
             return "its point may separate thousands" if _credit(question, read_answer(question, whole)) else ""
+    if isinstance(question, NumberQuestion) and (working := working_in(typed)):
+        with suppress(InvalidAnswerError):
+            return "its working is right, but not its result" if _credit(question, read_number(working)) else ""
     if isinstance(question, OrderQuestion) and re.search(r"(?<![-=])>|<", typed):
         return "its signs may give the order backwards" if read_letters(question, typed)[::-1] == question.key else ""
     return ""

@@ -39,6 +39,11 @@ def read_number(typed: str, units: Sequence[str] = (), ask: str = "") -> float:
     raise AmbiguousError("is not one plain number such as 12, -0.5, 1/3 or 1e-4")
 
 
+def working_in(typed: str) -> str | None:
+    """What comes before the result, as 1/3 does in `1/3 = 0.33`."""
+    return re.split("[=≈]", found[0])[-2] if (found := _WORKING.match(comparable(typed))) else None
+
+
 def without_thousands_point(typed: str) -> str:
     """3.600 is 3600 in much of the world."""
     return re.sub(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![.,]?\d)", r"\1\2", typed)
@@ -46,7 +51,7 @@ def without_thousands_point(typed: str) -> str:
 
 def _counted_in(ask: str) -> list[str]:
     """In "How many cards are left?" the unit is cards."""
-    counted = re.findall(r"\bhow many ([^\W\d]{4,}s)\b", ask, re.IGNORECASE)
+    counted = re.findall(r"\bhow many ([^\W\d]{3,}s)\b", ask, re.IGNORECASE)
     return counted if len(counted) == 1 else []
 
 

@@ -96,7 +96,7 @@ def test_a_right_answer_however_it_is_typed(sample, id, typed):
             ("q6:\n  3. c\n  2. a\n  1. b", 0),
             ("q4:\n  - -0.5", 0),
             ("q4: - 0.5", 0),
-            ("q4: 1/2 = 2", 0),
+            ("q4: 1/4 = 0.25", 0),
             ("q2: a,\nb", 0),
         ],
     ],
@@ -127,7 +127,15 @@ def test_what_is_no_answer_earns_nothing_and_is_named(sample, line):
         *["q4: 1,234", "q4: 50%", "q4: 0.5 thousand", "q4: 0.5 degrees", "q4: 1 - 0.5", "q7: 1: c, 1: a, 2: a"],
         *["q3: flase", "q3: no, that is the right word for adding", "q1: _b_", "q6: 3 1 2", "q7: c1 a2"],
         *["q1: Länge", "q1: б", "q1: a -> b", "q2: all", "q3: ×", "q4: ∞", "q6: c, a", "q6: b > a > c", "q6: 🐜🐈🐋"],
-        *["q7: a-c, b-a", "q1: v", "q1: a - length", "q1: b - not length", "q3: true, no wait", "q4: 1 = 0.5"],
+        *[
+            "q7: a-c, b-a",
+            "q1: v",
+            "q1: a - length",
+            "q1: b - not length",
+            "q3: true, no wait",
+            "q4: 1 = 0.5",
+            "q4: 1/2 = 0.4",
+        ],
     ],
 )
 def test_an_ambiguous_answer_is_named_and_left_to_a_person(sample, line):
