@@ -1,6 +1,7 @@
 """A failed check in words. Nothing here reads the source of a check or a reference."""
 
 import re
+import sys
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from itertools import groupby
@@ -46,6 +47,7 @@ _RELATIONS |= {
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _BREAKPOINT = re.compile(r"\b(breakpoint|\w*pdb\.set_trace|set_trace)\(")
 _ADDRESS_OR_LIBRARY_FILE = re.compile(r" at 0x[0-9a-fA-F]{6,}|(import name '\w+' from '[\w.]+') \([^)\n]*\)")
+_CRASH = re.compile(r"Traceback \(most recent call last\):\n(?: .*\n)+(\w.*)\n\Z")
 # Python makes these calls on a check's behalf. A hash may also differ from run to run.
 _INCIDENTAL = ("iter", "next", "len", "hash")
 _EXACT = Comparison(rtol=0, atol=0)
@@ -126,33 +128,34 @@ class FailureText:
         return f", at the {starts[at]}) on {self._place(file, at)}" if at else ", at a breakpoint()"
 
     def _with_advice(self, problem: str) -> str:
-        if "No module named" not in problem or "No module named 'google" in problem:
+        absent = re.search(r"No module named '(\w+)", problem)
+        if not absent or absent[1] == "google" or absent[1] in sys.stdlib_module_names:
             return problem
         allowed = ", ".join(dict.fromkeys(["numpy", *self._settings.packages]))
         return f"{problem} It was not handed in, and this course allows only the standard library and {allowed}."
 
     def _skipped_cause(self, call: Call) -> str:
         """The skipped statement, if any, that would have made or changed a name which this call needs."""
-        if not (problems := self._proxy.code.stray_lines.problems) or call.operation == "script":
+        if not self._proxy.code.stray_lines.problems or call.operation == "script":
             return ""
-        named = (
-            {*re.findall(r"'(\w+)'", _text(call.error))} if isinstance(call.error, NameError | ImportError) else set()
-        )
+        named = _quoted_in(_text(call.error)) if isinstance(call.error, NameError | ImportError) else set()
         named |= {call.label} if is_unwritten(call) or _reads_variable(call) else set()
         used = {name for source in self._sources.values() for name in names_used_by(call.unit, source)}
-        for needed in (named, used):
-            for module, line in problems:
-                if call.module not in ("", module) and module in self._settings.exercises and is_unwritten(call):
-                    continue  # another exercise's import of the missing name is an effect
-                made = names_made_at(line, self._sources.get(file_name(module), ""))
-                if made & needed or ("*" in made and needed is named and named):
-                    causes = dict.fromkeys([(module, line), self._first_skipped(made, (module, line))])
-                    return "That may be because " + " Before that, ".join(map(self._skip, causes))
+        # Another exercise's import of a missing name is an effect.
+        others = self._settings.exercises.keys() - {call.module} if call.module and is_unwritten(call) else set()
+        return self._skipped_maker(named | {"*"} if named else named, others) or self._skipped_maker(used, others)
+
+    def _skipped_maker(self, names: set[str], but_not_in: Collection[str] = ()) -> str:
+        for module, line in self._proxy.code.stray_lines.problems:
+            made = names_made_at(line, self._sources.get(file_name(module), ""))
+            if made & names and module not in but_not_in:
+                causes = map(self._skip, [(module, line), self._first_skipped(made, (module, line))])
+                return "That may be because " + " Before that, ".join(dict.fromkeys(causes))
         return ""
 
     def _first_skipped(self, names: set[str], latest: Place) -> Place:
         """The statement whose loss began it, as when a table fails to load and each later line needs that."""
-        needed = names_needed_by(frozenset(names), (*self._sources.values(),))
+        needed = names_needed_by(names, (*self._sources.values(),))
         for module, line in self._proxy.code.stray_lines.problems:
             if names_made_at(line, self._sources.get(file_name(module), "")) & needed:
                 return module, line
@@ -209,6 +212,10 @@ class FailureText:
             return problem
         ending = f"returned {brief(last.value)}" if last.error is None else f"raised {type(last.error).__name__}"
         if last.operation == "script":
+            if crash := _CRASH.search(outcome.output):
+                cause = self._with_advice(f"{shorten(crash[1], 300).removesuffix('.')}.")
+                skipped = self._skipped_maker(_quoted_in(cause)) if cause.startswith("NameError") else ""
+                problem = f"{last.label} stopped with {cause} {skipped}".strip() + f"\n{problem}"
             return f"{problem}\nThe last run: {call_text(last)}"
         said = f"The last call: {call_text(last)} {shorten(ending, 300)}"
         if last.operation == "getattr" and last.error is None:
@@ -232,6 +239,10 @@ def is_unwritten(call: Call) -> bool:
     if isinstance(call.error, AttributeError):
         return _reads_variable(call)
     return isinstance(call.error, NotImplementedError) and call.operation != "load"
+
+
+def _quoted_in(message: str) -> set[str]:
+    return {*re.findall(r"'(\w+)'", message)}
 
 
 def _reads_variable(call: Call) -> bool:

@@ -1,11 +1,11 @@
 """Points that were lost by a file which may not be the student's real work, or by running it on another machine."""
 
-from collections.abc import Sequence
 from itertools import chain
 
 from msgspec.structs import replace
 
 from grader.intake.code_doubts import modules_used
+from grader.intake.file_names import Catalogue, catalogue_of
 from grader.intake.other_machines import machine_doubts
 from grader.intake.other_pythons import failure_doubt, version_doubt
 from grader.model.course import Course
@@ -23,11 +23,11 @@ def hold_doubtful(result: Result, submission: Submission) -> Result:
 
 def hold_machine_differences(result: Result, submission: Submission, course: Course) -> Result:
     """Only for work that was written elsewhere: on a student's own machine, such a failure is real."""
-    items = (_held(item, _machine_doubt(item, submission.code, course.settings.data)) for item in result.items)
+    items = (_held(item, _machine_doubt(item, submission.code, catalogue_of(course))) for item in result.items)
     return replace(result, items=(*items,))
 
 
-def _machine_doubt(item: Item, code: dict[str, str], data: Sequence[str]) -> Doubt | None:
+def _machine_doubt(item: Item, code: dict[str, str], catalogue: Catalogue) -> Doubt | None:
     lost = [check for check in item.checks if check.status in ("failed", "partial", "not_attempted")]
     if item.kind != "exercise" or item.id not in code or not lost:
         return None
@@ -39,7 +39,7 @@ def _machine_doubt(item: Item, code: dict[str, str], data: Sequence[str]) -> Dou
     reasons = chain(
         (version_doubt(file, text) for file, text in files.items()),
         (failure_doubt(check.message) for check in lost),
-        *(machine_doubts(file, text, failures, data) for file, text in files.items()),
+        *(machine_doubts(file, text, failures, catalogue) for file, text in files.items()),
     )
     return next((Doubt(reason, is_rival=True) for reason in reasons if reason), None)
 

@@ -2,11 +2,11 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from grader.files.syntax import parsed
 from grader.intake.definitions import without_strings
-from grader.intake.file_names import classes_in, files_named_in, imported_by
+from grader.intake.file_names import classes_in, imported_by
 
 _PAUSE = re.compile(
     r"^[ \t]*input\(.*\b(?:press|hit|any key|to (?:exit|quit|close|continue|end|finish))\b"
@@ -34,25 +34,6 @@ def modules_used(exercise: str, text: str, modules: dict[str, str], among: Colle
 
 def _imported_as(module: str) -> str:
     return module.removesuffix(".__init__").rpartition(".")[2]
-
-
-def absent_data(code: str, data: Sequence[str], own: set[str]) -> Iterator[str]:
-    """Only the course's `data` reaches a worker: not the student's `own` files, nor a path that is spelt otherwise."""
-    for name in data:
-        pattern = rf"""['"]([^'"{{}}\n]+[/\\]|){re.escape(name.rpartition("/")[2])}['"]"""
-        for found in re.finditer(pattern, code, re.IGNORECASE):
-            if (path := found[0][1:-1]).removeprefix("./") != name and not name.endswith(f"/{path}"):
-                yield f"This names {path}, but the course's data is at {name} when code runs."
-    for name in sorted(own.intersection(files_named_in(code))) if own else ():
-        yield f"This names {name}, which was handed in. Only the course's own data is there when code runs."
-
-
-def in_another_case(code: str, asked_for: Collection[str]) -> Iterator[str]:
-    """Results.csv is results.csv on Windows and macOS."""
-    spellings = {name.lower(): name for name in asked_for}
-    for name in files_named_in(code) if spellings else ():
-        if name not in asked_for and name.lower() in spellings:
-            yield f"This names {name}, which is another file than {spellings[name.lower()]} here. Use that name."
 
 
 def odd_ending(path: str, code: str, stub: str, reference: str) -> Iterator[str]:

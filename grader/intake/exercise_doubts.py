@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sized
 
 from grader.files.syntax import parsed
 from grader.intake import code_doubts, function_doubts
+from grader.intake.data_paths import DataPaths
 from grader.intake.definitions import definitions_in, without_remarks
-from grader.intake.file_names import classes_in, code_stem, is_notebook
+from grader.intake.file_names import classes_in, is_notebook
 from grader.intake.listing import ListedFile
 from grader.intake.notebooks import has_cells
 from grader.intake.spare_files import MOST_SEARCHED, SpareFiles
@@ -17,18 +18,15 @@ class ExerciseDoubts:
     def __init__(
         self,
         spare: SpareFiles,
+        data: DataPaths,
         code: dict[str, str],
         chosen: dict[str, ListedFile],
         read_as: Mapping[ListedFile, Sized],
     ) -> None:
         """`read_as` has the right names of each misnamed file."""
         self.listing, self.catalogue = spare.listing, spare.catalogue
-        self.code, self.chosen, self.read_as = code, chosen, read_as
+        self._data, self.code, self.chosen, self.read_as = data, code, chosen, read_as
         self._own_modules = {name: text for name, text in code.items() if name not in chosen}
-        self._own_data = {
-            file.node.name for file in spare.files if not (code_stem(file.node.name) or spare.is_handed_out(file))
-        }
-        self._own_data -= self.catalogue.files_named_by_course  # what the work is asked to write
         self._copies_of_provided = {file.path: spare.text(file) for file in spare.provided[:MOST_SEARCHED]}
 
     def doubt(self, exercise: str) -> Doubt | None:
@@ -52,8 +50,7 @@ class ExerciseDoubts:
         used = code_doubts.modules_used(exercise, code, self._own_modules, self._own_modules)
         course_code = f"{catalogue.references[exercise]}\n{catalogue.provided_source}"
         for text in (statements, *(without_remarks(self.code[module]) for module in sorted(used))):
-            yield from code_doubts.absent_data(text, catalogue.course.settings.data, self._own_data)
-            yield from code_doubts.in_another_case(text, catalogue.files_named_by_course)
+            yield from self._data.doubts(text)
             yield from code_doubts.shared_default(text, course_code)
         yield from code_doubts.unmerged(code)
         yield from function_doubts.hidden_by_stub(code, stub)

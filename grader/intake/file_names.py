@@ -1,6 +1,7 @@
 """Which exercise or answer sheet a file is, from its name as browsers and LMSs leave it, and whether it holds work."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from grader.files import yaml_tree
 from grader.files.decoding import decode, decode_python
 from grader.files.walk import walk
-from grader.intake.definitions import Definition, definitions_in
+from grader.intake.definitions import Definition, definitions_in, without_remarks
 from grader.model.course import KEPT_STUBS, Course
 from grader.model.errors import FileError
 
@@ -31,6 +32,7 @@ _FOR_PROGRAMS = re.compile(
 _QUOTED_FILE = re.compile(r"""['"/\\]([^'"/\\\n]{1,100}\.\w{1,8})(?=['"])""")
 _PLAIN_TEXT = re.compile(r"[^.]*|.*\.(?:txt|md|ya?ml)", re.I | re.S)
 _IMPORT = re.compile(r"^[ \t]*(?:from|import) .*", re.M)
+_PHRASE = re.compile(r"""\b(?:input|print)\(f?["']([^"'{\n]{5,})""")
 _QUESTION_ID = re.compile(r"""\bid: *["']?([\w.-]+)""")
 _RUNS_SCRIPT = re.compile(r"\brunpy\b|\breload\(|\bdef \w+\([^)]*\brun\b")  # the last is the fixture
 _COURSE_FOLDERS = ("exercises", "quizzes", "solutions")
@@ -168,6 +170,17 @@ class Catalogue:
         defined = defined_in(text)
         return [exercise for exercise, functions in self.functions.items() if functions & defined]
 
+    def programs_worded_like(self, text: str) -> list[str]:
+        """The scripts of which it has a prompt or a message that no other reference has."""
+        return [name for name, phrases in self._own_phrases.items() if not phrases.isdisjoint(_phrases_in(text))]
+
+    @cached_property
+    def _own_phrases(self) -> dict[str, set[str]]:
+        phrases = {name: _phrases_in(text) for name, text in self.references.items()}
+        counts = Counter(phrase for found in phrases.values() for phrase in found)
+        programs = filter(self.is_program, self.exercises)
+        return {name: {phrase for phrase in phrases[name] if counts[phrase] == 1} for name in programs}
+
     def _exercise_at(self, stem: str, folder: str) -> str | None:
         """shop/cart.py is shop.cart, and so is any other cart.py unless it could be another module of the course."""
         name = self._exercises.find(stem)
@@ -263,7 +276,7 @@ class Catalogue:
         return {name for name in self.exercises if _RUNS_SCRIPT.search(_text(self.course.checks(name)) + shared)}
 
     @cached_property
-    def files_named_by_course(self) -> set[str]:
+    def files_named(self) -> set[str]:
         """What the references read and write."""
         return {name for reference in self.references.values() for name in files_named_in(reference)}
 
@@ -330,6 +343,10 @@ class Catalogue:
     @cached_property
     def references(self) -> dict[str, str]:
         return {exercise: _text(self.course.reference(exercise)) for exercise in self.exercises}
+
+
+def _phrases_in(code: str) -> set[str]:
+    return {phrase.strip().lower() for phrase in _PHRASE.findall(without_remarks(code))}
 
 
 def _last(module: str) -> str:

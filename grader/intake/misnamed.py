@@ -34,6 +34,8 @@ def _programs(item: str, scripts: list[ListedFile], spare: SpareFiles) -> list[L
     files = [file for file in scripts if catalogue.is_program(item) and catalogue.is_work(item, spare.text(file))]
     files = [file for file in files if not (catalogue.exercises_in(spare.text(file)) or spare.is_handed_out(file))]
     near = [file for file in files if catalogue.resembles(file.node.name, item) or _is_misspelt(file, item)]
+    near = near or [file for file in files if file.folder.lower().split("/")[-2:-1] == [item.lower()]]
+    near = near or [file for file in files if catalogue.programs_worded_like(spare.text(file)) == [item]]
     is_only_one = len(files) == 1 == sum(map(catalogue.is_program, catalogue.exercises))
     # Alone, it may as well be another assignment, and so stand for every item.
     has_company = len(scripts) > 1 or any(map(spare.named.get, catalogue.exercises)) or len(catalogue.exercises) == 1

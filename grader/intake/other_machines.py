@@ -1,10 +1,12 @@
 """Why a file that fails here may have run as the student ran it: in their own folders, or in a notebook or a shell."""
 
 import re
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
 
 from grader.files.syntax import parsed
 from grader.intake.definitions import without_remarks
+from grader.intake.file_names import Catalogue, files_named_in
 from grader.intake.ipython import without_magics
 from grader.intake.notebooks import has_cells
 
@@ -16,25 +18,27 @@ _TYPOGRAPHY = str.maketrans("\xa0\u2003\u3000“”‘’–−", "   \"\"''--",
 # These only fetch data, show a result, or reach it sooner.
 _LACKING = re.compile(
     r"No module named '(tqdm|matplotlib|pylab|seaborn|numba|google)\b"
-    r"|not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|support for mps"
+    r"|not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|support for mps|no (display) name"
 )
+# The last prompt of a script that ran out of input.
+_UNANSWERED = re.compile(r"^(\S.{0,200}?)Traceback \(most recent call last\):\n(?: .*\n)*EOFError", re.M)
 _UNDEFINED_ON_LOADING = re.compile(r"skipped: it raised NameError: name '(\w+)' is not defined\.$", re.M)
 _UNDEFINED = re.compile(r"NameError.*name '(\w+)' is not defined")
 
 
-def machine_doubts(file: str, code: str, failures: str, data: Sequence[str] = ()) -> Iterator[str]:
-    """`failures` has what the failed checks say, and what was printed in them. `data` are the course's files."""
-    if absent := "\n".join(re.findall(r"FileNotFoundError.*", failures)):
-        if _OWN_FOLDER.search(code) and _OWN_FOLDER.search(absent):
-            yield f"{file} uses a folder of the student's own machine. Take out that path, or mark it by hand."
-        for name in (name for name in data if name.rpartition("/")[2] in absent):
-            yield f"{file} looks for the course's data in another place than {name}. Use that, or mark it by hand."
-        if "skipped: it raised FileNotFoundError" in failures:
-            yield f"{file} opens a file that is not here as it loads. Do without that, or mark it by hand."
+def machine_doubts(file: str, code: str, failures: str, catalogue: Catalogue) -> Iterator[str]:
+    """`failures` has what the failed checks say, and what was printed in them."""
+    yield from _absent_files(file, code, failures, catalogue)
+    for prompt in _UNANSWERED.findall(failures):
+        if failures.count(prompt + "Traceback") == len(re.findall(f"(?m)^{re.escape(prompt)}", failures)):
+            yield f"{file} ends with a question that the checks do not answer: {prompt.strip()} Take that out."
+    for module in sorted(sys.stdlib_module_names.intersection(re.findall(r"No module named '(\w+)", failures))):
+        yield f"This needs {module}, a part of Python that this machine lacks. Mark it by hand."
     if _PLAIN_EXIT.search(failures):  # a check that runs a program as a function takes that for an error
         yield f"{file} ends with exit(), which the checks do not expect. Take that out, or mark it by hand."
     if lacking := _LACKING.search(failures):
-        yield f"This needs {lacking[1] or 'a GPU'}, which is not here. Mark it by hand."
+        needed = {"google": "Colab", "display": "a screen"}.get(name := lacking[1] or lacking[2], name) or "a GPU"
+        yield f"This needs {needed}, which is not here. Mark it by hand."
     guarded = "\n".join(re.findall(r"(?m)^[ \t]+(?:from \S+ )?import .*", code.partition("\nif __name__")[2]))
     for name in sorted({*_UNDEFINED.findall(failures)}.intersection(re.findall(r"\w+", guarded))):
         yield f"{file} imports {name} only when it is run as a script. Move that to the top, or mark it by hand."
@@ -48,3 +52,16 @@ def machine_doubts(file: str, code: str, failures: str, data: Sequence[str] = ()
             yield f"{file} has a line that runs only in a notebook. Take that out, or mark it by hand."
         elif parsed(re.sub(r"(?m)^```.*", "", python.translate(_TYPOGRAPHY))):
             yield f"{file} has curly quotes, odd spaces or ``` from being pasted. Retype those, or mark it by hand."
+
+
+def _absent_files(file: str, code: str, failures: str, catalogue: Catalogue) -> Iterator[str]:
+    """A file that a check or a reference names may be absent on purpose."""
+    if not (absent := "\n".join(re.findall(r"FileNotFoundError.*", failures))):
+        return
+    if _OWN_FOLDER.search(code) and _OWN_FOLDER.search(absent):
+        yield f"{file} uses a folder of the student's own machine. Take out that path, or mark it by hand."
+    for path in (path for path in catalogue.course.settings.data if path.rpartition("/")[2] in absent):
+        yield f"{file} looks for the course's data in another place than {path}. Use that, or mark it by hand."
+    own = {*files_named_in(without_remarks(code))} - catalogue.files_named
+    if "skipped: it raised FileNotFoundError" in failures or any(name in absent for name in own):
+        yield f"{file} needs a file or folder that is not here. Do without that, or mark it by hand."

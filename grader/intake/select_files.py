@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from grader.files.decoding import looks_garbled
 from grader.intake.class_or_submission import has_folders, owner_of, side_by_side, split_between
 from grader.intake.code_doubts import modules_used
+from grader.intake.data_paths import DataPaths
 from grader.intake.exercise_doubts import ExerciseDoubts
 from grader.intake.file_names import Catalogue, catalogue_of, code_stem, imported_by, is_notebook, normalised
 from grader.intake.files import DiskRules, FileNode, OnDisk
@@ -130,7 +131,11 @@ class _Work:
         self._weigh_unread_files([item for item in searched if item not in self.held])
         self._add_own_modules()
         self._follow_imports()
-        self._doubt_code()
+        data = DataPaths(self.spare)
+        for module, text in self.code.items():
+            self.code[module], notes = data.respelt(text)
+            self.notes += notes
+        self._doubt_code(data)
         self._doubt_importers()
         if not (self.code or self.answers):
             self._explain_emptiness()
@@ -235,9 +240,9 @@ class _Work:
                     reason = f"This builds on {name}, which is in doubt: {unsure[name]}"
                     self.doubts[exercise] = Doubt(reason, is_rival=self.has_work(exercise))
 
-    def _doubt_code(self) -> None:
+    def _doubt_code(self, data: DataPaths) -> None:
         """A doubt about lost points goes further than one about blanks, which any stray file raises."""
-        found = ExerciseDoubts(self.spare, self.code, self.chosen, self.read_as)
+        found = ExerciseDoubts(self.spare, data, self.code, self.chosen, self.read_as)
         for exercise in self.code.keys() & self.chosen.keys():
             if doubt := found.doubt(exercise):
                 self.doubts[exercise] = max(self.doubts.get(exercise, doubt), doubt, key=lambda one: one.is_rival)

@@ -98,7 +98,7 @@ class SpareFiles:
         """The data that the student's code reads, and the plots that it saves."""
         files = [file for item in self.catalogue.exercises for file in self.named.get(item, ())]
         named = (files_named_in(self.text(file)) for file in (*files, *self.code))
-        return self.catalogue.files_named_by_course.union(*named)
+        return self.catalogue.files_named.union(*named)
 
     @cached_property
     def _imported(self) -> dict[str, set[str]]:

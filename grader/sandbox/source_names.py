@@ -1,6 +1,7 @@
 """The names that a part of a student's file makes or uses, to tell what a skipped line has broken."""
 
 import ast
+from collections.abc import Collection
 from functools import lru_cache
 from itertools import groupby
 
@@ -29,16 +30,23 @@ def names_used_by(unit: str | None, source: str) -> set[str]:
     return set().union(*(_names_in(one) - _locals_of(one) for one in definitions))
 
 
-def names_needed_by(units: frozenset[str], sources: tuple[str, ...]) -> set[str]:
-    """Those functions and classes, and all that they name at any remove, in any of the files."""
-    uses, needed, pending = _uses_in(sources), {*units}, [*units]
+def names_needed_by(names: Collection[str], sources: tuple[str, ...], but_not_by: Collection[str] = ()) -> set[str]:
+    """Those names, and all that their definitions name at any remove, in any of the files."""
+    uses, needed, pending = _uses_in(sources), {*names}, [*names]
     while pending:
-        pending += (found := uses.get(pending.pop(), set()) - needed)
-        needed |= found
+        if (name := pending.pop()) not in but_not_by:
+            pending += (found := uses.get(name, set()) - needed)
+            needed |= found
     return needed
 
 
-@lru_cache(maxsize=1)
+def made_on_import(source: str) -> set[str]:
+    """Its variables and classes."""
+    kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.Import | ast.ImportFrom
+    return {name for name, makers in _definitions(_statements(source)).items() if not isinstance(makers[0], kinds)}
+
+
+@lru_cache(maxsize=8)
 def _uses_in(sources: tuple[str, ...]) -> dict[str, set[str]]:
     uses: dict[str, set[str]] = {}
     for source in sources:
@@ -80,6 +88,7 @@ def defined_in_both(source: str, other: str) -> frozenset[str]:
         unlike |= found
     definitions = {one.name for one in statements if isinstance(one, ast.FunctionDef | ast.ClassDef)}
     assigned = {name for name, makers in mine.items() if isinstance(makers[-1], ast.Assign | ast.AnnAssign)}
+    assigned -= set().union(*(_made_in(one) - _locals_of(one) for one in statements if hasattr(one, "name")))
     return frozenset(definitions | {name for name in assigned if len(_dumps(mine, name)) == 1}) - unlike
 
 

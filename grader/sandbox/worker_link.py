@@ -123,7 +123,7 @@ class WorkerLink:
         with setup.watchdog.paused():
             process = setup.start_worker(self._scratch)
         # A script shows its own warnings and log records, as it would in a terminal.
-        settings = Agreement(setting for setting in self._settings if setting.steers_code or not self._is_script)
+        settings = Agreement(setting for setting in self._settings if setting.reaches_scripts or not self._is_script)
         self.peer = HostPeer(process, self._owner, {*setup.libraries, *self._owner.provided}, settings)
         setup.watchdog.add(process)
         return self.peer

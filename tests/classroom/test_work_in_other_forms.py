@@ -175,3 +175,26 @@ def test_an_import_in_the_wrong_place_is_held():
         "forgotten": (f"{by_math}if __name__ == '__main__':\n    import sys\n", ZERO),
     }
     assert_rows(work)
+
+
+def test_a_script_that_needs_the_students_machine_or_one_more_answer():
+    game = "while input('Guess: ') != '7':\n    print('No')\nprint('Yes')\n"
+    checks = "def test_it(run):\n    assert run(stdin='1\\n7\\n').exit_code == 0\n"
+    code_course(game, checks, stub="raise NotImplementedError\n")
+    work = {
+        "beeps": (f"import winsound\n{game}winsound.Beep(440, 1)\n", HELD),
+        "again": (f"{game}if input('Play again? ') == 'y': print()\n", HELD),
+        "saves": (f"{game}open('scores/best.txt', 'w')\n", HELD),
+        "never_stops": (game.replace("'7'", "7"), ZERO),
+        "in_its_folder": ({"work/main.py": game, "notes/main.py": "print(1)\n"}, FULL),
+        "by_its_prompt": ({"game.py": game, "hello.py": "print(1)\n"}, FULL),
+    }
+    assert_rows(work)
+    assert "work.py stopped with EOFError" in Path("out/students/never_stops/result.json").read_text()
+
+
+def test_a_checks_seed_reaches_a_script():
+    checks = "import random\ndef test_it(run):\n    random.seed(1)\n    assert run().stdout == '18\\n'\n"
+    script = "import random\nprint(random.randint(1, 100))\n"
+    code_course(script, checks, stub="raise NotImplementedError\n")
+    assert_rows({"ada": (script, FULL), "bo": (script.replace("1, 100", "0, 100"), ZERO)})

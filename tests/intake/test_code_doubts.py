@@ -98,7 +98,7 @@ def test_nor_is_one_in_the_students_package(graded, init, line, respelt):
     ['"""\n>>> turn(1)\n-1\n"""\ndef turn(x)\n    return x\n', "done = !done\n"],
 )
 def test_an_ordinary_fault_is_not_put_down_to_the_machine(code):
-    assert not [*machine_doubts("work.py", code, "")]
+    assert not [*machine_doubts("work.py", code, "", None)]
 
 
 def test_an_exported_magic_keeps_its_strings():

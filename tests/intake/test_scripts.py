@@ -75,10 +75,19 @@ def test_work_in_a_test_or_a_swapped_file_is_not_a_final_zero(hand_in, files):
 
 
 @pytest.mark.parametrize(
-    ("path", "is_other"), [("exercises/t.csv", True), ("T.csv", True), ("t.csv", False), ("./t.csv", False)]
+    ("code", "own", "read_as"),
+    [
+        ("open('./t.csv')  # or 'C:/t.csv'", {"t.csv": "1\r\n"}, "open('./t.csv')  # or 'C:/t.csv'"),
+        ("open('exercises/t.csv')", {}, "open('t.csv')"),
+        ('open(r"C:\\Users\\T.csv")', {}, 'open(r"t.csv")'),
+        ("open('t (1).csv')", {"t (1).csv": "1\n"}, "open('t.csv')"),
+        ("open('t (1).csv')", {"t (1).csv": "2\n"}, None),
+        ("open('t.csv')", {"t.csv": "1;\n"}, None),
+        ("open('t.csv'), open('clean/t.csv', 'w')", {}, None),
+    ],
 )
-def test_another_path_to_the_courses_data_puts_lost_points_in_doubt(tmp_path, packed, path, is_other):
+def test_the_courses_data_by_another_path_is_read_or_is_in_doubt(tmp_path, packed, code, own, read_as):
     files = {"course.yaml": "title: T\ndata: [t.csv]\nexercises: {turning: {points: 1}}\n", "t.csv": "1\n"}
     course = load_course(write_files(tmp_path / "c/exercises", files | {"turning.py": "def turn(x): ...\n"}).parent)
-    work = read_all(course, packed("ada", {"turning.py": f"{TURN}open({path!r})"}), layout="one")["ada"]
-    assert bool(work.doubts) == is_other
+    work = read_all(course, packed("ada", {"turning.py": TURN + code} | own), layout="one")["ada"]
+    assert (work.code["turning"], bool(work.doubts)) == (TURN + (read_as or code), read_as is None)

@@ -14,7 +14,7 @@ MOST_WARNINGS = 1000  # under one set of filters
 
 class WarningFilters(Setting):
     name, words = "warnings", r"(?i)warn|deprecated_call"
-    steers_code = False
+    steers_code = reaches_scripts = False
 
     def __init__(self, scratch: str, tell: Tell) -> None:
         super().__init__(scratch, tell)
@@ -58,7 +58,7 @@ class Loggers(Setting):
     """Each logger that the check has given a level or a handler. In the worker, a handler passes records on."""
 
     name, words = "logging", "caplog|assert(No)?Logs|logging"
-    steers_code = False
+    steers_code = reaches_scripts = False
 
     def __init__(self, scratch: str, tell: Tell) -> None:
         super().__init__(scratch, tell)

@@ -14,6 +14,7 @@ class Setting:
     name = ""
     words = ""  # it is followed only if the checks' source matches this, since each one slows every call a little
     steers_code = True  # a call cannot be repeated without it
+    reaches_scripts = True
     is_two_way = False  # what the student's code does to it reaches the check too
 
     def __init__(self, scratch: str, tell: Tell) -> None:
