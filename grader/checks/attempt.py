@@ -64,6 +64,7 @@ class Attempt:
         return self._confirmed(self._run_until(lambda outcome: outcome.check.weight > 0 and not outcome.passed, 1.0))
 
     def open(self, stand_ins: StandIns | None = None) -> None:
+        self.runner.plugin.references.restore(self.stand_ins)
         self.proxy.open(self.exercise, {**self.stand_ins, **(stand_ins or {})})
         self.proxy.code.imports, self.proxy.code.breaches = self.imports, self.breaches
 

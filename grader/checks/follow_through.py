@@ -9,7 +9,7 @@ counts if it passes in either attempt. Three things stop this from giving credit
 - A function that only passes its arguments to a stand-in gains nothing, unless its reference imports that exercise too.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,24 +18,22 @@ from grader.checks.loading.references import References
 from grader.checks.loading.specs import CheckSpec
 from grader.checks.outcome import Outcome, all_passed
 from grader.checks.unsure_failures import UnsureFailures
+from grader.files.decoding import decode_python
 from grader.remote.calls import Call
-from grader.sandbox.source_names import acts_on_import
+from grader.sandbox.source_names import acts_on_import, defined_in_both
 from grader.sandbox.student_code import StandIns
 from grader.values.table import identical
 
 
 @dataclass
 class BestAttempt:
-    attempt: Attempt  # the one that counts
+    attempt: Attempt  # the one whose failures are shown
     outcomes: list[Outcome]
     # The one with stand-ins, even if it does not count: it shows whose fault a failure is.
     helped: Attempt | None = None
+    followed: tuple[str, ...] = ()  # the exercises that had stand-ins
     unsure: dict[CheckSpec, str] = field(default_factory=dict)  # failures that may be an earlier exercise's, with why
     muted: tuple[str, ...] = ()  # the exercises that a script imported without their demos
-
-    @property
-    def followed(self) -> tuple[str, ...]:
-        return tuple(name for name, found in self.attempt.stand_ins.items() if found and name in self.attempt.imports)
 
 
 class FollowThrough:
@@ -48,7 +46,7 @@ class FollowThrough:
     ) -> None:
         self.references, self.code, self.attempt, self.has_passed = references, code, attempt, has_passed
         self.settings = references.course.settings
-        self._unsure = UnsureFailures(references, code, self._failures_of)
+        self._unsure = UnsureFailures(references, code, self._outcomes_if_failed)
 
     def choose(self, exercise: str) -> tuple[BestAttempt, set[str]]:
         """The attempt that counts, and every module of the student's that any attempt asked for."""
@@ -75,7 +73,7 @@ class FollowThrough:
         copied = own.proxy.code.with_copied_classes(own.exercise)
         for name in order[: order.index(own.exercise)]:
             if name in imports and name in self.references.modules and not self.has_passed(name):
-                found[name] = self.stand_ins(name)
+                found[name] = self.stand_ins(name, own.exercise)
             elif name in imports and (self._has_demo_for(own, name) or name in copied):
                 found[name] = {}
         return found
@@ -83,28 +81,41 @@ class FollowThrough:
     def _has_demo_for(self, attempt: Attempt, imported: str) -> bool:
         return _runs_whole(attempt) and acts_on_import(self.code.get(imported, ""))
 
-    def stand_ins(self, exercise: str) -> dict[str, Any]:
-        public = self.references.constants(exercise) | self.references.public(exercise)
+    def stand_ins(self, earlier: str, exercise: str) -> dict[str, Any]:
+        """A constant may be the very answer, unless the reference takes it from there too."""
+        constants = self.references.constants(earlier) if self.references.mentions(exercise, earlier) else {}
+        public = constants | self.references.public(earlier)
         return {name: value for name, value in public.items() if name not in self._unsure.extended}
 
     def _better(self, own: Attempt, helped: Attempt) -> BestAttempt:
+        is_secret = any(self._has_answers(name, found) for name, found in helped.stand_ins.items())
+        explaining = None if is_secret else helped
         if not self.settings.follow_through:
-            return BestAttempt(own, own.outcomes, helped)
+            return BestAttempt(own, own.outcomes, explaining)
         outcomes = self._without_borrowed(own, helped)
+        followed = tuple(name for name, found in helped.stand_ins.items() if found and name in helped.imports)
         muted = tuple(name for name in helped.stand_ins if self._has_demo_for(own, name))
         if all_passed(outcomes):
-            return BestAttempt(helped, outcomes, helped, muted=muted)
+            return BestAttempt(helped, outcomes, helped, followed, muted=muted)
         alone = {outcome.check: outcome for outcome in own.outcomes}
         # A stand-in lacks what the student added to their own class, so it may break a check that passes without.
         outcomes = [alone[one.check] if alone[one.check].passed and not one.passed else one for one in outcomes]
         unsure = self._unsure.among(outcomes, own, helped)
-        outcomes = [alone[one.check] if one.undecided and one.check in unsure else one for one in outcomes]
-        return BestAttempt(helped, outcomes, helped, unsure, muted)
+        for at, one in enumerate(outcomes):
+            if not one.passed and (one.check in unsure if one.undecided else is_secret):
+                outcomes[at] = alone[one.check]
+        return BestAttempt(explaining or own, outcomes, explaining, followed, unsure, muted)
 
-    def _failures_of(self, exercise: str) -> list[Outcome]:
+    def _has_answers(self, earlier: str, stand_ins: Collection[str]) -> bool:
+        """Whether a value stood in that its stub does not give. A report of the failure could show it."""
+        if not (constants := self.references.variables(earlier).intersection(stand_ins)):
+            return False
+        stub = decode_python(self.references.course.stub(earlier).read_bytes())
+        return not constants <= defined_in_both(stub, self.references.sources[earlier])
+
+    def _outcomes_if_failed(self, exercise: str) -> list[Outcome]:
         """Run again, since its result may have been kept from an earlier run."""
-        outcomes = [] if self.has_passed(exercise) else self.attempt(exercise, {}).outcomes
-        return [outcome for outcome in outcomes if not outcome.passed]
+        return [] if self.has_passed(exercise) else self.attempt(exercise, {}).outcomes
 
     def _without_borrowed(self, own: Attempt, helped: Attempt) -> list[Outcome]:
         unrelated = [name for name in helped.stand_ins if not self.references.mentions(own.exercise, name)]

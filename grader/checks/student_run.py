@@ -132,9 +132,8 @@ class StudentRun:
         failing -= {*verdicts.unsound, *choice.unsure}
         apart = self._repeated_apart(choice, failing) if self.job.early else {}
         if self.job.explain and failing:
-            earlier = [
-                found for name in (choice.helped or choice.attempt).stand_ins for found in self.items[name].diagnoses
-            ]
+            helping = filter(None, map(self.items.get, (choice.helped or choice.attempt).stand_ins))
+            earlier = [found for item in helping for found in item.diagnoses]
             causes = explain(choice.helped or choice.attempt, failing, earlier, self.text)
             if error := self.plugin.references.mistake_errors.get(exercise):
                 self.problems.append(

@@ -1,15 +1,14 @@
 """Failures that are left after follow-through, and may yet be an earlier exercise's. They wait for a person.
 
-The reference lives in another process, which limits it in two ways:
-
-- A class that the student extends has no stand-in. If it is faulty, so may be all that builds on it.
-- A stand-in is not the student's own. Its class is no real type, and it lacks what they added or chose differently.
+A stand-in lives in another process, so only a plain function of data is sure to act as the student's own would.
+A check that uses something faulty therefore costs points only if all of that has a stand-in, and either the stand-ins
+are plain, or the check fails in the very same way without them.
 """
 
 import ast
 import inspect
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -21,19 +20,21 @@ from grader.checks.outcome import Outcome
 from grader.files.decoding import decode_python
 from grader.files.syntax import parsed
 from grader.sandbox.importer import file_name
-from grader.sandbox.source_names import defined_in_both, is_same_code, names_needed_by
+from grader.sandbox.source_names import defined_in_both, is_same_code, made_on_import, names_needed_by
 from grader.values.closeness import is_all_data
 from grader.values.describe import brief
 
-_REASON = "This uses {}, so the fault may be an earlier exercise's. Mend that one, or mark this by hand."
+_REASON = "This uses {}, which fails in an earlier exercise, so the fault may lie there. Mend that first."
+_WHOLE_FILE = ("load", "script", "main")  # operations
 
 
 class UnsureFailures:
     def __init__(
-        self, references: References, code: Mapping[str, str], failures_of: Callable[[str], list[Outcome]]
+        self, references: References, code: Mapping[str, str], outcomes_if_failed: Callable[[str], list[Outcome]]
     ) -> None:
-        """`failures_of` gives those of an earlier exercise."""
-        self.references, self.code, self.failures_of = references, code, failures_of
+        """`outcomes_if_failed` gives an earlier exercise's, or none if it passed."""
+        self.references, self.code, self.outcomes_if_failed = references, code, outcomes_if_failed
+        self._faulty: dict[str, set[str]] = {}
 
     @cached_property
     def extended(self) -> set[str]:
@@ -45,48 +46,59 @@ class UnsureFailures:
     def among(self, outcomes: Iterable[Outcome], own: Attempt, helped: Attempt) -> dict[CheckSpec, str]:
         """Each with the reason."""
         alone = {outcome.check: outcome for outcome in own.outcomes}
-        failed = [one for one in outcomes if not (one.passed or alone[one.check].undecided or _is_blank(one))]
+        failed = [one for one in outcomes if not (one.passed or alone[one.check].undecided or _is_plainly_own(one))]
         if not failed or not self._is_started(own.exercise):
             return {}
         stand_ins = {name: one for found in helped.stand_ins.values() for name, one in found.items()}
-        faulty = {name for earlier in helped.stand_ins for name in self._faulty_bases(earlier)}
+        kept = {name for earlier in helped.stand_ins for name in self._kept_in(earlier, stand_ins)}
+        impure = {name for earlier in helped.stand_ins for name in self.references.impure(earlier)}
+        unshared = {name for earlier in helped.stand_ins for name in self.references.changeable_variables(earlier)}
         reasons = {}
         for one in failed:
-            # To fail in the very same way with the student's own code shows that the stand-ins are not the cause.
-            is_changed = _ending(one) != _ending(alone[one.check])
-            unlike = self._unlike_their_own(one, stand_ins) if is_changed else iter(())
-            if name := min(self._used_in([one], faulty), default="") or next(unlike, ""):
-                reasons[one.check] = _REASON.format(name)
+            used = self._used_in([one, alone[one.check]], but_not_by=stand_ins)
+            is_plain = used.isdisjoint(impure & stand_ins.keys()) and _passes_only_data(one, stand_ins)
+            is_alike = used.isdisjoint(unshared) and _fail_alike(one, alone[one.check])
+            is_sure = not one.undecided and (is_plain or is_alike)
+            if used.isdisjoint(kept) and is_sure:
+                continue
+            faulty = {name for earlier in helped.stand_ins for name in self._faulty_in(earlier)}
+            suspects = names_needed_by(used & kept if is_sure else used, self._sources) & faulty
+            if suspects or one.undecided:
+                reasons[one.check] = _REASON.format(min(suspects & used or suspects or helped.stand_ins))
         return reasons
 
-    def _faulty_bases(self, earlier: str) -> set[str]:
-        """The extended classes that have a part in its failures."""
-        bases = self.extended.intersection(self.references.public(earlier))
-        if bases and earlier in self.code and parsed(self.code[earlier]):
-            bases -= defined_in_both(self.code[earlier], self.references.sources[earlier])
-            bases -= {node.name for node in self._nodes if isinstance(node, ast.ClassDef) and _is_bare_exception(node)}
-        return self._used_in(self.failures_of(earlier), bases) if bases else set()
+    def _kept_in(self, earlier: str, stand_ins: Collection[str]) -> set[str]:
+        """What stays the student's own, and is settled before any stand-in is in place."""
+        asked_for = self.references.required(earlier).keys() & (self.extended | self.references.variables(earlier))
+        return (made_on_import(self.code.get(earlier, "")) | asked_for).difference(stand_ins)
 
-    def _unlike_their_own(self, outcome: Outcome, stand_ins: Mapping[str, Any]) -> Iterator[str]:
-        """The classes that stood in, and the functions that gave an object or have other parameters."""
-        yield from sorted(self._used_in([outcome], {name for name, one in stand_ins.items() if isinstance(one, type)}))
-        names = {id(one): name for name, one in stand_ins.items()}
-        for call in outcome.calls:
-            for (function, *args), kwargs, value, error in call.callbacks:
-                is_refused = isinstance(error, TypeError) and not _takes(function, args, kwargs)
-                if id(function) in names and (is_refused or not is_all_data(value)):
-                    yield names[id(function)]
+    def _faulty_in(self, earlier: str) -> set[str]:
+        """The names that have a part in its failures, or in none of its passes."""
+        if earlier not in self._faulty:
+            outcomes, source = self.outcomes_if_failed(earlier), self.code.get(earlier, "")
+            names = {*self.references.required(earlier)} if outcomes else set()
+            names -= defined_in_both(source, self.references.sources.get(earlier, ""))
+            names -= {node.name for node in self._nodes if isinstance(node, ast.ClassDef) and _is_bare_exception(node)}
+            in_passes = self._used_in(one for one in outcomes if one.passed)
+            self._faulty[earlier] = names - (in_passes - self._used_in(one for one in outcomes if not one.passed))
+        return self._faulty[earlier]
 
-    def _used_in(self, outcomes: Iterable[Outcome], names: set[str]) -> set[str]:
-        """Those that the checks may have run, or needed and not found."""
-        calls = [call for outcome in outcomes for call in outcome.calls]
-        if not names or any(call.operation in ("load", "script", "main") for call in calls):
-            return names
-        return names & names_needed_by(frozenset(call.unit for call in calls), (*self.code.values(),))
+    def _used_in(self, outcomes: Iterable[Outcome], but_not_by: Collection[str] = ()) -> set[str]:
+        """The names that the checks may have reached, or needed and not found."""
+        names = set()
+        for call in (call for outcome in outcomes for call in (*outcome.import_calls, *outcome.calls)):
+            is_whole = call.operation in _WHOLE_FILE
+            module = call.module or (str(call.args[0]) if is_whole and call.args else "")
+            names |= {*re.findall(r"\w+", self.code.get(module, ""))} if is_whole else {call.unit}
+        return names_needed_by(names, self._sources, but_not_by)
 
     def _is_started(self, exercise: str) -> bool:
         stub = self.references.course.stub(exercise)
         return not (stub.is_file() and is_same_code(self.code[exercise], decode_python(stub.read_bytes())))
+
+    @property
+    def _sources(self) -> tuple[str, ...]:
+        return (*self.code.values(),)
 
     @cached_property
     def _nodes(self) -> list[ast.AST]:
@@ -94,10 +106,12 @@ class UnsureFailures:
         return [node for tree in trees if tree for node in ast.walk(tree)]
 
 
-def _is_blank(outcome: Outcome) -> bool:
-    """In this exercise's own file."""
-    frames = call.frames if outcome.unwritten and (call := outcome.raising_call) else ()
-    return bool(frames) and frames[-1][0] == file_name(outcome.check.exercise)
+def _is_plainly_own(outcome: Outcome) -> bool:
+    """This exercise's own file is unwritten there, does not compile, or uses a variable before it has a value."""
+    if not (call := outcome.raising_call) or not call.frames:
+        return False
+    is_telling = isinstance(call.error, NotImplementedError | UnboundLocalError | SyntaxError)
+    return is_telling and call.frames[-1][0] == file_name(outcome.check.exercise)
 
 
 def _is_bare_exception(node: ast.ClassDef) -> bool:
@@ -105,13 +119,33 @@ def _is_bare_exception(node: ast.ClassDef) -> bool:
     return is_empty and [*map(ast.unparse, node.bases)] == ["Exception"]
 
 
-def _ending(outcome: Outcome) -> tuple[object, ...]:
-    """How a check failed, in a form that is the same in any worker."""
-    if call := outcome.raising_call:
-        return type(call.error).__name__, call.label, call.frames[-1:]
+def _fail_alike(one: Outcome, other: Outcome) -> bool:
+    """Two wrong answers to a yes-or-no question are alike whatever their causes, and so are two that are missing."""
+    if call := one.raising_call:
+        is_same_kind = type(one.error).__name__ == type(other.error).__name__
+        return is_same_kind and other.raising_call is not None and call.frames == other.raising_call.frames
+    values = _last_values(one)
+    is_telling = not {*values} <= {"True", "False", "None", "''"}
+    return is_telling and not other.raising_call and values == _last_values(other)
+
+
+def _last_values(outcome: Outcome) -> list[str]:
     compared = comparison_in(outcome.error)
     values = (*(call.value for call in outcome.calls[-1:]), *((compared.left, compared.right) if compared else ()))
-    return type(outcome.error).__name__, *(re.sub(r"0x\w+", "", brief(value)) for value in values)
+    return [re.sub(r"0x\w+", "", brief(value)) for value in values]
+
+
+def _passes_only_data(outcome: Outcome, stand_ins: Mapping[str, Any]) -> bool:
+    """To and from the stand-ins, by the reference's own parameters, and with nothing of a module patched."""
+    ids = {*map(id, stand_ins.values())}
+    for call in outcome.calls:
+        if call.operation == "setattr" and call.module:
+            return False
+        for (function, *args), kwargs, value, error in call.callbacks:
+            is_refused = isinstance(error, TypeError) and not _takes(function, args, kwargs)
+            if id(function) in ids and (is_refused or not is_all_data([args, kwargs, value])):
+                return False
+    return True
 
 
 def _takes(function: Any, args: list[Any], kwargs: dict[str, Any]) -> bool:

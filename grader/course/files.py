@@ -70,7 +70,8 @@ def public_names(file: Path) -> list[str]:
 
 
 def variables_in(file: Path) -> list[str]:
-    return re.findall(r"^(\w+) *(?::[^=\n]*)?=", _text(file), re.MULTILINE)
+    targets = re.findall(r"^(\w+(?:, *\w+)*) *(?::[^=\n]*)?=", _text(file), re.MULTILINE)
+    return re.findall(r"\w+", " ".join(targets))
 
 
 def _text(file: Path) -> str:

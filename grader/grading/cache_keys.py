@@ -48,7 +48,10 @@ class CacheKeys:
             names = (*offered(course, name), *offered_variables(course, name))
             rules.append(sorted({found for found in names if found.encode() in reference}))
         shared = digest(__version__, msgspec.json.encode(rules), *files, *files.values())
-        self.course_parts = {name: digest(shared, *_used(name, tests, files.values())) for name in tests}
+        # Follow-through asks whether a stub is untouched. A learner's own is their work, which is in the key anyway.
+        stubs = _contents(course.root, [] if course.is_learners_copy else [*map(course.stub, tests)])
+        own = {name: stubs.get(_name(course.root, course.stub(name)), b"") for name in tests}
+        self.course_parts = {name: digest(shared, own[name], *_used(name, tests, files.values())) for name in tests}
         for name, entry in settings.quizzes.items():
             stub = [course.root / course.answer_file(name)] if entry.answer_file else []
             sources = _contents(course.root, [course.quiz(name), *stub])

@@ -1,8 +1,10 @@
 """A fault or a demo in one exercise is never a final loss in a later one."""
 
+from pathlib import Path
+
 import pytest
 
-from tests.classroom.commands import FULL, assert_rows, write
+from tests.classroom.commands import FULL, assert_rows, grade, write
 
 PILE = "class Pile:\n    def __init__(self): self.cards = [1]\n    def size(self): return len(self.cards)\n"
 COIN = "def toss(): return 1\n"
@@ -154,3 +156,68 @@ def test_looking_into_a_stand_in_is_no_error():
             "own": (work(PILE + BAD_COIN, later), (8.0, "final")),
         }
     )
+
+
+def with_earlier(stub, reference, check):
+    files = {"exercises/cards.py": stub, "solutions/cards.py": reference}
+    write(files | {"solutions/checks/test_cards.py": f"def test_it(student): assert {check}\n"}, "course")
+
+
+BANK = "class Refused(Exception): pass\nclass Overdrawn(Refused): pass\n"
+NOT_PLAIN = {
+    "an exception": (f"{BANK}def f(): raise Overdrawn", "try: f()\n    except Refused: return 1"),
+    "state": ("SEEN = []\ndef f(): SEEN.append(1)", "f()\n    return len(SEEN)"),
+    "an object that stays": ("import re\nWORD = re.compile('a')\ndef f(): ...", "return len(WORD.findall('a'))"),
+}
+
+
+@pytest.mark.parametrize("kind", NOT_PLAIN)
+def test_right_work_is_never_a_final_loss(kind):
+    earlier, body = NOT_PLAIN[kind]
+    later = f"from cards import *\ndef g():\n    {body}\n"
+    course("def g(): ...\n", later, "def test_it(student): assert student.g() == 1\n")
+    with_earlier(earlier.replace("'a'", "''"), f"{earlier}\ndef mark(): return 1", "student.mark()")
+    faulty = earlier.replace("raise Overdrawn", "...").replace("SEEN.append(1)", "...").replace("'a'", "'b'")
+    assert_rows({"ada": (work(faulty, later), (0.0, "pending"))})
+
+
+def test_a_stand_in_remembers_nothing_of_an_earlier_attempt():
+    counter = "last = 0\ndef fresh():\n    global last\n    last += 1\n    return last\n"
+    later = "from cards import fresh\ndef first(): return fresh()\n"
+    course("def first(): ...\n", later, "def test_it(student): assert student.first() == 1\n")
+    with_earlier("def fresh(): ...\n", counter, "student.fresh() == 1")
+    third = {"exercises/third.py": "def first(): ...\n", "solutions/third.py": later}
+    third["solutions/checks/test_third.py"] = "def test_it(student): assert student.first() == 1\n"
+    third["exercises/course.yaml"] = "title: T\nexercises: {cards: {points: 4}, later: {points: 3}, third: {points: 3}}"
+    write(third, "course")
+    assert_rows({"ada": (work(counter.replace("+= 1", "+= 2"), later) | {"third.py": later}, (6.0, "final"))})
+
+
+def test_a_value_that_is_an_answer_is_neither_lent_nor_shown():
+    course("LIMIT = ...\n", "LIMIT = 73519\n", "def test_it(student): assert student.LIMIT == 73519\n")
+    with_earlier("LIMIT = ...\n", "LIMIT = 73519\n", "student.LIMIT == 73519")
+    assert_rows({"ada": (work("LIMIT = 1\n", "from cards import LIMIT\n"), (0.0, "pending"))})
+    course(
+        "def f(): ...\n",
+        "from cards import LIMIT\ndef f(): return LIMIT % 2\n",
+        "def test_it(student): assert student.f() == 1\n",
+    )
+    with_earlier("LIMIT = ...\n", "LIMIT = 73519\n", "student.LIMIT % 7 == 5")
+    assert_rows({"ada": (work("LIMIT = 2\n", "from cards import LIMIT\ndef f(): return LIMIT\n"), (0.0, "final"))})
+    grade("submissions --early")
+    assert "73519" not in Path("out/students/ada/result.json").read_text()
+
+
+def test_an_accumulator_is_no_copy_of_a_placeholder():
+    later = "import cards\ntotal = 0\ndef add():\n    global total\n    total += cards.toss()\n    return total\n"
+    course("def add(): ...\n", later, "def test_it(student): assert student.add() == 1\n")
+    with_earlier("total = 0\ndef toss(): ...\n", f"total = 7\n{COIN}", "student.total == 7")
+    assert_rows({"ada": (work(f"total = 0\n{BAD_COIN}", later), (6.0, "final"))})
+
+
+def test_a_muted_module_may_keep_the_stream():
+    later = "from cards import show\nshow(input())\n"
+    course("raise NotImplementedError\n", later, BY_FIXTURE)
+    show = "import sys\ndef show(x, out=sys.stdout): print(x, 1, file=out)\n"
+    with_earlier("def show(x): ...\n", show, "student.show")
+    assert_rows({"ada": (work(f"{show}show(0)\n", later), FULL)})

@@ -5,7 +5,7 @@ import re
 import runpy
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from importlib import import_module
@@ -15,13 +15,17 @@ from types import ModuleType
 from typing import Any
 
 from grader.checks import mistakes
+from grader.checks.loading.module_state import ModuleState
 from grader.checks.mistakes import Mistake
 from grader.course.files import offered, offered_variables, provided_files, public_names, reference_files, variables_in
 from grader.model.course import Course
 from grader.sandbox.importer import PACKAGE, REFERENCES, Importer, remember_source
+from grader.sandbox.source_names import names_needed_by
 from grader.sandbox.worker.inspecting import stays_an_object
 from grader.values.closeness import is_all_data
 from grader.values.table import snapshot
+
+_EFFECTS = frozenset({"print", "input", "open", "sys", "os", "Path", "logging"})
 
 
 def locate(error: BaseException, course: Course) -> str:
@@ -53,6 +57,7 @@ class References(Importer):
         }
         self.borrowed = {name: decode_source(file.read_bytes()) for name, file in borrowed.items()}
         self.modules: dict[str, ModuleType] = {}  # of the exercises, as far as they are loaded
+        self._as_loaded: dict[str, ModuleState] = {}
         self.mistake_errors: dict[str, BaseException] = {}
         self._tops = {name.partition(".")[0] for name in self.files}
         sys.meta_path.insert(0, self)
@@ -71,6 +76,7 @@ class References(Importer):
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
         if name in self.course.settings.exercises:
             self.modules[name] = module
+            self._as_loaded[name] = ModuleState(module)
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
         """To a reference or a known mistake, an exercise's name means its reference."""
@@ -112,9 +118,28 @@ class References(Importer):
     def constants(self, exercise: str) -> dict[str, Any]:
         """Copies of the reference's values for the stub's variables. An empty container is a place to keep things."""
         members = vars(self.modules[exercise]) if exercise in self.modules else {}
-        found = {name: members[name] for name in offered_variables(self.course, exercise) if name in members}
+        found = {name: members[name] for name in self.variables(exercise) if name in members}
         filled = {name: one for name, one in found.items() if type(one) not in (list, dict, set) or one}
         return {name: snapshot(one) for name, one in filled.items() if name[0] != "_" and is_all_data(one)}
+
+    def variables(self, exercise: str) -> set[str]:
+        return {*offered_variables(self.course, exercise)}
+
+    def impure(self, exercise: str) -> set[str]:
+        """Its classes, and whatever uses one, keeps state, prints or reads."""
+        if exercise not in self._as_loaded:
+            return set()
+        sources, states = (*self.sources.values(),), self._as_loaded.values()
+        telling = _EFFECTS.union(*(state.changeable | state.classes for state in states))
+        return {name for name in self.public(exercise) if names_needed_by([name], sources) & telling}
+
+    def changeable_variables(self, exercise: str) -> set[str]:
+        return self._as_loaded[exercise].changeable if exercise in self._as_loaded else set()
+
+    def restore(self, exercises: Iterable[str]) -> None:
+        """As a new import would, so that a stand-in remembers nothing of an earlier attempt."""
+        for state in filter(None, map(self._as_loaded.get, exercises)):
+            state.restore()
 
     def required(self, exercise: str) -> dict[str, bool]:
         """The names that the stub and the reference make, each with whether it ends as a function or a class."""

@@ -28,4 +28,5 @@ def search(student: StudentRun) -> JobResult:
 @contextmanager
 def _attempt_with(student: StudentRun, item: Item, source: str) -> Iterator[Attempt]:
     with closing(student.new_proxy({**student.job.code, item.id: source})) as proxy:
-        yield student.attempt(item.id, {name: student.follow_through.stand_ins(name) for name in item.followed}, proxy)
+        stand_ins = {name: student.follow_through.stand_ins(name, item.id) for name in item.followed}
+        yield student.attempt(item.id, stand_ins, proxy)

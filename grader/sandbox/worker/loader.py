@@ -73,6 +73,19 @@ def _importing_only(name: ast.alias, node: ast.Import | ast.ImportFrom) -> ast.s
     return part
 
 
+class _Switched:
+    """A stream that the module may keep, as in `def show(out=sys.stdout)`."""
+
+    def __init__(self, target: Any) -> None:
+        self.target = target
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.target, name)
+
+    def __iter__(self) -> Any:
+        return iter(self.target)
+
+
 class Loader(Importer):
     """The only finder in a worker, so a package that the course does not allow is simply not found."""
 
@@ -118,7 +131,7 @@ class Loader(Importer):
     def _muted(self) -> Iterator[None]:
         """So that a demo can neither stop the script, take its input nor add to its output."""
         before = sys.stdin, sys.stdout, sys.stderr, builtins.input, builtins.print
-        sys.stdin, sys.stdout, sys.stderr = io.StringIO(), io.StringIO(), io.StringIO()
+        sys.stdin, sys.stdout, sys.stderr = streams = [_Switched(io.StringIO()) for _ in range(3)]
         builtins.input, builtins.print = _UNPATCHED
         self.is_strict = False
         try:
@@ -126,6 +139,8 @@ class Loader(Importer):
         finally:
             sys.stdin, sys.stdout, sys.stderr, builtins.input, builtins.print = before
             self.is_strict = True
+            for stream, real in zip(streams, before, strict=False):
+                stream.target = real
 
     def _run_steps(self, namespace: dict[str, Any], name: str, plan: Plan) -> None:
         source, stand_ins, skipped, marks, copies, _ = plan
