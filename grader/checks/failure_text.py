@@ -48,8 +48,6 @@ _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _BREAKPOINT = re.compile(r"\b(breakpoint|\w*pdb\.set_trace|set_trace)\(")
 _ADDRESS_OR_LIBRARY_FILE = re.compile(r" at 0x[0-9a-fA-F]{6,}|(import name '\w+' from '[\w.]+') \([^)\n]*\)")
 _CRASH = re.compile(r"Traceback \(most recent call last\):\n(?: .*\n)+(\w.*)\n\Z")
-# Python makes these calls on a check's behalf. A hash may also differ from run to run.
-_INCIDENTAL = ("iter", "next", "len", "hash")
 _EXACT = Comparison(rtol=0, atol=0)
 
 
@@ -143,11 +141,15 @@ class FailureText:
         used = {name for source in self._sources.values() for name in names_used_by(call.unit, source)}
         # Another exercise's import of a missing name is an effect.
         others = self._settings.exercises.keys() - {call.module} if call.module and is_unwritten(call) else set()
-        return self._skipped_maker(named | {"*"} if named else named, others) or self._skipped_maker(used, others)
+        apart = {name for name in self._settings.exercises if not names_used_by(call.unit, self._source_of(name))}
+        return self._skipped_maker(named | {"*"} if named else named, others) or self._skipped_maker(used, apart)
+
+    def _source_of(self, module: str) -> str:
+        return self._sources.get(file_name(module), "")
 
     def _skipped_maker(self, names: set[str], but_not_in: Collection[str] = ()) -> str:
         for module, line in self._proxy.code.stray_lines.problems:
-            made = names_made_at(line, self._sources.get(file_name(module), ""))
+            made = names_made_at(line, self._source_of(module))
             if made & names and module not in but_not_in:
                 causes = map(self._skip, [(module, line), self._first_skipped(made, (module, line))])
                 return "That may be because " + " Before that, ".join(dict.fromkeys(causes))
@@ -157,7 +159,7 @@ class FailureText:
         """The statement whose loss began it, as when a table fails to load and each later line needs that."""
         needed = names_needed_by(names, (*self._sources.values(),))
         for module, line in self._proxy.code.stray_lines.problems:
-            if names_made_at(line, self._sources.get(file_name(module), "")) & needed:
+            if names_made_at(line, self._source_of(module)) & needed:
                 return module, line
         return latest
 
@@ -188,7 +190,7 @@ class FailureText:
             return self.raised(call, outcome.check.exercise) + f"\nThe call: {call_text(call)}" * is_shown
         if blank := _placeholder_in(outcome):
             return f"{blank.label} is not filled in yet. {self._skipped_cause(blank)}".strip()
-        calls = [call for call in calls if call.operation not in _INCIDENTAL] or calls
+        calls = [call for call in calls if not _is_incidental(call)] or calls
         last = calls[-1] if calls else None
         alone = last and all(call.label == last.label for call in calls)
         noun = "output" if last and last.operation == "script" else "result"
@@ -239,6 +241,12 @@ def is_unwritten(call: Call) -> bool:
     if isinstance(call.error, AttributeError):
         return _reads_variable(call)
     return isinstance(call.error, NotImplementedError) and call.operation != "load"
+
+
+def _is_incidental(call: Call) -> bool:
+    """Python makes these on a check's behalf, as `dict` asks for `keys`. A hash may also differ from run to run."""
+    is_probe = call.operation == "getattr" and call.error is not None and not call.module
+    return is_probe or call.operation in ("iter", "next", "len", "hash")
 
 
 def _quoted_in(message: str) -> set[str]:

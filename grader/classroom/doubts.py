@@ -18,7 +18,9 @@ def hold_doubtful(result: Result, submission: Submission) -> Result:
     """They wait for a person. Work that earns full marks needs nobody to choose between its files."""
     if not submission.doubts:
         return result
-    return replace(result, items=tuple(_held(item, submission.doubts.get(item.id)) for item in result.items))
+    sound = {item.id for item in result.items if item.all_passed}
+    doubts = {item: doubt for item, doubt in submission.doubts.items() if doubt.through not in sound}
+    return replace(result, items=tuple(_held(item, doubts.get(item.id)) for item in result.items))
 
 
 def hold_machine_differences(result: Result, submission: Submission, course: Course) -> Result:

@@ -81,7 +81,7 @@ def _read(source: Source, catalogue: Catalogue, in_place: bool) -> Submission:
         code=code,
         answers=answers,
         held={item: _shown(reason) for item, reason in held.items()},
-        doubts={item: Doubt(_shown(doubt.reason), doubt.is_rival) for item, doubt in doubts.items()},
+        doubts={item: replace(doubt, reason=_shown(doubt.reason)) for item, doubt in doubts.items()},
         notes=tuple(map(_shown, (*source.notes, *notes))),
         in_place=in_place,
         submitted_at=source.submitted_at,
@@ -238,7 +238,8 @@ class _Work:
             for name in unsure.keys() & self.catalogue.exercises.keys() - {exercise}:
                 if name.rpartition(".")[2] in imported:
                     reason = f"This builds on {name}, which is in doubt: {unsure[name]}"
-                    self.doubts[exercise] = Doubt(reason, is_rival=self.has_work(exercise))
+                    through = "" if exercise in self.doubts else name
+                    self.doubts[exercise] = Doubt(reason, self.has_work(exercise), through)
 
     def _doubt_code(self, data: DataPaths) -> None:
         """A doubt about lost points goes further than one about blanks, which any stray file raises."""

@@ -10,6 +10,7 @@ class Doubt(Struct, frozen=True):
 
     reason: str
     is_rival: bool  # another file plainly holds that work, so any lost point is in doubt, and not only a blank
+    through: str = ""  # the exercise that it comes from. If that earns full marks, there is no doubt
 
 
 class Submission(Struct, frozen=True, kw_only=True):

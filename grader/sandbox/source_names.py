@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from itertools import groupby
 
-from grader.files.syntax import INVALID_SOURCE, parsed
+from grader.files.syntax import INVALID_SOURCE, essence, parsed
 from grader.sandbox.notebook_cells import is_notebook
 
 _ADDING = ("add", "append", "extend", "insert", "setdefault", "update")
@@ -71,7 +71,7 @@ def is_same_code(source: str, other: str) -> bool:
 
 @lru_cache(maxsize=64)
 def defined_in_both(source: str, other: str) -> frozenset[str]:
-    """What the two files define alike, with all that it uses, but for comments and layout."""
+    """What the two files define alike, with all that it uses, but for comments, layout and annotations."""
     statements = _statements(source)
     mine, theirs = _definitions(statements), _definitions(_statements(other))
     unlike = {name for name in mine.keys() | theirs.keys() if _dumps(mine, name) != _dumps(theirs, name)}
@@ -80,7 +80,7 @@ def defined_in_both(source: str, other: str) -> frozenset[str]:
     users: dict[str, set[str]] = {}
     for name, makers in mine.items():
         for one in makers:
-            for used in _names_in(one) - (_locals_of(one) if hasattr(one, "name") else set()):
+            for used in _names_in(one) - _in_annotations(one) - (_locals_of(one) if hasattr(one, "name") else set()):
                 users.setdefault(used, set()).add(name)
     pending = [*unlike]
     while pending:
@@ -109,7 +109,7 @@ def _definitions(statements: list[ast.stmt]) -> dict[str, list[ast.stmt]]:
 
 def _dumps(definitions: dict[str, list[ast.stmt]], name: str) -> list[str]:
     """One file for several exercises may well repeat a statement."""
-    return [text for text, _ in groupby(map(ast.dump, definitions.get(name, ())))]
+    return [text for text, _ in groupby(map(essence, definitions.get(name, ())))]
 
 
 def compiles(source: str) -> bool:
@@ -152,6 +152,13 @@ def _made_in(statement: ast.stmt) -> set[str]:
 
 def _names_in(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _in_annotations(tree: ast.AST) -> set[str]:
+    """The names that only a function's annotations have."""
+    found = (getattr(node, "returns" if hasattr(node, "returns") else "annotation", None) for node in ast.walk(tree))
+    inside = {node for one in found if one for node in ast.walk(one)}
+    return _names_in(tree) - {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in inside}
 
 
 def _locals_of(definition: ast.AST) -> set[str]:

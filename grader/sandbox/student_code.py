@@ -84,12 +84,25 @@ class StudentCode:
         self.imports.update(copies.values())
         helped = {name: earlier for name, earlier in copies.items() if earlier in self.stand_ins}
         stand_ins = dict(self.stand_ins.get(module, {}))
+        for exercise, names in self._written_in(module):
+            self.imports.add(exercise)
+            stand_ins |= {name: one for name, one in self.stand_ins.get(exercise, {}).items() if name in names}
         return source, stand_ins, self.stray_lines.fatal_in(module), marks, helped, module in self.stand_ins
 
     def with_copied_classes(self, module: str) -> set[str]:
         """The earlier exercises that it has a class of. However alike two are, `isinstance` tells them apart."""
         classes = _CLASS.findall(self.sources[module] or "")
         return {earlier for earlier, names in self._copies_in(module) if not names.isdisjoint(classes)}
+
+    def _written_in(self, module: str) -> Iterator[tuple[str, set[str]]]:
+        """By exercise, what it alone asks for, and takes from this module of the student's own."""
+        defined = set() if module in self._required else {*_DEFINED.findall(self.sources[module] or "")}
+        for exercise, asked_for in self._required.items() if defined else ():
+            others = (names for other, names in self._required.items() if other != exercise)
+            names = defined.intersection(asked_for).difference(*others)
+            imports = rf"(?m)^\s*(?:from|import) .*\b{re.escape(module.rpartition('.')[2])}\b"
+            if names and re.search(imports, self.sources.get(exercise) or ""):
+                yield exercise, names
 
     def _copies_in(self, module: str) -> Iterator[tuple[str, frozenset[str]]]:
         """By earlier exercise, what this one has a copy of, which is as good as an import."""

@@ -221,3 +221,20 @@ def test_a_muted_module_may_keep_the_stream():
     show = "import sys\ndef show(x, out=sys.stdout): print(x, 1, file=out)\n"
     with_earlier("def show(x): ...\n", show, "student.show")
     assert_rows({"ada": (work(f"{show}show(0)\n", later), FULL)})
+
+
+def test_a_fault_costs_once_wherever_the_function_is_written():
+    twice = "def twice(): return 2 * toss()\n"
+    course(
+        "def twice(): ...\n", f"from cards import toss\n{twice}", "def test_it(student): assert student.twice() == 2\n"
+    )
+    documented = 'from numbers import Real\ndef toss() -> Real:\n    """Heads."""\n    return 0\n'
+    own = work(f"{PILE}from mine import toss\n", f"from mine import *\n{twice}") | {"mine.py": BAD_COIN}
+    assert_rows(
+        {
+            "in_a_module": (own, (8.0, "final")),
+            "bare_copy": (work(PILE + documented, BAD_COIN + twice), (8.0, "final")),
+            "namesake": (own | {"cards.py": BAD_PILE + COIN}, (2.0, "pending")),
+            "draft_beside": (work(PILE + COIN, "def twice(): return 3\n") | {"cards_old.py": BAD_COIN}, (4.0, "final")),
+        }
+    )
