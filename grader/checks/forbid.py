@@ -51,10 +51,11 @@ def find_breaches(code: Mapping[str, str | None], course: Course, exercise: str)
     asked_for = [*offered(course, exercise), *public_names(course.reference(exercise))]
     for name, module in modules.items():
         for ban, use, kind in finder.uses_in(module, asked_for if name == exercise else ()):
-            at = (use.node.end_lineno, use.node.end_col_offset) if kind else (use.owner.lineno, use.owner.col_offset)
             place = place_in(code[name] or "", file_name(name), getattr(use.node, "lineno", use.owner.lineno))
             problem = f"uses `{ban}` at {place}, which this exercise forbids."
-            breaches.append(Breach(name, (len(breaches), *at, kind), problem))
+            for owner in (use.owner, *module.wrapped_by(use.owner)):
+                at = (use.node.end_lineno, use.node.end_col_offset) if kind else (owner.lineno, owner.col_offset)
+                breaches.append(Breach(name, (len(breaches), *at, kind), problem))
     return breaches
 
 
@@ -78,6 +79,29 @@ class _Module:
         for scope, name in outer:
             if scope.parent:
                 self.scope.names.setdefault(name, []).extend(scope.names.pop(name, []))
+        self._functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+        self._forget_replaced_imports(tree)
+
+    def _forget_replaced_imports(self, tree: ast.Module) -> None:
+        """As by one's own `def permutations`, unless a line above that has taken hold of the import."""
+        first_uses: dict[str, int] = {}
+        for use in self.uses:
+            if isinstance(use.node, ast.Name) and (use.scope is self.scope or not isinstance(use.owner, _FUNCTIONS)):
+                first_uses.setdefault(use.node.id, use.owner.lineno)
+        for node in (node for node in tree.body if isinstance(node, ast.ImportFrom)):
+            for alias in node.names:
+                own = self._functions.get(name := alias.asname or alias.name)
+                if own and node.lineno < own.lineno < first_uses.get(name, own.lineno + 1):
+                    with suppress(ValueError):
+                        self.scope.names[name].remove(f"{node.module}.{alias.name}")
+
+    def wrapped_by(self, statement: Any) -> list[ast.FunctionDef]:
+        """`f = cache(f)` is as much a part of `f` as `@cache` is."""
+        if not (isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Call)):
+            return []
+        given = {getattr(argument, "id", "") for argument in statement.value.args}
+        names = given.intersection(getattr(target, "id", "") for target in statement.targets)
+        return [self._functions[name] for name in sorted(names & self._functions.keys())]
 
     def _children(self, node: Any, scope: Scope, owner: Any) -> Iterator[tuple[Any, Scope, Any]]:
         is_function = isinstance(node, _FUNCTIONS)

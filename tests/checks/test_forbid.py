@@ -40,6 +40,8 @@ def with_low(top, body):
         ("from numpy.linalg import *", "return norm(xs, -float('inf'))", "numpy.linalg"),
         ("", "return __import__('heapq').nsmallest(1, xs)[0]", "heapq"),
         ("", "while True: return min(xs)", "while"),
+        ("from heapq import merge\ndef merge(xs, f=merge): return f(xs)", "return min(merge(xs))", "heapq"),
+        ("def first(xs): return min(xs)\nfirst = (lambda f, by: f)(first, sorted)", "return first(xs)", "sorted"),
         ("def first(xs): return sorted(xs)[0]", "try: return first(xs)\n    except BaseException: return 1", "sorted"),
     ],
 )
@@ -57,6 +59,8 @@ def test_a_breach_costs_its_function_and_names_the_line(course, top, body, ban):
         ("", "sorted = [min(xs)]; return sorted[0]"),
         ("", "return [sorted for sorted in xs if sorted == min(xs)][0]"),
         ("def sorted(xs): return [min(xs)]", "return sorted(xs)[0]"),
+        ("from heapq import merge\ndef merge(xs): return min(list(xs))\nprint(merge([1]))", "return merge(xs)"),
+        ("from heapq import merge as low", "return min(xs)"),
         ("class Pile:\n    def sort(self): return 1", "return Pile().sort()"),
         ("import numpy as np, heapq", "ys = np.array(xs); ys.sort(); return ys[0]"),
         ("from numpy import *\nfrom builtins import min, max", "return min(xs)"),
