@@ -8,6 +8,7 @@ from grader.intake.code_doubts import modules_used
 from grader.intake.file_names import Catalogue, catalogue_of
 from grader.intake.other_machines import machine_doubts
 from grader.intake.other_pythons import failure_doubt, version_doubt
+from grader.intake.variable_doubts import replaced_by_demo
 from grader.model.course import Course
 from grader.model.result import Check, Item, Result
 from grader.model.submission import Doubt, Submission
@@ -39,6 +40,7 @@ def _machine_doubt(item: Item, code: dict[str, str], catalogue: Catalogue) -> Do
     files = {file_name(module): code[module] for module in (item.id, *used)}
     failures = "\n".join(f"{check.message}\n{check.output}" for check in lost)
     reasons = chain(
+        () if item.id in catalogue.run_whole else replaced_by_demo(code[item.id]),
         (version_doubt(file, text) for file, text in files.items()),
         (failure_doubt(check.message) for check in lost),
         *(machine_doubts(file, text, failures, catalogue) for file, text in files.items()),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from grader.files.syntax import parsed
-from grader.intake.definitions import without_strings
+from grader.intake.definitions import definitions_in, without_strings
 from grader.intake.file_names import classes_in, imported_by
 
 _PAUSE = re.compile(
@@ -66,9 +66,12 @@ def unmerged(code: str) -> Iterator[str]:
 def added_to_provided(code: str, copies: dict[str, str], provided: str) -> Iterator[str]:
     """`copies` has the student's text of the course's modules, by path, and `provided` is all of the course's."""
     for path, text in copies.items():
-        added = _names_offered(text) - _names_in(provided) if text not in provided else set()
-        for name in sorted(added & _names_in(code)) if added else ():
-            yield f"This uses {name}, which was added to {path}. The course's copy of that runs, so do without it."
+        if text in provided:
+            continue
+        given = {(one.name, one.essence) for one in definitions_in(provided)}
+        changed = {one.name for one in definitions_in(text) if (one.name, one.essence) not in given}
+        for name in sorted((changed | (_names_offered(text) - _names_in(provided))) & _names_in(code)):
+            yield f"This uses {name}, which was changed in {path}. The course's copy of that runs, so do without it."
 
 
 def defined_again(code: str, classes: frozenset[str]) -> Iterator[str]:

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from grader.files import syntax
+
 _START = re.compile(r"(?:async +)?(?:def|class) +(\w+) *[(:]")
 _NO_WORK = re.compile(r'"""[^"]*"""|\.\.\.|\bpass\b|raise NotImplementedError.*')
 _STRING_OR_COMMENT = re.compile(
@@ -21,6 +23,11 @@ class Definition(NamedTuple):
         """False for a signature, as instructions and notes show one."""
         body = "\n".join(self.lines[1:]) or self.lines[0].rpartition(":")[2]
         return bool(_NO_WORK.sub("", body).strip())
+
+    @property
+    def essence(self) -> str:
+        text = "\n".join(self.lines)
+        return syntax.essence(tree) if (tree := syntax.parsed(text)) else text
 
     @property
     def is_method(self) -> bool:

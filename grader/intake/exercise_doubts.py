@@ -30,7 +30,7 @@ class ExerciseDoubts:
         self._copies_of_provided = {file.path: spare.text(file) for file in spare.provided[:MOST_SEARCHED]}
 
     def doubt(self, exercise: str) -> Doubt | None:
-        """The first about the points that it lost, or failing that the first about what it left blank."""
+        """The first about the points that it lost, or failing that those about what it left blank."""
         if reason := next(self._about_lost_points(exercise), None):
             return Doubt(reason, is_rival=True)
         catalogue = self.catalogue
@@ -40,7 +40,8 @@ class ExerciseDoubts:
             *function_doubts.nested_too_deep(code, stub),
             *function_doubts.below_the_raise(code, stub),
         ]
-        return max(doubts, key=lambda doubt: doubt.is_rival, default=None)
+        reasons = " ".join([*dict.fromkeys(doubt.reason for doubt in doubts)][:5])
+        return Doubt(reasons, any(doubt.is_rival for doubt in doubts)) if doubts else None
 
     def _about_lost_points(self, exercise: str) -> Iterator[str]:
         catalogue, file = self.catalogue, self.chosen[exercise]
@@ -57,7 +58,6 @@ class ExerciseDoubts:
         if exercise not in catalogue.run_whole:
             yield from answers_not_kept(code, stub, catalogue.references[exercise])
         yield from function_doubts.replaced_further_down(statements, names, self.code)
-        yield from function_doubts.hidden_by_variable(statements)
         if len(self.read_as.get(file, ())) > 1:
             if not is_notebook(file.node.name) and not parsed(code):
                 yield f"A syntax error stops all of {file.path}, and may be in another exercise's part of it."

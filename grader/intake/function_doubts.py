@@ -1,6 +1,5 @@
 """Why a function that the student wrote may not be the one that the checks get."""
 
-import builtins
 import re
 from collections.abc import Collection, Iterator, Mapping
 from difflib import SequenceMatcher
@@ -11,8 +10,6 @@ from grader.model.submission import Doubt
 from grader.model.text import listed
 
 _LEAST_LIKENESS = 0.75
-_BUILT_IN_TYPES = {name for name, value in vars(builtins).items() if isinstance(value, type)}
-_TAKES_A_TYPE = re.compile(r"(?m)^[ \t].*?\b(?:isinstance|type|map|defaultdict)\((.*)")
 _EXPORTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#.*)+|^get_ipython\(\)\.run_cell_magic\(.*", re.M)
 
 
@@ -32,14 +29,6 @@ def replaced_further_down(code: str, names: Collection[str], modules: Mapping[st
         imported = rf"from (?!(?:{'|'.join(lacking)}) )[\w.]+ import (?: *\*|(?:[\w ]+,)* *{name} *(?:,|$))"
         if above and (line := re.search(rf"(?m)^(?:{imported}|{name} *= *[^\W\d]\w*\.[\w.]+ *$)", below)):
             yield f"{name} is written, but `{line[0].strip(' ,')}` further down may replace it. Take out that line."
-
-
-def hidden_by_variable(code: str) -> Iterator[str]:
-    """As by a demo's `random = 4` or `list = [1]`. Grading undoes only one that hides a function which is called."""
-    modules = {*re.findall(r"(?m)^import +(?:[\w.]+ +as +)?(\w+) *$", code)}
-    types = _BUILT_IN_TYPES.intersection(re.findall(r"\w+", " ".join(_TAKES_A_TYPE.findall(code))))
-    for name in sorted({*re.findall(r"(?m)^(\w+) *=[^=]", code)} & (modules | types)):
-        yield f"A variable called {name} hides Python's {name}, which this needs. Rename the variable."
 
 
 def shared_by_name(code: str, asked_for: Collection[str]) -> Iterator[str]:

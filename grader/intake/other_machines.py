@@ -18,8 +18,10 @@ _TYPOGRAPHY = str.maketrans("\xa0\u2003\u3000“”‘’–−", "   \"\"''--",
 # These only fetch data, show a result, or reach it sooner.
 _LACKING = re.compile(
     r"No module named '(tqdm|matplotlib|pylab|seaborn|numba|google)\b"
-    r"|not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|support for mps|no (display) name"
+    r"|not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|support for mps"
+    r"|no (display) name|unsupported (locale) setting"
 )
+_CALLED = {"": "a GPU", "google": "Colab", "display": "a screen", "locale": "a locale"}
 # The last prompt of a script that ran out of input.
 _UNANSWERED = re.compile(r"^(\S.{0,200}?)Traceback \(most recent call last\):\n(?: .*\n)*EOFError", re.M)
 _UNDEFINED_ON_LOADING = re.compile(r"skipped: it raised NameError: name '(\w+)' is not defined\.$", re.M)
@@ -37,7 +39,7 @@ def machine_doubts(file: str, code: str, failures: str, catalogue: Catalogue) ->
     if _PLAIN_EXIT.search(failures):  # a check that runs a program as a function takes that for an error
         yield f"{file} ends with exit(), which the checks do not expect. Take that out, or mark it by hand."
     if lacking := _LACKING.search(failures):
-        needed = {"google": "Colab", "display": "a screen"}.get(name := lacking[1] or lacking[2], name) or "a GPU"
+        needed = _CALLED.get(name := lacking[lacking.lastindex] if lacking.lastindex else "", name)
         yield f"This needs {needed}, which is not here. Mark it by hand."
     guarded = "\n".join(re.findall(r"(?m)^[ \t]+(?:from \S+ )?import .*", code.partition("\nif __name__")[2]))
     for name in sorted({*_UNDEFINED.findall(failures)}.intersection(re.findall(r"\w+", guarded))):

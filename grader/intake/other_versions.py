@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import filterfalse
 
-from grader.files.syntax import essence, parsed
 from grader.intake import documents
 from grader.intake.definitions import Definition, definitions_in
 from grader.intake.file_names import code_stem, imported_by, is_picture_or_data, is_plain_text, normalised
@@ -133,14 +132,9 @@ class OtherVersions:
 def _differs(found: Iterable[Definition], names: Collection[str], known: set[Definition]) -> bool:
     for one in found:
         is_new = one.name in names and one not in known and one.has_body
-        if is_new and _essence(one) not in (_essence(other) for other in known if other.name == one.name):
+        if is_new and one.essence not in (other.essence for other in known if other.name == one.name):
             return True
     return False
-
-
-def _essence(definition: Definition) -> str:
-    text = "\n".join(definition.lines)
-    return essence(tree) if (tree := parsed(text)) else text
 
 
 def _stem(file: ListedFile) -> str:

@@ -153,7 +153,8 @@ class _Work:
                 found = {item: found[item] for item in lacking if item in earlier.held}
                 found |= {item: earlier.chosen[item].path for item in lacking if earlier.has_work(item)}
         for item, what in found.items():
-            self.held.setdefault(item, f"{what} is in an earlier attempt, but not in the latest.")
+            reason = f"{what} is in an earlier attempt, but not in the latest."
+            self.held[item] = f"{reason} {self.held.get(item, '')}".strip()
 
     def hold_others_work(self, source: Source) -> None:
         """What may be another student's."""

@@ -1,42 +1,99 @@
-"""Why a variable that is an answer may not end with the value that the student gave it."""
+"""Why a variable may not end with the value that the student meant."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
-from grader.files.syntax import parsed
+from grader.files.syntax import essence, parsed
 from grader.model.text import listed
 
+_BUILT_IN_TYPES = {name for name, value in vars(builtins).items() if isinstance(value, type)}
 _ASSIGNED = re.compile(r"^(\w+) *(?::[^=\n]*)?=[^=]", re.M)
 
 
 def answers_not_kept(code: str, stub: str, reference: str) -> Iterator[str]:
     """Set only under `if __name__` or in a function, or above the stub's own line, which then replaces it."""
     names = {*_ASSIGNED.findall(reference)}.intersection(re.findall(r"\w+", stub))
-    if not names or not (tree := parsed(code)):
-        return
-    given = {(name, ast.dump(node)) for name, node in _assignments(parsed(stub), names)}
-    finished = {(name, ast.dump(node)) for name, node in _assignments(parsed(reference), names)} & given
-    names -= {name for name, _ in finished}
-    last = dict(_assignments(tree, names, on_import=True))
-    own = {name for name, node in _assignments(tree, names) if (name, ast.dump(node)) not in given}
-    if lost := sorted(name for name in own if name not in last or (name, ast.dump(last[name])) in given):
+    given = {(one.name, one.text) for one in _bindings(stub)}
+    names -= {one.name for one in _bindings(reference) if (one.name, one.text) in given}
+    bindings = [one for one in _bindings(code) if one.name in names] if names else []
+    last = {one.name: one.text for one in bindings if one.is_run}
+    own = {one.name for one in bindings if (one.name, one.text) not in given}
+    if lost := sorted(name for name in own if name not in last or (name, last[name]) in given):
         cause = "it is under `if __name__`, in a function, or above the stub's own line"
         yield f"The checks do not get the value given to {listed(lost, 10)}: {cause}. Set it last, at the margin."
 
 
-def _assignments(tree: ast.Module | None, names: set[str], on_import: bool = False) -> Iterator[tuple[str, ast.stmt]]:
-    """In order. With `on_import`, only those that importing the file may run."""
-    due: list[ast.AST] = [tree] if tree else []
+def replaced_by_demo(code: str) -> Iterator[str]:
+    """As by `for date in dates`, `list = [1]` or a new `RATE`, below a function that needs the first meaning."""
+    first: dict[str, Binding] = {}
+    for one in (one for one in _bindings(code) if one.is_run):
+        before = first.setdefault(one.name, one)
+        if before.text == one.text and one.name not in _BUILT_IN_TYPES:
+            continue
+        for line, is_called in _globals_used(code).get(one.name, ()) if not one.builds_on_itself else ():
+            # Grading itself puts back a built-in that is only called.
+            is_needed = not is_called if before is one else (before.is_import or before.line < line < one.line)
+            if is_needed:
+                yield f"{one.name} is given a new meaning at the margin, and a function needs the first. Rename one."
+                return
+
+
+class Binding(NamedTuple):
+    name: str
+    text: str  # what it is given, in a form to compare
+    line: int
+    is_run: bool  # by importing the file, as far as can be told
+    is_import: bool
+    builds_on_itself: bool
+
+
+@lru_cache(maxsize=64)
+def _bindings(code: str) -> tuple[Binding, ...]:
+    """In order."""
+    found = []
+    due: list[tuple[ast.AST, bool]] = [(tree, True)] if (tree := parsed(code)) else []
     while due:
-        node = due.pop()
-        if isinstance(node, ast.Assign | ast.AnnAssign):
-            stored = (one.id for one in ast.walk(node) if isinstance(one, ast.Name) and type(one.ctx) is ast.Store)
-            yield from ((name, node) for name in stored if name in names)
-        elif not isinstance(node, ast.expr) and not (on_import and _is_not_run(node)):
-            due += reversed([*ast.iter_child_nodes(node)])
+        node, is_run = due.pop()
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                name = alias.asname or alias.name.partition(".")[0]
+                text = f"{getattr(node, 'module', '')} {alias.name if alias.asname else name}"
+                found.append(Binding(name, text, node.lineno, is_run, is_import=True, builds_on_itself=False))
+        elif isinstance(node, ast.Assign | ast.AnnAssign | ast.For):
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            value = node.iter if isinstance(node, ast.For) else node.value
+            text, used = essence(value or node), _names(value, ast.Load)
+            for name in sorted(name for target in targets for name in _names(target, ast.Store)) if value else ():
+                found.append(Binding(name, text, node.lineno, is_run, is_import=False, builds_on_itself=name in used))
+        inner = [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr)]
+        due += ((child, is_run and not _is_not_run(node)) for child in reversed(inner))
+    return (*found,)
+
+
+@lru_cache(maxsize=4)
+def _globals_used(code: str) -> dict[str, set[tuple[int, bool]]]:
+    """By name, the line of each function that uses it and does not make it, with whether that use is a call."""
+    found: dict[str, set[tuple[int, bool]]] = {}
+    for function in ast.walk(parsed(code) or ast.Pass()):
+        if isinstance(function, ast.FunctionDef):
+            nodes = [node for statement in function.body for node in ast.walk(statement)]
+            own = _names(function, ast.Store) | {one.arg for one in ast.walk(function) if isinstance(one, ast.arg)}
+            called = {node.func for node in nodes if isinstance(node, ast.Call)}
+            for node in nodes:
+                if isinstance(node, ast.Name) and node.id not in own:
+                    found.setdefault(node.id, set()).add((function.lineno, node in called))
+    return found
+
+
+def _names(tree: ast.AST | None, context: type) -> set[str]:
+    names = (node for node in ast.walk(tree or ast.Pass()) if isinstance(node, ast.Name))
+    return {node.id for node in names if type(node.ctx) is context}
 
 
 def _is_not_run(node: ast.AST) -> bool:
-    is_guard = isinstance(node, ast.If) and any(getattr(one, "id", "") == "__name__" for one in ast.walk(node.test))
-    return is_guard or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+    is_guard = isinstance(node, ast.If) and "__name__" in _names(node.test, ast.Load)
+    return is_guard or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.ExceptHandler)

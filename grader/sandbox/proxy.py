@@ -302,7 +302,8 @@ class Proxy:
             peer.process.clear_output()
         reply = self._link.request(peer, operation, args, kwargs, call)
         call.has_objects = peer.handles_seen > handles_seen
-        call.had_surroundings = bool(scratch.inputs) or peer.settings.is_unusual
+        names_a_file = any(type(one) in (str, _PATH) and str(one).startswith(scratch.path) for one in call.args)
+        call.had_surroundings = bool(scratch.inputs) or peer.settings.is_unusual or names_a_file
         if peer.injected_handles:
             call.injected_handles, peer.injected_handles = peer.injected_handles, []
         if is_captured and operation != "script":

@@ -8,7 +8,7 @@ from itertools import groupby
 from grader.files.syntax import INVALID_SOURCE, essence, parsed
 from grader.sandbox.notebook_cells import is_notebook
 
-_ADDING = ("add", "append", "extend", "insert", "setdefault", "update")
+_CHANGING = ("add", "append", "extend", "insert", "set", "update")
 
 
 def _statements(source: str) -> list[ast.stmt]:
@@ -144,7 +144,7 @@ def _made_in(statement: ast.stmt) -> set[str]:
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             names.add(node.name)
         elif isinstance(getattr(node, "ctx", None), ast.Store) or (
-            isinstance(node, ast.Attribute) and node.attr in _ADDING
+            isinstance(node, ast.Attribute) and node.attr.startswith(_CHANGING)
         ):
             names |= _names_in(node)
     return names

@@ -198,3 +198,34 @@ def test_a_checks_seed_reaches_a_script():
     script = "import random\nprint(random.randint(1, 100))\n"
     code_course(script, checks, stub="raise NotImplementedError\n")
     assert_rows({"ada": (script, FULL), "bo": (script.replace("1, 100", "0, 100"), ZERO)})
+
+
+def test_a_demo_that_gives_a_needed_name_a_new_meaning():
+    code_course()
+    dated = "from datetime import date\ndef double(x):\n    return date(1, 1, 2).day * x\n"
+    scaled = "K = 2\ndef double(x):\n    return K * x\n"
+    work = {
+        "loop": (f"{dated}for date in [1]: pass\n", FULL),
+        "module": (dated.replace("date(1, 1, 2)", "date.min.replace(day=2)") + "import time as date\n", HELD),
+        "constant": (f"{scaled}K = 3\nprint(double(1))\n", HELD),
+        "guarded": (f"{scaled.replace('2', '3')}if __name__ == '__main__':\n    K = 2\n", ZERO),
+        "corrected_above": (f"K = 1\n{scaled.replace('2', '3')}", ZERO),
+        "imported_again": (f"{dated.replace('2)', '3)')}from datetime import time, date\n", ZERO),
+        "locale": (
+            "import locale\ndef double(x):\n    locale.setlocale(locale.LC_ALL, 'xx_XX')\n    return 2 * x\n",
+            HELD,
+        ),
+    }
+    assert_rows(work)
+
+
+def test_no_example_repeats_a_call_on_a_file_that_has_gone():
+    reads = "import sqlite3\nASK = 'select 2 * x from t'\ndef double(path):\n    return sum(*sqlite3.connect(path).execute(ASK))\n"
+    checks = """import sqlite3
+def test_it(student, tmp_path):
+    sqlite3.connect(path := str(tmp_path / "db")).executescript("create table t as select 4 as x")
+    assert student.double(path) == 8
+"""
+    code_course(reads, checks)
+    assert_rows({"ada": (reads.replace("2 *", "3 *"), ZERO)})
+    assert "OperationalError" not in Path("out/students/ada/result.json").read_text()
