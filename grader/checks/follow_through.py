@@ -108,7 +108,8 @@ class FollowThrough:
 
     def _has_answers(self, earlier: str, stand_ins: Collection[str]) -> bool:
         """Whether a value stood in that its stub does not give. A report of the failure could show it."""
-        if not (constants := self.references.variables(earlier).intersection(stand_ins)):
+        constants = self.references.variables(earlier).intersection(stand_ins)
+        if not constants or self.references.course.is_learners_copy:
             return False
         stub = decode_python(self.references.course.stub(earlier).read_bytes())
         return not constants <= defined_in_both(stub, self.references.sources[earlier])

@@ -220,12 +220,9 @@ def test_a_demo_that_gives_a_needed_name_a_new_meaning():
 
 
 def test_no_example_repeats_a_call_on_a_file_that_has_gone():
-    reads = "import sqlite3\nASK = 'select 2 * x from t'\ndef double(path):\n    return sum(*sqlite3.connect(path).execute(ASK))\n"
-    checks = """import sqlite3
-def test_it(student, tmp_path):
-    sqlite3.connect(path := str(tmp_path / "db")).executescript("create table t as select 4 as x")
-    assert student.double(path) == 8
-"""
-    code_course(reads, checks)
-    assert_rows({"ada": (reads.replace("2 *", "3 *"), ZERO)})
-    assert "OperationalError" not in Path("out/students/ada/result.json").read_text()
+    work = "def save(path): open(path, 'w').write('4')\ndef double(path): return 2 * int(open(path).read())\n"
+    checks = "def test_it(student, tmp_path):\n    student.save(f := str(tmp_path / 'f'))\n"
+    checks += "    assert student.double(f) == 8\n"
+    code_course(work, checks)
+    assert_rows({"ada": (work.replace("2 *", "3 *"), ZERO)})
+    assert '"example": null' in Path("out/students/ada/result.json").read_text()
