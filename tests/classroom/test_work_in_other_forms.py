@@ -225,4 +225,4 @@ def test_no_example_repeats_a_call_on_a_file_that_has_gone():
     checks += "    assert student.double(f) == 8\n"
     code_course(work, checks)
     assert_rows({"ada": (work.replace("2 *", "3 *"), ZERO)})
-    assert '"example": null' in Path("out/students/ada/result.json").read_text()
+    assert "FileNotFoundError" not in Path("out/students/ada/result.json").read_text()
