@@ -64,6 +64,7 @@ class AliasTracker:
         self.is_paused = False  # the other side is told of no change until this is False again
         self.is_late = False  # the changes now being told were made during a pause
         self.received: set[int] = set()  # the keys of those that the other side made
+        self.has_edited = False  # one of those, since this was last made False
         self._states: dict[int, Any] = {}  # as the other side has them
         self._added = 0
 
@@ -103,6 +104,7 @@ class AliasTracker:
             writer.tokens.append(key)
             writer.put_content(self.values[key])
         self.work += 10 * len(writer.tokens)
+        self.has_edited |= not self.received.isdisjoint(changed)
         message = writer.finish()
         self._agree(changed, writer.mutables)
         return message

@@ -304,6 +304,9 @@ class Proxy:
         call.has_objects = peer.handles_seen > handles_seen
         names_a_file = any(type(one) in (str, _PATH) and str(one).startswith(scratch.path) for one in call.args)
         call.had_surroundings = bool(scratch.inputs) or peer.settings.is_unusual or names_a_file
+        if peer.aliases.has_edited:  # as by `board.grid[0][0] = 1`, which is no call
+            read = (one.value for one in self.calls if one.operation == "getattr")
+            call.had_surroundings |= any(type(value) is not Handle for value in read)
         if peer.injected_handles:
             call.injected_handles, peer.injected_handles = peer.injected_handles, []
         if is_captured and operation != "script":

@@ -68,7 +68,7 @@ class WorkerLink:
             self._kept.begin_check(key)
         if self.peer:
             self.peer.process.clear_output()
-            self.peer.aliases.work = 0
+            self.peer.aliases.work, self.peer.aliases.has_edited = 0, False
             self._setup.watchdog.add(self.peer.process)
 
     def catch_up(self) -> None:

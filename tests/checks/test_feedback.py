@@ -359,3 +359,11 @@ class Case(unittest.TestCase):
     course = open_course(one_exercise("def double(x): return 2 * x", checks))
     [check] = course.grade(work="def double(x): return x").items[0].checks
     assert "The last call: double(3) returned 3" in check.message
+
+
+def test_an_attribute_that_the_check_writes_in_is_not_blamed(open_course):
+    work = "class Board:\n    def __init__(self): self.grid = [0, 0]\n    def full(self): return all(self.grid)\n"
+    checks = "def test(student):\n    b = student.Board()\n    b.grid[0] = 1\n    assert not b.full()\n"
+    checks += "    b.grid[1] = 1\n    assert b.full()\n"
+    [item] = open_course(one_exercise(work, checks)).grade(work=work.replace("all(self.grid)", "False")).items
+    assert "grid" not in item.diagnoses[0].hint
