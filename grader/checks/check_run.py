@@ -105,7 +105,9 @@ class CheckRunner:
             self._load_failure = None if outcome.passed else outcome
         return self._load_failure and _same_for(check, self._load_failure)
 
-    def _run_one(self, proxy: Proxy, checks: Sequence[CheckSpec], index: int, share: float) -> Outcome:
+    def _run_one(
+        self, proxy: Proxy, checks: Sequence[CheckSpec], index: int, share: float, *, may_repeat: bool = True
+    ) -> Outcome:
         check, plugin = checks[index], self.plugin
         # pytest keeps the fixtures that the next of its own checks shares.
         later = (checks[at] for at in range(index + 1, len(checks)) if not plugin.is_direct(checks[at]))
@@ -127,6 +129,9 @@ class CheckRunner:
             proxy.changes.restore()
         if not outcome.passed:
             outcome.figures = draw.finish() + self._plot(proxy, outcome)
+            if may_repeat and _has_figures(proxy) and proxy.ask_aside("close_reused_demo_figures") is True:
+                proxy.scratch.reset()
+                return self._run_one(proxy, checks, index, share, may_repeat=False)
         if host.peak_memory_mb() > _MOST_MEMORY_MB + proxy.setup.memory_at_start_mb:
             outcome.lighten()
         return outcome
@@ -176,7 +181,7 @@ class CheckRunner:
             self._changes.restore()
 
     def _plot(self, proxy: Proxy, outcome: Outcome) -> tuple[Figure, ...]:
-        if "matplotlib" not in proxy.setup.libraries or not proxy.has_run or proxy.stopped or proxy.is_spent:
+        if not _has_figures(proxy):
             return ()
         results = within([call.value for call in outcome.calls])
         plots = [one for one in results if type(one) is Handle and one.handle_kind in ("Axes", "Figure")]
@@ -184,6 +189,10 @@ class CheckRunner:
         if type(image) is not bytes or not image.startswith(b"\x89PNG") or len(image) > _MOST_PICTURE_BYTES:
             return ()
         return (Figure(kind="plot", title="Your plot", yours=[], expected=[], image=base64.b64encode(image).decode()),)
+
+
+def _has_figures(proxy: Proxy) -> bool:
+    return "matplotlib" in proxy.setup.libraries and proxy.has_run and not (proxy.stopped or proxy.is_spent)
 
 
 def _same_for(check: CheckSpec, outcome: Outcome) -> Outcome:

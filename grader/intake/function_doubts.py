@@ -60,11 +60,13 @@ def renamed(code: str, stub: str, reference: str, others: Collection[str]) -> It
         is_finished_by_course = bool(written) and wanted in definitions_in(reference, nested=True)
         if is_finished_by_course or any(one != wanted for one in written):
             continue
-        for one in spare:
+        for one in sorted(spare, key=lambda one: -_likeness(wanted.name, one.name)):
             may_be_it = not written or not (one.is_method or one.name in helpers)
-            if _are_alike(wanted.name, one.name) or (may_be_it and _parameters(one) == _parameters(wanted) != ""):
+            has_its_parameters = may_be_it and _parameters(one) == _parameters(wanted) != ""
+            if has_its_parameters or _likeness(wanted.name, one.name) >= _LEAST_LIKENESS:
                 reason = f"{wanted.name} is not written, but {one.name} is. If that is it, give it that name."
                 yield Doubt(reason, is_rival=one.is_method)  # a missing method fails, and is no blank
+                break
 
 
 def below_the_raise(code: str, stub: str) -> Iterator[Doubt]:
@@ -89,10 +91,9 @@ def nested_too_deep(code: str, stub: str) -> Iterator[Doubt]:
             yield Doubt(f"{one.name} is inside another block, where the checks cannot reach it. Move it out.", False)
 
 
-def _are_alike(one: str, other: str) -> bool:
-    one, other = (name.replace("_", "").lower() for name in (one, other))
-    likeness = SequenceMatcher(None, one, other)
-    return likeness.real_quick_ratio() >= _LEAST_LIKENESS and likeness.ratio() >= _LEAST_LIKENESS
+def _likeness(one: str, other: str) -> float:
+    matcher = SequenceMatcher(None, one.replace("_", "").lower(), other.replace("_", "").lower())
+    return matcher.ratio() if matcher.real_quick_ratio() >= _LEAST_LIKENESS else 0.0
 
 
 def _parameters(definition: Definition) -> str:

@@ -19,9 +19,9 @@ _TYPOGRAPHY = str.maketrans("\xa0\u2003\u3000“”‘’–−", "   \"\"''--",
 _LACKING = re.compile(
     r"No module named '(tqdm|matplotlib|pylab|seaborn|numba|google)\b"
     r"|not compiled with CUDA|no NVIDIA driver|No CUDA GPUs|support for mps"
-    r"|no (display) name|unsupported (locale) setting"
+    r"|no (display) name|unsupported (locale) setting|name '(runfile)' is not defined"
 )
-_CALLED = {"": "a GPU", "google": "Colab", "display": "a screen", "locale": "a locale"}
+_CALLED = {"": "a GPU", "google": "Colab", "display": "a screen", "locale": "a locale", "runfile": "Spyder"}
 # The last prompt of a script that ran out of input.
 _UNANSWERED = re.compile(r"^(\S.{0,200}?)Traceback \(most recent call last\):\n(?: .*\n)*EOFError", re.M)
 _UNDEFINED_ON_LOADING = re.compile(r"skipped: it raised NameError: name '(\w+)' is not defined\.$", re.M)

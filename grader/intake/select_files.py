@@ -205,7 +205,8 @@ class _Work:
             self.held[item] = f"{faults[0]} Hand in a plain copy of {self.catalogue.path_of(item)}."
         elif len(versions) > 1:
             paths = listed([file.path for file, _ in versions])
-            self.held[item] = f"{paths} differ, and each could be {self.catalogue.path_of(item)}. Keep one of them."
+            proper = self.catalogue.path_of(item)
+            self.held[item] = f"{paths} differ, and each could be {proper}. Keep one, or join them."
         if not versions:
             return
         self.chosen[item], text = versions[0]

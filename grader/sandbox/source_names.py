@@ -143,6 +143,8 @@ def _made_in(statement: ast.stmt) -> set[str]:
             names.add(node.asname or node.name.partition(".")[0])
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             names.add(node.name)
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("exec", "runfile"):
+            names.add("*")  # as `from file import *` does
         elif isinstance(getattr(node, "ctx", None), ast.Store) or (
             isinstance(node, ast.Attribute) and node.attr.startswith(_CHANGING)
         ):

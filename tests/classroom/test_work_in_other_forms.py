@@ -226,3 +226,16 @@ def test_no_example_repeats_a_call_on_a_file_that_has_gone():
     code_course(work, checks)
     assert_rows({"ada": (work.replace("2 *", "3 *"), ZERO)})
     assert "FileNotFoundError" not in Path("out/students/ada/result.json").read_text()
+
+
+def test_what_a_demo_or_an_editor_leaves_behind():
+    draws = "import matplotlib.pyplot as plt\ndef double(x):\n    return len(plt.plot([x])[0].axes.lines) * 2 * x\n"
+    code_course(draws, settings="packages: [matplotlib]\n")
+    work = {
+        "shown": (f"{draws}double(1)\nplt.show()\n", FULL),
+        "wrong": (f"{draws.replace('2 *', '3 *')}double(1)\n", ZERO),
+        "spyder": ("runfile('C:/lab/tools.py')\ndef double(x): return twice(x)\n", HELD),
+        "exec": ("exec(open('tools.py').read())\ndef double(x): return twice(x)\n", HELD),
+        "new_folder": (f"import os\n{GOOD}".replace("return", "os.mkdir('../cache'); return"), (None, "ungraded")),
+    }
+    assert_rows(work, code=3)

@@ -12,6 +12,8 @@ from grader.values.table import OBJECT, adapter_for, adapter_for_class
 _MOST_DEPTH = 12
 _started: dict[int, tuple[Any, Any]] = {}  # by id(): the awaitable, and its task
 
+_DRAWN_BY_IMPORT = "_drawn_by_import"
+
 
 def stays_an_object(kind: type) -> bool:
     """`class Stack(list)` is made for its methods, so it crosses as a handle although it could be copied."""
@@ -62,6 +64,25 @@ def _open_figures() -> list[Any]:
 def forget_pictures() -> None:
     for figure in _open_figures():
         figure.stale = False  # Matplotlib sets this again at any change
+
+
+def note_demo_figures() -> None:
+    """An import has ended. Where it was written, `plt.show()` would have closed these."""
+    for figure in _open_figures():
+        vars(figure).setdefault(_DRAWN_BY_IMPORT, _drawn_in(figure))
+
+
+def close_reused_demo_figures() -> bool:
+    """Those that have been drawn on since. False if there are none."""
+    left = (figure for figure in _open_figures() if _DRAWN_BY_IMPORT in vars(figure))
+    reused = [figure for figure in left if vars(figure)[_DRAWN_BY_IMPORT] < _drawn_in(figure)]
+    for figure in reused:
+        sys.modules["matplotlib.pyplot"].close(figure)
+    return bool(reused)
+
+
+def _drawn_in(figure: Any) -> int:
+    return sum(1 + len((*axes.lines, *axes.collections, *axes.patches, *axes.images)) for axes in figure.axes)
 
 
 def picture(*results: Any) -> bytes | None:

@@ -221,6 +221,7 @@ class Worker(Peer):
         module = import_module(f"{PACKAGE}.{name}")
         if again:
             self._run_strictly(vars(module), name)
+        inspecting.note_demo_figures()
         self.members[f"{name}:"], self.member_ids[id(module)] = module, f"{name}:"
         listed = []
         for member, value in [*vars(module).items()]:

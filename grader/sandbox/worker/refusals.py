@@ -71,8 +71,8 @@ class Refusals:
             elif self._is_confined and isinstance(error, OSError) and "_remote_message" not in vars(error):
                 if action := vars(error).get(_SEEN):
                     self.tell("refused", action)
-                elif error.errno == errno.EACCES:
-                    self._note_path(error.filename2 or error.filename, is_writing=False)
+                elif error.errno == errno.EACCES:  # for a path that is not there, it was to be made
+                    self._note_path(error.filename2 or error.filename, is_writing=True)
                 elif error.errno == errno.EPERM:
                     self.tell("refused", "make a system call")
             error = error.__cause__ or error.__context__
