@@ -33,7 +33,7 @@ class DataPaths:
         for path, spellings in self._spellings(code):
             if len(spellings) == 1 and not _is_right(spelling := min(spellings), path) and parsed(code):
                 code = code.replace(f'"{spelling}"', f'"{path}"').replace(f"'{spelling}'", f"'{path}'")
-                notes.append(f"{spelling} was read as the course's {path}. Use that path next time.")
+                notes.append(f"{spelling} was read as the course's file. Next time, name it just {path}.")
         return code, notes
 
     def doubts(self, code: str) -> Iterator[str]:

@@ -15,7 +15,7 @@ _ASSIGNED = re.compile(r"^(\w+) *(?::[^=\n]*)?=[^=]", re.M)
 
 
 def answers_not_kept(code: str, stub: str, reference: str) -> Iterator[str]:
-    """Set only under `if __name__` or in a function, or above the stub's own line, which then replaces it."""
+    """Set only under `if __name__` or in a function, or replaced by the stub's own line or by a later trial."""
     names = {*_ASSIGNED.findall(reference)}.intersection(re.findall(r"\w+", stub))
     given = {(one.name, one.text) for one in _bindings(stub)}
     names -= {one.name for one in _bindings(reference) if (one.name, one.text) in given}
@@ -25,6 +25,11 @@ def answers_not_kept(code: str, stub: str, reference: str) -> Iterator[str]:
     if lost := sorted(name for name in own if name not in last or (name, last[name]) in given):
         cause = "it is under `if __name__`, in a function, or above the stub's own line"
         yield f"The checks do not get the value given to {listed(lost, 10)}: {cause}. Set it last, at the margin."
+    versions: dict[str, str] = {}
+    for one in bindings:
+        is_fresh = one.is_at_margin and not one.builds_on_itself and (one.name, one.text) not in given
+        if is_fresh and versions.setdefault(one.name, one.text) != one.text:
+            yield f"{one.name} is set again further down, which may be a trial and not the answer. Rename that one."
 
 
 def replaced_by_demo(code: str) -> Iterator[str]:
@@ -47,6 +52,7 @@ class Binding(NamedTuple):
     text: str  # what it is given, in a form to compare
     line: int
     is_run: bool  # by importing the file, as far as can be told
+    is_at_margin: bool
     is_import: bool
     builds_on_itself: bool
 
@@ -58,17 +64,18 @@ def _bindings(code: str) -> tuple[Binding, ...]:
     due: list[tuple[ast.AST, bool]] = [(tree, True)] if (tree := parsed(code)) else []
     while due:
         node, is_run = due.pop()
+        place = getattr(node, "lineno", 0), is_run, not getattr(node, "col_offset", 0)
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
                 name = alias.asname or alias.name.partition(".")[0]
                 text = f"{getattr(node, 'module', '')} {alias.name if alias.asname else name}"
-                found.append(Binding(name, text, node.lineno, is_run, is_import=True, builds_on_itself=False))
+                found.append(Binding(name, text, *place, is_import=True, builds_on_itself=False))
         elif isinstance(node, ast.Assign | ast.AnnAssign | ast.For):
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             value = node.iter if isinstance(node, ast.For) else node.value
             text, used = essence(value or node), _names(value, ast.Load)
             for name in sorted(name for target in targets for name in _names(target, ast.Store)) if value else ():
-                found.append(Binding(name, text, node.lineno, is_run, is_import=False, builds_on_itself=name in used))
+                found.append(Binding(name, text, *place, is_import=False, builds_on_itself=name in used))
         inner = [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr)]
         due += ((child, is_run and not _is_not_run(node)) for child in reversed(inner))
     return (*found,)

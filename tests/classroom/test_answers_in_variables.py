@@ -34,6 +34,8 @@ def test_an_answer_that_the_checks_do_not_get_is_held():
             "guarded": (guarded, HELD),
             "guarded_with_stub": (STUB + guarded, HELD),
             "in_main": (f"{LOAD}def main():\n    {TOTAL}main()\n", HELD),
+            "reused": (f"{LOAD}{TOTAL}for total in [1]: print(total)\n", HELD),
+            "added_up": ("total = 0\nfor n in [1]:\n    total = n\ntotal = total + 1\n", ZERO),
             "wrong_in_a_block": (f"{STUB}if True:\n    total = 41\n", ZERO),
             "blank": (LOAD + STUB, ZERO),
         }
