@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
+from functools import cache
 
 from grader.checks.figures import draw
 from grader.checks.loading.pytest_plugin import ChecksPlugin
@@ -113,6 +114,7 @@ class CheckRunner:
         later = (checks[at] for at in range(index + 1, len(checks)) if not plugin.is_direct(checks[at]))
         following = None if plugin.is_direct(check) else next(later, None)
         draw.pending.clear()
+        proxy.access.check_source = cache(lambda: plugin.source_of(check))
         outcome = Outcome(check, import_calls=self._import_calls)
         self._in_window(proxy, outcome, check.key, lambda: plugin.run(check, self.seed, following), share)
         outcome.calls_before_error = plugin.running.calls_before_error

@@ -3,13 +3,15 @@
 import dataclasses
 import io
 import random
+import re
 import sys
-from collections.abc import Container, Iterator
-from types import GeneratorType, SimpleNamespace
+from collections.abc import Callable, Container, Iterator
+from types import FunctionType, GeneratorType, SimpleNamespace
 from typing import Any
 
 from grader.model.course import Course
 from grader.sandbox.awaiting import Awaited
+from grader.sandbox.importer import REFERENCES
 from grader.sandbox.likeness import ASYNC_OPERATIONS
 from grader.values.handles import OPERATIONS
 from grader.values.table import Undo
@@ -18,6 +20,7 @@ _ALWAYS = ("call", "iter", "next", "len", "bool", "hash")
 # What only a worker asks: the check's process awaits a student's object by other means.
 WORKER_OPERATIONS = frozenset({"await", "replace", *ASYNC_OPERATIONS})
 _DISGUISE = {"__name__": "callback", "__qualname__": "callback", "__doc__": None}  # they may give the answer away
+_OF_A_TYPE = re.compile(r"(?:\btype\([^()]*\)|__class__)\.\w+")
 _OPEN_TYPES = (SimpleNamespace, random.Random, io.IOBase)
 # By name, since their libraries may not be loaded. None has a public method that reaches other objects by a text.
 _OPEN_NAMES = {"numpy.Generator", "numpy.RandomState", "torch.Module", "torch.Optimizer"}
@@ -36,6 +39,8 @@ class AccessPolicy:
         self._provided = {name.removesuffix(".py") for name in course.settings.provided}
         self.edits = Undo()  # of attributes, since the checks may be run again on the same objects
         self._edited: set[int] = set()
+        self._added: dict[tuple[int, str], Any] = {}  # to functions, each of which is kept so that its id() is too
+        self.check_source: Callable[[], str] = str  # of the one that is running
         self._awaited = Awaited()
         self.refused = ""  # in this check, the kind of the last object that would have allowed more under pytest
 
@@ -47,9 +52,10 @@ class AccessPolicy:
         if operation in WORKER_OPERATIONS:
             return self._for_worker(operation, args, kwargs, is_handed=id(args[0]) in handed, is_open=is_open[0])
         if operation in ("getattr", "setattr", "delattr"):
-            if operation == "getattr" and args[1] in _DISGUISE:
+            is_own = id(args[0]) in handed and self._is_students_attribute(operation, *args[:2])
+            if operation == "getattr" and args[1] in _DISGUISE and not is_own:
                 return _DISGUISE[args[1]]
-            if not is_open[0] or type(args[1]) is not str or self._is_private(*args[:2]):
+            if not is_own and (not is_open[0] or type(args[1]) is not str or self._is_private(*args[:2])):
                 if id(args[0]) in handed and _is_honest(args[0], args[1], is_open=is_open[0]):
                     self.refused = type(args[0]).__name__
                 raise AttributeError(f"this object from the check has no attribute {args[1]!r}")
@@ -71,6 +77,19 @@ class AccessPolicy:
                 raise TypeError("this object from the check can only be called or iterated")
         return OPERATIONS[operation](*args, **kwargs)
 
+    def _is_students_attribute(self, operation: str, function: Any, name: Any) -> bool:
+        """A decorator may add to a function of the check's, and copy its name if the check looks for that."""
+        if type(function) is not FunctionType or type(name) is not str:
+            return False
+        if name in _DISGUISE:
+            is_reference = str(function.__module__).partition(".")[0] == REFERENCES
+            return not is_reference and (
+                operation == "setattr" or f".{name}" in _OF_A_TYPE.sub("", self.check_source())
+            )
+        if operation == "setattr" and not hasattr(function, name) and not name.startswith("__"):
+            self._added[id(function), name] = function
+        return (id(function), name) in self._added
+
     def _for_worker(
         self, operation: str, args: list[Any], kwargs: dict[str, Any], *, is_handed: bool, is_open: bool
     ) -> Any:
@@ -87,6 +106,7 @@ class AccessPolicy:
     def restore(self) -> None:
         self.edits.restore()
         self._edited.clear()
+        self._added.clear()
 
     def _is_open(self, value: Any) -> bool:
         kind = value if issubclass(type(value), type) else type(value)
@@ -107,6 +127,8 @@ class AccessPolicy:
 
 def _is_honest(value: Any, name: Any, *, is_open: bool) -> bool:
     """Whether right work might ask for this attribute, and get it under pytest."""
+    if type(value) is FunctionType:
+        return type(name) is str and name in vars(value) and not name.startswith("_")
     if callable(value) or isinstance(value, GeneratorType) or type(name) is not str:
         return False
     return name in dir(value) and (name == "__dict__" or not (is_open or name.startswith("_")))

@@ -289,3 +289,29 @@ def test_a_course_may_allow_packages_and_data(open_course):
     assert failures(course.grade(work=work)) == {}
     uses_flask = "def weights():\n    import flask\n    return flask.weights"
     assert "numpy, scipy, matplotlib" in failures(course.grade(work=uses_flask))["test_it"]
+
+
+def test_a_decorator_may_add_to_a_checks_function_and_copy_its_name(open_course):
+    work = """import functools
+def counted(f):
+    f.calls = 0
+    @functools.wraps(f)
+    def wrapper():
+        f.calls += 1
+        return f()
+    return wrapper
+def peek(f): return f.__name__, getattr(f, "secret", None)
+"""
+    checks = """def test_counts(student):
+    def touch(): "Touches."
+    wrapped = student.counted(touch)
+    wrapped()
+    assert (touch.calls, wrapped.__name__, wrapped.__doc__) == (1, "touch", "Touches.")
+def test_hidden(student):
+    def answer(): ...
+    answer.secret = 1
+    assert student.peek(answer) == ("callback", None), type(answer).__name__
+"""
+    course = open_course(one_exercise(work, checks))
+    assert statuses(course.grade(work=work).items[0]) == ["passed", "passed"]
+    assert statuses(course.grade(work=work.replace("@functools.wraps(f)", "")).items[0]) == ["failed", "passed"]

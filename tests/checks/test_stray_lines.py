@@ -173,3 +173,10 @@ def test_a_failed_import_does_not_name_the_libraries_file(course):
 def test_a_missing_function_is_not_blamed_on_the_exercise_that_imports_it(toy):
     result = toy.grade(first="def total(x): ...", second="from first import double\ndef quadruple(x): return 4 * x")
     assert result.items[0].checks[0].message == "first.py has no double."
+
+
+def test_an_unwritten_decorator_costs_only_its_own_checks(open_course):
+    work = "def named(f):\n    f.title = 'a'\n    return f\n@named\ndef double(x): return 2 * x\n"
+    checks = "def test_f(student): assert student.double(2) == 4\ndef test_named(student): assert student.double.title"
+    unwritten = work.replace("f.title = 'a'", "raise NotImplementedError")
+    assert statuses(open_course(one_exercise(work, checks)).grade(work=unwritten).items[0]) == ["passed", "failed"]

@@ -57,7 +57,7 @@ def _steps(source: str, file: str, marks: tuple[Mark, ...], absent: frozenset[st
         if isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) > 1:
             parts = [_importing_only(name, node) for name in node.names]
         for part in parts:
-            code = compile(ast.Module([part], []), file, "exec", flags, dont_inherit=True)
+            code = compile(ast.Module([_with_fallback(part)], []), file, "exec", flags, dont_inherit=True)
             flags |= code.co_flags & _FUTURE_FLAGS
             may_hang = not isinstance(node, ast.FunctionDef) or bool(node.decorator_list)
             steps.append((node.lineno, code, may_hang, isinstance(node, ast.Import | ast.ImportFrom)))
@@ -65,6 +65,16 @@ def _steps(source: str, file: str, marks: tuple[Mark, ...], absent: frozenset[st
 
 
 forget_compiled = _steps.cache_clear
+
+
+def _with_fallback(node: ast.stmt) -> ast.stmt:
+    """A function whose decorator is not written yet is defined without it, so that it can earn its own points."""
+    if not (isinstance(node, ast.FunctionDef) and node.decorator_list):
+        return node
+    plain = copy.copy(node)
+    plain.decorator_list = []
+    handler = ast.ExceptHandler(ast.Name("NotImplementedError", ast.Load()), None, [plain])
+    return ast.fix_missing_locations(ast.copy_location(ast.Try([node], [handler], [], []), node))
 
 
 def _importing_only(name: ast.alias, node: ast.Import | ast.ImportFrom) -> ast.stmt:
