@@ -20,7 +20,7 @@ from grader.checks.outcome import Outcome
 from grader.files.decoding import decode_python
 from grader.files.syntax import parsed
 from grader.sandbox.importer import file_name
-from grader.sandbox.source_names import defined_in_both, is_same_code, made_on_import, names_needed_by
+from grader.sandbox.source_names import compiles, defined_in_both, is_same_code, made_on_import, names_needed_by
 from grader.values.closeness import is_all_data
 from grader.values.describe import brief
 
@@ -53,8 +53,12 @@ class UnsureFailures:
         kept = {name for earlier in helped.stand_ins for name in self._kept_in(earlier, stand_ins)}
         impure = {name for earlier in helped.stand_ins for name in self.references.impure(earlier)}
         unshared = {name for earlier in helped.stand_ins for name in self.references.changeable_variables(earlier)}
+        unloaded = [name for name in helped.stand_ins if name not in self.code or not compiles(self.code[name])]
         reasons = {}
         for one in failed:
+            if unloaded and _lacks_a_name(one):  # that file's imports and helpers have no stand-ins
+                reasons[one.check] = _REASON.format(file_name(unloaded[0]))
+                continue
             used = self._used_in([one, alone[one.check]], but_not_by=stand_ins)
             is_plain = used.isdisjoint(impure & stand_ins.keys()) and _passes_only_data(one, stand_ins)
             is_alike = used.isdisjoint(unshared) and _fail_alike(one, alone[one.check])
@@ -112,6 +116,13 @@ def _is_plainly_own(outcome: Outcome) -> bool:
         return False
     is_telling = isinstance(call.error, NotImplementedError | UnboundLocalError | SyntaxError)
     return is_telling and call.frames[-1][0] == file_name(outcome.check.exercise)
+
+
+def _lacks_a_name(outcome: Outcome) -> bool:
+    if call := outcome.raising_call:
+        is_of_a_module = isinstance(call.error, AttributeError) and str(call.error).startswith("module ")
+        return is_of_a_module or isinstance(call.error, NameError | ImportError)
+    return bool(re.search(r"\n(?:Name|Import)Error: .*\n\Z", outcome.output))  # of a script
 
 
 def _is_bare_exception(node: ast.ClassDef) -> bool:

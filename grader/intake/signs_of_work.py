@@ -9,6 +9,8 @@ _DEFINITION = re.compile(r"\b(?:def|class) +(\w+) *[(:]")
 _STATEMENT = re.compile(r"\b(?:print|input)\(|^[ \t]*(?:import \w+ *$|from [\w.]+ import )|\bsys\.\w", re.M)
 _ELSEWHERE = re.compile(r"^(?!\[!\[).*?(?:https?://|www\.|\]\(attachment:|\]\(data:image)", re.M)  # but not a badge
 _NUMBERED = re.compile(r"^[# \t]*(?:q(?:uestion)? ?)?\d+[.):] +\S", re.M | re.I)
+_ABOUT_A_QUESTION = re.compile(r"\b(?:question|quiz)\b", re.I)
+_BY_NUMBER = re.compile(r"\bquiz\b.{0,80}\bq(?:uestion)? ?\d|\bq(?:uestion)? ?\d.{0,80}\bquiz\b", re.I)
 _LABEL = re.compile(r"^[^\w\n]*(\w[\w.-]*)[*`]* *[:=]", re.M)
 _LABELLED = re.compile(rf"{_LABEL.pattern} *\S.*", re.M)
 
@@ -43,9 +45,11 @@ def code_may_hold(catalogue: Catalogue, item: str, code: str) -> bool:
 
 
 def answer_lines(catalogue: Catalogue, quiz: str, text: str) -> set[str]:
-    """Those that begin with the id of one of its questions, and say something after it."""
+    """Those that begin with the id of one of its questions and say something after it, or speak of that question."""
     ids = question_ids(catalogue.quiz_texts[quiz])
-    return {found[0].strip() for found in _LABELLED.finditer(text) if found[1] in ids}
+    about = (line for line in text.split("\n") if _ABOUT_A_QUESTION.search(line))
+    remarks = {line.strip() for line in about if ids & {*re.findall(r"[\w-]+", line)} or _BY_NUMBER.search(line)}
+    return remarks | {found[0].strip() for found in _LABELLED.finditer(text) if found[1] in ids}
 
 
 def statement_lines(text: str) -> set[str]:

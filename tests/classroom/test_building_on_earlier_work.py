@@ -238,3 +238,11 @@ def test_a_fault_costs_once_wherever_the_function_is_written():
             "draft_beside": (work(PILE + COIN, "def twice(): return 3\n") | {"cards_old.py": BAD_COIN}, (4.0, "final")),
         }
     )
+
+
+def test_a_name_from_a_file_that_does_not_load_waits_for_a_person():
+    later = "from cards import *\ndef twice(): return math.floor(2 * toss())\n"
+    course("def twice(): ...\n", f"import math\n{later}", "def test_it(student): assert student.twice() == 2\n")
+    own_fault = f"import math\n{later.replace('2 *', '3 *')}"
+    rows = {"star": (work("import math\nclass Pile\n", later), (0.0, "pending"))}
+    assert_rows(rows | {"own_fault": (work("class Pile\n", own_fault), (0.0, "final"))})

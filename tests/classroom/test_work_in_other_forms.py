@@ -10,11 +10,13 @@ from tests.classroom.commands import (
     FULL,
     GOOD,
     HELD,
+    QUIZ,
     STUB,
     ZERO,
     assert_rows,
     code_course,
     grade,
+    quiz_course,
     rows,
     write,
 )
@@ -239,3 +241,10 @@ def test_what_a_demo_or_an_editor_leaves_behind():
         "new_folder": (f"import os\n{GOOD}".replace("return", "os.mkdir('../cache'); return"), (None, "ungraded")),
     }
     assert_rows(work, code=3)
+
+
+def test_a_note_that_corrects_a_question_holds_its_points():
+    quiz_course(quiz=QUIZ.replace("id: a", "id: legs"))
+    notes = {"by_id": "For the legs question I meant 4.", "by_number": "Quiz Q1 should be 4", "other": "A hard quiz!"}
+    work = {name: ({"q.answers.yaml": "legs: 3\n", "note.txt": note}, HELD) for name, note in notes.items()}
+    assert_rows(work | {"other": (work["other"][0], ZERO)})
