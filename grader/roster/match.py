@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from grader.roster.csv_table import CsvRow, CsvTable
 
+_NUMBER_IN_NAME = re.compile(r"(?<![^\W_])\d{4,}(?![^\W_])")  # as in Ada_Quill_4101
+
 
 class RosterEntry(NamedTuple):
     row: CsvRow
@@ -69,6 +71,10 @@ def match(roster: Roster, students: Sequence[tuple[str, str]]) -> tuple[list[lis
             column.setdefault(_key(text), []).append(entry)
         teams.setdefault(" ".join(words_of(entry.group)), []).append(entry)
     keys = [*_spellings([student for student, _ in students])]
+    for (student, _), own in zip(students, keys, strict=True):
+        for number in map(_key, _NUMBER_IN_NAME.findall(student)):  # a number alone might be a year or an upload's
+            numbered = (entry for column in columns for entry in column.get(number, ()))
+            own += [number] * any(is_persons_name(student, entry.name) for entry in numbered)
     hits = [[key for own in keys for key in own if key in column] for column in columns]
     order = sorted(range(len(columns)), key=lambda at: -len(hits[at]))
     # One person's number in one system can be another's in the next, so a class is taken to use one numbering.

@@ -165,3 +165,8 @@ def test_a_prefix_that_few_share_is_dropped_only_if_it_has_a_number(apply, prefi
     roster = "id,name\n" + "".join(f"{id},Student {id}\n" for id in "abcdefg")
     _, missing = apply(roster, *(prefix + id for id in "abc"), *"defg")
     assert [person.id for person in missing] == ([] if is_matched else [*"abc"])
+
+
+def test_a_number_in_a_folders_name_matches_only_with_that_persons_name(apply):
+    _, missing = apply("id,name\n4101,Ada Quill\n2030,Bo Reed\n", "Ada_Quill_4101", "cy_hw_2030")
+    assert [person.id for person in missing] == ["2030"]
