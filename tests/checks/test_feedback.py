@@ -367,3 +367,8 @@ def test_an_attribute_that_the_check_writes_in_is_not_blamed(open_course):
     checks += "    b.grid[1] = 1\n    assert b.full()\n"
     [item] = open_course(one_exercise(work, checks)).grade(work=work.replace("all(self.grid)", "False")).items
     assert "grid" not in item.diagnoses[0].hint
+
+
+def test_a_title_keeps_the_letters_of_its_parameter(open_course):
+    checks = "import pytest\n@pytest.mark.parametrize('word', ['οδός'])\ndef test_same(student, word): assert student.X"
+    assert open_course(one_exercise("X = 1", checks)).grade(work="X = 1").items[0].checks[0].title == "Same (word=οδός)"

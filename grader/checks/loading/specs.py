@@ -54,7 +54,8 @@ def specify(exercise: str, item: Any, weights: Mapping[str, float]) -> CheckSpec
     words = item.originalname.removeprefix("test").replace("_", " ").strip().capitalize()
     title = " ".join((inspect.getdoc(item.obj) or words).partition("\n\n")[0].split()).removesuffix(".")
     if values := parameters_of(item):
-        spelled_out = item.callspec.id == "-".join(map(str, values.values()))
+        plain = "-".join(map(str, values.values()))
+        spelled_out = item.callspec.id in (plain, plain.isprintable() and plain.encode("unicode_escape").decode())
         detail = ", ".join(f"{name}={value}" for name, value in values.items()) if spelled_out else item.callspec.id
         title += f" ({detail})"
     return CheckSpec(exercise, _id(item), title, weight, tuple(item.fixturenames))

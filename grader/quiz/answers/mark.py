@@ -1,6 +1,7 @@
 """Mark one typed answer to one drawn question."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -89,6 +90,9 @@ def mark_with_note(question: Question, typed: str) -> tuple[Check, str]:
     """The note says what could not be read, if anything."""
     if is_blank(question, typed):
         return _check(question, "not_attempted", "Not answered.", None), ""
+    if _is_lost_on_saving(question, typed):
+        complaint = _complaint(typed, AmbiguousError("may have lost its letters when it was saved, so use UTF-8"))
+        return undecided(question, typed, complaint), complaint
     try:
         reading = read_answer(question, typed)
     except InvalidAnswerError as error:
@@ -177,12 +181,26 @@ def _miscased(question: ShortQuestion, typed: str) -> bool:
         return False
     if any(_is_among(question.wrong, key, a_is_a_name=True) for key in keys):
         return True
+    if all(_spelt(key) != _spelt(typed) and _spelt(key).casefold() == _spelt(typed).casefold() for key in keys):
+        return True  # as σ for a last ς, or ss for ß
     codes = _CODE_LETTER.findall(typed)
     return all(codes != (own := _CODE_LETTER.findall(key)) and len(codes) == len(own) for key in keys)
 
 
 def _as_typed(text: str) -> str:
-    return "".join(text.split()).strip("`'\".")
+    return "".join(text.split()).strip("`'\".“”‘’«»")
+
+
+def _spelt(text: str) -> str:
+    return unicodedata.normalize("NFKC", _as_typed(text)).lower()
+
+
+def _is_lost_on_saving(question: Question, typed: str) -> bool:
+    """An encoding that lacks a letter puts ? in its place."""
+    keys = question.answer if isinstance(question, ShortQuestion) else ()
+    keys = (*(choice.text for choice in question.choices),) if isinstance(question, Lettered) else keys
+    damaged = (key.lower().encode(name, "replace").decode(name) for key in keys for name in ("ascii", "cp1252"))
+    return "?" in typed and typed.lower() not in map(str.lower, keys) and typed.lower() in damaged
 
 
 def _doubt_about(question: Question, typed: str) -> str:

@@ -156,3 +156,11 @@ def test_an_exact_answer_in_a_misread_encoding_goes_to_a_person(key, encoding):
 )
 def test_letter_case_counts_where_it_has_a_meaning(key, wrong, typed, status):
     assert mark_answer(ShortQuestion(id="q", ask="Which?", answer=(key,), wrong=wrong), typed).status == status
+
+
+@pytest.mark.parametrize(
+    ("typed", "status"),
+    [("ΟΔΟΣ", "passed"), ("“οδος”", "passed"), ("οδοσ", "pending"), ("????", "pending"), ("???", "failed")],
+)
+def test_letters_that_folding_or_saving_has_changed(typed, status):
+    assert mark_answer(ShortQuestion(id="q", ask="Which?", answer=("οδος",), exact=True), typed).status == status
