@@ -47,6 +47,7 @@ class UnsureFailures:
         """Each with the reason."""
         alone = {outcome.check: outcome for outcome in own.outcomes}
         failed = [one for one in outcomes if not (one.passed or alone[one.check].undecided or _is_plainly_own(one))]
+        failed = [one for one in failed if one is not alone[one.check]]  # those only borrowed the reference
         if not failed or not self._is_started(own.exercise):
             return {}
         stand_ins = {name: one for found in helped.stand_ins.values() for name, one in found.items()}

@@ -1,5 +1,6 @@
 """Points that were lost by a file which may not be the student's real work, or by running it on another machine."""
 
+import re
 from itertools import chain
 
 from msgspec.structs import replace
@@ -39,7 +40,9 @@ def _machine_doubt(item: Item, code: dict[str, str], catalogue: Catalogue) -> Do
     used = sorted(modules_used(item.id, code[item.id], code, code)) if has_failed else []
     files = {file_name(module): code[module] for module in (item.id, *used)}
     failures = "\n".join(f"{check.message}\n{check.output}" for check in lost)
+    is_circular = item.id in used and re.search("cannot import name|partially initialized", failures)
     reasons = chain(
+        [f"{file_name(item.id)} and a file that it imports import each other. Take out one."] if is_circular else (),
         () if item.id in catalogue.run_whole else replaced_by_demo(code[item.id]),
         (version_doubt(file, text) for file, text in files.items()),
         (failure_doubt(check.message) for check in lost),

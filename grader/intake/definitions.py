@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grader.files import syntax
 
 _START = re.compile(r"(?:async +)?(?:def|class) +(\w+) *[(:]")
-_NO_WORK = re.compile(r'"""[^"]*"""|\.\.\.|\bpass\b|raise NotImplementedError.*')
+_NO_WORK = re.compile(r"(\"{3}|'{3})(?s:.*?)\1|\.\.\.|\bpass\b|raise NotImplementedError.*")
 _STRING_OR_COMMENT = re.compile(
     r"""(#.*|\"\"\"(?s:.*?)\"\"\"|\'\'\'(?s:.*?)\'\'\')|"[^"\n]*"|'[^'\n]*'"""  # the group is a remark
 )

@@ -16,8 +16,8 @@ _EXPORTED_CELL = re.compile(r"^# %%[a-z].*(?:\n#.*)+|^get_ipython\(\)\.run_cell_
 def hidden_by_stub(code: str, stub: str) -> Iterator[str]:
     """Work that was pasted in above the stub, which then replaces it."""
     given, own = definitions_in(stub), definitions_in(code)
-    last = {one.name: one for one in own}
-    if hidden := [*dict.fromkeys(one.name for one in own if one not in given and last[one.name] in given)]:
+    blank = {name for name, last in {one.name: one for one in own}.items() if last in given or not last.has_body}
+    if hidden := [*dict.fromkeys(one.name for one in own if one.name in blank and one.has_body and one not in given)]:
         yield f"The work on {listed(hidden, 10)} is replaced by the stub further down. Remove the stub."
 
 

@@ -25,6 +25,7 @@ _CALLED = {"": "a GPU", "google": "Colab", "display": "a screen", "locale": "a l
 # The last prompt of a script that ran out of input.
 _UNANSWERED = re.compile(r"^(\S.{0,200}?)Traceback \(most recent call last\):\n(?: .*\n)*EOFError", re.M)
 _UNDEFINED_ON_LOADING = re.compile(r"skipped: it raised NameError: name '(\w+)' is not defined\.$", re.M)
+_FROM_IMPORT = re.compile(r"^[ \t]*from (\w+) import (.*)", re.M)
 _UNDEFINED = re.compile(r"NameError.*name '(\w+)' is not defined")
 
 
@@ -36,6 +37,9 @@ def machine_doubts(file: str, code: str, failures: str, catalogue: Catalogue) ->
             yield f"{file} ends with a question that the checks do not answer: {prompt.strip()} Take that out."
     for module in sorted(sys.stdlib_module_names.intersection(re.findall(r"No module named '(\w+)", failures))):
         yield f"This needs {module}, a part of Python that this machine lacks. Mark it by hand."
+    for module, names in _FROM_IMPORT.findall(code) if "No module named" in failures else ():
+        if f"No module named '{module}'" in failures and catalogue.function_names & {*re.findall(r"\w+", names)}:
+            yield f"{file} imports part of this work from {module}, which may be its old name. Use the new one."
     if _PLAIN_EXIT.search(failures):  # a check that runs a program as a function takes that for an error
         yield f"{file} ends with exit(), which the checks do not expect. Take that out, or mark it by hand."
     if lacking := _LACKING.search(failures):

@@ -246,3 +246,16 @@ def test_a_name_from_a_file_that_does_not_load_waits_for_a_person():
     own_fault = f"import math\n{later.replace('2 *', '3 *')}"
     rows = {"star": (work("import math\nclass Pile\n", later), (0.0, "pending"))}
     assert_rows(rows | {"own_fault": (work("class Pile\n", own_fault), (0.0, "final"))})
+
+
+def test_an_import_that_is_circular_or_by_an_old_name_is_held():
+    later = "from cards import toss\ndef twice(): return 2 * toss()\n"
+    course("def twice(): ...\n", later, "import cards, later\ndef test_it(): assert later.twice() == 2\n")
+    assert_rows(
+        {
+            "circular": (work(f"import later\n{PILE}{COIN}", later), (4.0, "pending")),
+            "old_name": (work(PILE + COIN, later.replace("cards", "part1")), (4.0, "pending")),
+            "helper": (work(PILE + COIN, "from tools import flip\ndef twice(): return flip()\n"), (4.0, "final")),
+            "stub_below": (work(PILE + COIN, f"{later}def twice():\n    '''Later.'''\n    pass\n"), (4.0, "pending")),
+        }
+    )
