@@ -34,7 +34,7 @@ def machine_doubts(file: str, code: str, failures: str, catalogue: Catalogue) ->
     yield from _absent_files(file, code, failures, catalogue)
     for prompt in _UNANSWERED.findall(failures):
         if failures.count(prompt + "Traceback") == len(re.findall(f"(?m)^{re.escape(prompt)}", failures)):
-            yield f"{file} ends with a question that the checks do not answer: {prompt.strip()} Take that out."
+            yield f"{file} ends with a question that the checks do not answer. Take that out, or mark it by hand."
     for module in sorted(sys.stdlib_module_names.intersection(re.findall(r"No module named '(\w+)", failures))):
         yield f"This needs {module}, a part of Python that this machine lacks. Mark it by hand."
     for module, names in _FROM_IMPORT.findall(code) if "No module named" in failures else ():
