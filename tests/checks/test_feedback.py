@@ -372,3 +372,10 @@ def test_an_attribute_that_the_check_writes_in_is_not_blamed(open_course):
 def test_a_title_keeps_the_letters_of_its_parameter(open_course):
     checks = "import pytest\n@pytest.mark.parametrize('word', ['οδός'])\ndef test_same(student, word): assert student.X"
     assert open_course(one_exercise("X = 1", checks)).grade(work="X = 1").items[0].checks[0].title == "Same (word=οδός)"
+
+
+def test_a_message_shows_a_value_as_it_was_when_the_check_failed(open_course):
+    checks = "def test_a(student): assert student.add('a') == {}\ndef test_b(student): student.add('later')"
+    course = open_course(one_exercise("def add(key): return {}", checks))
+    [item] = course.grade(work="SEEN = {}\ndef add(key):\n    SEEN[key] = 1\n    return SEEN").items
+    assert item.checks[0].status == "failed" and "later" not in item.checks[0].message

@@ -4,6 +4,7 @@ import builtins
 import linecache
 import re
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
@@ -17,7 +18,7 @@ from grader.sandbox.proxy import Absent, Proxy
 from grader.sandbox.student_module import StudentModule, handle_of
 from grader.sandbox.surroundings.patches import Patches
 from grader.values.handles import Handle
-from grader.values.table import within
+from grader.values.table import snapshot, within
 
 
 @dataclass
@@ -27,6 +28,10 @@ class Compared:
     left: Any
     sign: str
     right: Any
+
+    def __post_init__(self) -> None:
+        with suppress(Exception):  # a later check may change them, before the message is written
+            self.left, self.right = snapshot(self.left), snapshot(self.right)
 
     def __str__(self) -> str:
         return ""
