@@ -138,10 +138,11 @@ class FailureText:
             return ""
         named = _quoted_in(_text(call.error)) if isinstance(call.error, NameError | ImportError) else set()
         named |= {call.label} if is_unwritten(call) or _reads_variable(call) else set()
-        used = {name for source in self._sources.values() for name in names_used_by(call.unit, source)}
+        by_file = {file: names_used_by(call.unit, source) for file, source in self._sources.items()}
+        used = set[str]().union(*by_file.values())
         # Another exercise's import of a missing name is an effect.
         others = self._settings.exercises.keys() - {call.module} if call.module and is_unwritten(call) else set()
-        apart = {name for name in self._settings.exercises if not names_used_by(call.unit, self._source_of(name))}
+        apart = {name for name in self._settings.exercises if not by_file.get(file_name(name))}
         return self._skipped_maker(named | {"*"} if named else named, others) or self._skipped_maker(used, apart)
 
     def _source_of(self, module: str) -> str:

@@ -18,7 +18,6 @@ from grader.checks.loading.references import References
 from grader.checks.loading.specs import CheckSpec
 from grader.checks.outcome import Outcome, all_passed
 from grader.checks.unsure_failures import UnsureFailures
-from grader.files.decoding import decode_python
 from grader.remote.calls import Call
 from grader.sandbox.source_names import acts_on_import, defined_in_both
 from grader.sandbox.student_code import StandIns
@@ -54,29 +53,29 @@ class FollowThrough:
         imports: set[str] = set()
         while not latest.passes_all:
             imports |= latest.imports
-            if self._help_for(own, imports).keys() == latest.stand_ins.keys():
+            if self._to_help(own, imports) == [*latest.stand_ins]:
                 _ = latest.outcomes  # the later checks may reach an import that the first did not
                 imports |= latest.imports
-                if self._help_for(own, imports).keys() == latest.stand_ins.keys():
+                if self._to_help(own, imports) == [*latest.stand_ins]:
                     break
             # With a broken import out of the way, the code may reach another.
-            latest = self.attempt(exercise, self._help_for(own, imports))
+            names = self._to_help(own, imports)
+            stand_ins = {name: self.stand_ins(name, exercise) if self._has_failed(name) else {} for name in names}
+            latest = self.attempt(exercise, stand_ins)
             if _runs_whole(own):
                 latest.find_fatal_lines()
         choice = BestAttempt(own, own.outcomes) if latest is own else self._better(own, latest)
         return choice, imports | own.imports | latest.imports
 
-    def _help_for(self, own: Attempt, imports: set[str]) -> StandIns:
+    def _to_help(self, own: Attempt, imports: set[str]) -> list[str]:
         """Even with no stand-ins, a script imports one of these without its demo, and copied classes are its own."""
-        order = [*self.settings.exercises]
-        found: dict[str, dict[str, Any]] = {}
-        copied = own.proxy.code.with_copied_classes(own.exercise)
-        for name in order[: order.index(own.exercise)]:
-            if name in imports and name in self.references.modules and not self.has_passed(name):
-                found[name] = self.stand_ins(name, own.exercise)
-            elif name in imports and (self._has_demo_for(own, name) or name in copied):
-                found[name] = {}
-        return found
+        order, copied = [*self.settings.exercises], own.proxy.code.with_copied_classes(own.exercise)
+        earlier = (name for name in order[: order.index(own.exercise)] if name in imports)
+        return [name for name in earlier if self._has_failed(name) or self._has_demo_for(own, name) or name in copied]
+
+    def _has_failed(self, earlier: str) -> bool:
+        """And has a reference that can stand in."""
+        return earlier in self.references.modules and not self.has_passed(earlier)
 
     def _has_demo_for(self, attempt: Attempt, imported: str) -> bool:
         return _runs_whole(attempt) and acts_on_import(self.code.get(imported, ""))
@@ -111,8 +110,7 @@ class FollowThrough:
         constants = self.references.variables(earlier).intersection(stand_ins)
         if not constants or self.references.course.is_learners_copy:
             return False
-        stub = decode_python(self.references.course.stub(earlier).read_bytes())
-        return not constants <= defined_in_both(stub, self.references.sources[earlier])
+        return not constants <= defined_in_both(self.references.stub(earlier) or "", self.references.sources[earlier])
 
     def _outcomes_if_failed(self, exercise: str) -> list[Outcome]:
         """Run again, since its result may have been kept from an earlier run."""

@@ -17,7 +17,6 @@ from grader.checks.failure_text import comparison_in
 from grader.checks.loading.references import References
 from grader.checks.loading.specs import CheckSpec
 from grader.checks.outcome import Outcome
-from grader.files.decoding import decode_python
 from grader.files.syntax import parsed
 from grader.sandbox.importer import file_name
 from grader.sandbox.source_names import compiles, defined_in_both, is_same_code, made_on_import, names_needed_by
@@ -98,8 +97,8 @@ class UnsureFailures:
         return names_needed_by(names, self._sources, but_not_by)
 
     def _is_started(self, exercise: str) -> bool:
-        stub = self.references.course.stub(exercise)
-        return not (stub.is_file() and is_same_code(self.code[exercise], decode_python(stub.read_bytes())))
+        stub = self.references.stub(exercise)
+        return stub is None or not is_same_code(self.code[exercise], stub)
 
     @property
     def _sources(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Python source that may not be valid, as a student's often is not."""
 
 import ast
+import re
 import warnings
 from copy import deepcopy
 
@@ -20,6 +21,15 @@ def parsed(source: str) -> ast.Module | None:
         return parse(source)
     except INVALID_SOURCE:
         return None
+
+
+def classes_in(source: str) -> frozenset[str]:
+    return frozenset(re.findall(r"(?m)^class +(\w+)", source))
+
+
+def is_main_guard(node: ast.AST) -> bool:
+    """An `if` about `__name__`, however it is spelt."""
+    return isinstance(node, ast.If) and any(getattr(one, "id", "") == "__name__" for one in ast.walk(node.test))
 
 
 def essence(tree: ast.AST) -> str:

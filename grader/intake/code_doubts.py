@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from grader.files.syntax import parsed
+from grader.files.syntax import classes_in, parsed
 from grader.intake.definitions import definitions_in, without_strings
-from grader.intake.file_names import classes_in, imported_by
+from grader.intake.file_names import imported_by
 
 _PAUSE = re.compile(
     r"^[ \t]*input\(.*\b(?:press|hit|any key|to (?:exit|quit|close|continue|end|finish))\b"

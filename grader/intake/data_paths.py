@@ -50,11 +50,14 @@ class DataPaths:
 
     def _spellings(self, code: str) -> Iterator[tuple[str, set[str]]]:
         """Other paths that a reference has too are for other files, such as an output of the same name."""
+        if not self._names:
+            return
+        statements, references = without_remarks(code), "\n".join(self.catalogue.references.values())
         for path, names in self._names.items():
             endings = "|".join(map(re.escape, sorted(names)))
             pattern = rf"""['"]((?:[^'"{{}}\n]+[/\\])?(?:{endings}))['"]"""
-            course_has = {*re.findall(pattern, "\n".join(self.catalogue.references.values()))} - {path}
-            yield path, {*re.findall(pattern, without_remarks(code), re.IGNORECASE)} - course_has
+            course_has = {*re.findall(pattern, references)} - {path}
+            yield path, {*re.findall(pattern, statements, re.IGNORECASE)} - course_has
 
     def _is_copy(self, file: ListedFile, path: str) -> bool:
         """But for its line ends, which Git and editors change."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sized
 
-from grader.files.syntax import parsed
+from grader.files.syntax import classes_in, parsed
 from grader.intake import code_doubts, function_doubts
 from grader.intake.data_paths import DataPaths
 from grader.intake.definitions import definitions_in, without_remarks
-from grader.intake.file_names import classes_in, is_notebook
+from grader.intake.file_names import is_notebook
 from grader.intake.listing import ListedFile
 from grader.intake.notebooks import has_cells
 from grader.intake.spare_files import MOST_SEARCHED, SpareFiles

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grader.files import yaml_tree
 from grader.files.decoding import decode, decode_python
+from grader.files.syntax import classes_in
 from grader.files.walk import walk
 from grader.intake.definitions import Definition, definitions_in, without_remarks
 from grader.model.course import KEPT_STUBS, Course
@@ -106,10 +107,6 @@ def files_named_in(code: str) -> list[str]:
 def defined_in(text: str) -> frozenset[str]:
     """Public functions and classes. Not parsed, since a student's file may not compile."""
     return frozenset(_DEFINED.findall(text))
-
-
-def classes_in(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"(?m)^class +(\w+)", text))
 
 
 @lru_cache(maxsize=4096)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from grader.files.syntax import essence, parsed
+from grader.files.syntax import essence, is_main_guard, parsed
 from grader.model.text import listed
 
 _BUILT_IN_TYPES = {name for name, value in vars(builtins).items() if isinstance(value, type)}
@@ -17,6 +17,8 @@ _ASSIGNED = re.compile(r"^(\w+) *(?::[^=\n]*)?=[^=]", re.M)
 def answers_not_kept(code: str, stub: str, reference: str) -> Iterator[str]:
     """Set only under `if __name__` or in a function, or replaced by the stub's own line or by a later trial."""
     names = {*_ASSIGNED.findall(reference)}.intersection(re.findall(r"\w+", stub))
+    if not names:  # as for most exercises, whose stubs and references then need no parsing
+        return
     given = {(one.name, one.text) for one in _bindings(stub)}
     names -= {one.name for one in _bindings(reference) if (one.name, one.text) in given}
     bindings = [one for one in _bindings(code) if one.name in names] if names else []
@@ -102,5 +104,5 @@ def _names(tree: ast.AST | None, context: type) -> set[str]:
 
 
 def _is_not_run(node: ast.AST) -> bool:
-    is_guard = isinstance(node, ast.If) and "__name__" in _names(node.test, ast.Load)
-    return is_guard or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.ExceptHandler)
+    blocks = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.ExceptHandler
+    return isinstance(node, blocks) or is_main_guard(node)

@@ -45,6 +45,7 @@ class Proxy:
         self.absent: Collection[tuple[str, str]] = ()  # missing names that give a handle, which fails when used
         # These are about the latest check.
         self.calls: list[Call] = []
+        self._has_read_data = False  # from an attribute
         self.printed = PrintedText(self.stop)
         self.changed_unshared: set[str] = set()
         self.refused = Refused(self.access.course, self.code, is_trusted=is_trusted)
@@ -134,6 +135,7 @@ class Proxy:
         if self.is_spent:
             self.close_worker()
         self.key, self.calls, self.stopped, self.can_retry = key, [], None, False
+        self._has_read_data = False
         self.printed.begin()
         self.changed_unshared.clear()
         self.access.refused = self.refused.in_check = ""
@@ -284,6 +286,7 @@ class Proxy:
             raise call.error from None
         finally:
             self.guard.serving = serving
+            self._has_read_data |= call.operation == "getattr" and type(call.value) is not Handle
 
     def _perform(
         self, call: Call, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any], wants_classes: bool
@@ -302,11 +305,13 @@ class Proxy:
             peer.process.clear_output()
         reply = self._link.request(peer, operation, args, kwargs, call)
         call.has_objects = peer.handles_seen > handles_seen
-        names_a_file = any(type(one) in (str, _PATH) and str(one).startswith(scratch.path) for one in call.args)
-        call.had_surroundings = bool(scratch.inputs) or peer.settings.is_unusual or names_a_file
-        if peer.aliases.has_edited:  # as by `board.grid[0][0] = 1`, which is no call
-            read = (one.value for one in self.calls if one.operation == "getattr")
-            call.had_surroundings |= any(type(value) is not Handle for value in read)
+        call.had_surroundings = (
+            bool(scratch.inputs)
+            or peer.settings.is_unusual
+            # As by `board.grid[0][0] = 1`, which is no call.
+            or (peer.aliases.has_edited and (self._has_read_data or call.operation == "getattr"))
+            or any(type(one) in (str, _PATH) and str(one).startswith(scratch.path) for one in call.args)
+        )
         if peer.injected_handles:
             call.injected_handles, peer.injected_handles = peer.injected_handles, []
         if is_captured and operation != "script":

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from itertools import groupby
 
-from grader.files.syntax import INVALID_SOURCE, essence, parsed
+from grader.files.syntax import INVALID_SOURCE, essence, is_main_guard, parsed
 from grader.sandbox.notebook_cells import is_notebook
 
 _CHANGING = ("add", "append", "extend", "insert", "set", "update")
@@ -59,9 +59,8 @@ def _uses_in(sources: tuple[str, ...]) -> dict[str, set[str]]:
 
 def acts_on_import(source: str) -> bool:
     """Whether it calls anything outside its functions, its classes and `if __name__ == "__main__"`."""
-    loose = (one for one in _statements(source) if not hasattr(one, "name"))
-    unguarded = (one for one in loose if not (isinstance(one, ast.If) and "__name__" in _names_in(one.test)))
-    return any(isinstance(node, ast.Call) for one in unguarded for node in ast.walk(one))
+    loose = (one for one in _statements(source) if not (hasattr(one, "name") or is_main_guard(one)))
+    return any(isinstance(node, ast.Call) for one in loose for node in ast.walk(one))
 
 
 def is_same_code(source: str, other: str) -> bool:
@@ -80,7 +79,7 @@ def defined_in_both(source: str, other: str) -> frozenset[str]:
     users: dict[str, set[str]] = {}
     for name, makers in mine.items():
         for one in makers:
-            for used in _names_in(one) - _in_annotations(one) - (_locals_of(one) if hasattr(one, "name") else set()):
+            for used in _names_outside_annotations(one) - (_locals_of(one) if hasattr(one, "name") else set()):
                 users.setdefault(used, set()).add(name)
     pending = [*unlike]
     while pending:
@@ -156,11 +155,10 @@ def _names_in(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
-def _in_annotations(tree: ast.AST) -> set[str]:
-    """The names that only a function's annotations have."""
+def _names_outside_annotations(tree: ast.AST) -> set[str]:
     found = (getattr(node, "returns" if hasattr(node, "returns") else "annotation", None) for node in ast.walk(tree))
     inside = {node for one in found if one for node in ast.walk(one)}
-    return _names_in(tree) - {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in inside}
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in inside}
 
 
 def _locals_of(definition: ast.AST) -> set[str]:

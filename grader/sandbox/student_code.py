@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
+from grader.files.syntax import classes_in
 from grader.remote.calls import Fault, UndecidedError
 from grader.sandbox.importer import file_name
 from grader.sandbox.scratch import Scratch
@@ -17,7 +18,6 @@ from grader.sandbox.worker.bans import Breach
 StandIns = Mapping[str, Mapping[str, Any]]
 
 _DEFINED = re.compile(r"^(?:(?:def|class) +|(?=\w+ *[:=]))(\w+)", re.MULTILINE)
-_CLASS = re.compile(r"^class +(\w+)", re.MULTILINE)
 
 
 class StudentCode:
@@ -91,7 +91,7 @@ class StudentCode:
 
     def with_copied_classes(self, module: str) -> set[str]:
         """The earlier exercises that it has a class of. However alike two are, `isinstance` tells them apart."""
-        classes = _CLASS.findall(self.sources[module] or "")
+        classes = classes_in(self.sources[module] or "")
         return {earlier for earlier, names in self._copies_in(module) if not names.isdisjoint(classes)}
 
     def _written_in(self, module: str) -> Iterator[tuple[str, set[str]]]:

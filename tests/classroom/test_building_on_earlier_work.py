@@ -27,9 +27,9 @@ def test_it(monkeypatch, capsys):
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
-def course(stub, reference, checks, settings=""):
+def course(stub, reference, checks):
     files = {
-        "exercises/course.yaml": f"title: T\nexercises: {{cards: {{points: 4}}, later: {{points: 6}}}}\n{settings}",
+        "exercises/course.yaml": "title: T\nexercises: {cards: {points: 4}, later: {points: 6}}\n",
         "exercises/cards.py": PILE_STUB,
         "exercises/later.py": stub,
         "solutions/cards.py": PILE + COIN,

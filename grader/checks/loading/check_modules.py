@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import decode_source, spec_from_file_location
@@ -20,6 +20,7 @@ from grader.remote.names import is_library
 from grader.sandbox.importer import PACKAGE, REFERENCES, remember_source
 from grader.sandbox.proxy import Proxy
 from grader.sandbox.student_module import StudentModule
+from grader.sandbox.worker.inspecting import names_in
 
 
 class CheckModules:
@@ -121,7 +122,7 @@ class CheckModules:
                 return True
             if type(one) is FunctionType and home in self.holders and id(one) not in seen:
                 seen.add(id(one))
-                due += map(one.__globals__.get, _names_in(one.__code__))
+                due += map(one.__globals__.get, names_in(one.__code__))
         return False
 
     def stateful_helpers(self, checks: Path) -> set[str]:
@@ -156,12 +157,6 @@ class CheckModules:
 
             sys.modules[name] = MagicMock(__name__=name, __spec__=None, __all__=[])
         self._bound.add(name)
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        yield from _names_in(inner) if type(inner) is CodeType else ()
 
 
 def _dots(name: str) -> list[int]:

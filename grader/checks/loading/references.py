@@ -18,6 +18,7 @@ from grader.checks import mistakes
 from grader.checks.loading.module_state import ModuleState
 from grader.checks.mistakes import Mistake
 from grader.course.files import offered, offered_variables, provided_files, public_names, reference_files, variables_in
+from grader.files.decoding import decode_python
 from grader.model.course import Course
 from grader.sandbox.importer import PACKAGE, REFERENCES, Importer, remember_source
 from grader.sandbox.source_names import names_needed_by
@@ -121,6 +122,10 @@ class References(Importer):
         found = {name: members[name] for name in self.variables(exercise) if name in members}
         filled = {name: one for name, one in found.items() if type(one) not in (list, dict, set) or one}
         return {name: snapshot(one) for name, one in filled.items() if name[0] != "_" and is_all_data(one)}
+
+    def stub(self, exercise: str) -> str | None:
+        file = self.course.stub(exercise)
+        return decode_python(file.read_bytes()) if file.is_file() else None
 
     def variables(self, exercise: str) -> set[str]:
         return {*offered_variables(self.course, exercise)}

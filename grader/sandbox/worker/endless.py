@@ -20,6 +20,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.sandbox.worker.inspecting import names_in
 from grader.sandbox.worker.loop_variables import LoopCounter, loops_in, variables_of
 from grader.values.table import adapter_for
 
@@ -161,7 +162,7 @@ class LoopProver:
         return all(one.__module__.replace(".", "/") + ".py" in self._files() for one in kind.__mro__[:-1])
 
     def _function(self, function: FunctionType) -> Any:
-        names = _names_in(function.__code__)
+        names = names_in(function.__code__)
         if _IMPURE_NUMPY & names or _imports(function.__code__):
             raise _NoProofError
         self._pops |= "pop" in names
@@ -186,10 +187,6 @@ def _runs_away(frame: FrameType, loop: ast.While, before: Any, now: Any) -> bool
         return False
     bound = eval(counter.bound, scope)
     return type(bound) in _NUMBERS and counter.runs_away(before, now, bound)
-
-
-def _names_in(code: CodeType) -> set[str]:
-    return {*code.co_names}.union(*(_names_in(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
 
 
 def _imports(code: CodeType) -> bool:

@@ -100,6 +100,10 @@ def callees(module: ModuleType, *names: str) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(sorted(_reachable(name, vars(module)))) for name in names)
 
 
+def names_in(code: CodeType) -> set[str]:
+    return {*code.co_names}.union(*(names_in(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+
+
 def _reachable(name: str, namespace: dict[str, Any]) -> set[str]:
     """The module's own names that `name` may use, directly or through others."""
     found: set[str] = set()
